@@ -1,0 +1,17 @@
+import { PenstockError, say, type Manifest } from '@penstock/core'
+import { mysqlManifest } from './mysql/manifest.ts'
+import { postgresManifest } from './postgres/manifest.ts'
+
+/** No driver is imported from here, so the web app and the browser can load it. */
+export const manifests: readonly Manifest[] = [mysqlManifest, postgresManifest]
+
+export function manifestOf(id: string): Manifest {
+  const manifest = manifests.find((candidate) => candidate.id === id)
+  if (manifest) return manifest
+  const known = manifests.map((candidate) => candidate.id).join(', ')
+  throw new PenstockError(
+    'invalid',
+    say(`There is no connector called "${id}".`, `没有名为“${id}”的连接器。`),
+    say(`Use one of: ${known}.`, `可用的连接器：${known}。`),
+  )
+}

@@ -1,0 +1,50 @@
+import type { JobDocument, SourceTable } from '../job/document.ts'
+import type { TableMapping } from '../job/mapping.ts'
+import type { ColumnSchema, TableSchema, TableSummary } from '../schema.ts'
+import type { Connection, Namespace, NamespaceLevel } from './manifest.ts'
+
+export interface Probe {
+  /** Product and version, such as "MariaDB 10.11.6". */
+  readonly server: string
+  readonly user: string
+  readonly encrypted: boolean
+  /** The server's certificate was checked. */
+  readonly verified: boolean
+  readonly milliseconds: number
+}
+
+export const MAX_PREVIEW_ROWS = 200
+export const MAX_PREVIEW_CHARACTERS = 1_000
+
+export interface Preview {
+  readonly columns: readonly ColumnSchema[]
+  /** Canonical text, cut at `MAX_PREVIEW_CHARACTERS`. NUL is shown as ␀, so a preview can be stored anywhere. */
+  readonly rows: readonly (readonly (string | null)[])[]
+}
+
+interface At {
+  readonly connection: Connection
+  readonly namespace: Namespace
+}
+
+/** The read-only questions that a worker answers for the studio. All of it is plain JSON. */
+export interface Inspections {
+  test: { request: { readonly connection: Connection }; result: Probe }
+  /** For `schema`, within the namespace's database. */
+  namespaces: { request: At & { readonly level: NamespaceLevel }; result: string[] }
+  /** Tables and views, by name. A schema that does not exist has none. */
+  tables: { request: At; result: TableSummary[] }
+  describe: { request: At & { readonly table: SourceTable }; result: TableSchema }
+  preview: { request: At & { readonly table: SourceTable; readonly limit: number }; result: Preview }
+  /** For one source table of the document's first route. Faults of the mapping come back in `problems`. */
+  mapping: {
+    request: {
+      readonly document: JobDocument
+      readonly connections: Readonly<Record<string, Connection>>
+      readonly table: string
+    }
+    result: TableMapping
+  }
+}
+
+export type InspectionKind = keyof Inspections

@@ -1,0 +1,48 @@
+import * as z from 'zod'
+import type { Localized } from '../localized.ts'
+import type { Manifest } from './manifest.ts'
+
+export interface OptionHints {
+  readonly label: Localized
+  readonly help?: Localized
+  /** Encrypted at rest, and never shown again. */
+  readonly secret?: boolean
+  /** Says where secrets are sent, so changing it calls for entering them again. */
+  readonly address?: boolean
+  readonly multiline?: boolean
+  /** Folded away in the form. */
+  readonly advanced?: boolean
+  /** A label for each value of an enum. */
+  readonly choices?: Readonly<Record<string, Localized>>
+}
+
+export interface OptionField extends OptionHints {
+  readonly name: string
+  readonly input: 'text' | 'number' | 'boolean' | 'choice'
+  readonly required: boolean
+  readonly defaultValue?: unknown
+}
+
+const hintsBySchema = new WeakMap<z.ZodType, OptionHints>()
+
+export function option<Schema extends z.ZodType>(schema: Schema, hints: OptionHints): Schema {
+  hintsBySchema.set(schema, hints)
+  return schema
+}
+
+function inputOf(schema: z.core.$ZodType): OptionField['input'] {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return inputOf(schema.unwrap())
+  if (schema instanceof z.ZodEnum) return 'choice'
+  if (schema instanceof z.ZodNumber) return 'number'
+  return schema instanceof z.ZodBoolean ? 'boolean' : 'text'
+}
+
+/** A connector's options in form order. */
+export function optionFields(manifest: Manifest): OptionField[] {
+  return Object.entries<z.ZodType>(manifest.options.shape).map(([name, schema]) => {
+    const hints = hintsBySchema.get(schema)
+    if (!hints) throw new Error(`Option ${name} of ${manifest.id} is not wrapped in option()`)
+    const whenAbsent = schema.safeParse(undefined)
+    return { ...hints, name, input: inputOf(schema), required: !whenAbsent.success, defaultValue: whenAbsent.data }
+  })
+}

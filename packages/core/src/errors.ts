@@ -1,0 +1,66 @@
+import { say, type Locale, type Localized } from './localized.ts'
+
+export type ProblemCode =
+  /** A job, option or argument is wrong; nothing was tried. */
+  | 'invalid'
+  | 'unreachable'
+  | 'tls'
+  | 'login'
+  | 'denied'
+  | 'not-found'
+  /** The server refused SQL that the user wrote. */
+  | 'query'
+  /** The target cannot hold a row. */
+  | 'rejected'
+  /** Another run holds the job or the table. */
+  | 'busy'
+  /** A later attempt took the work over. */
+  | 'fenced'
+  /** A dropped connection, deadlock or restart: the same call may work later. */
+  | 'transient'
+  | 'unknown-outcome'
+  | 'stopped'
+  | 'server'
+  | 'internal'
+
+/** A failure as plain JSON: what happened and where, then what to do. */
+export interface Problem {
+  readonly code: ProblemCode
+  readonly message: Localized
+  readonly remedy?: Localized
+}
+
+export class PenstockError extends Error {
+  override readonly name = 'PenstockError'
+  readonly problem: Problem
+
+  constructor(code: ProblemCode, message: Localized, remedy?: Localized) {
+    super(problemText({ code, message, remedy }, 'en'))
+    this.problem = remedy ? { code, message, remedy } : { code, message }
+  }
+
+  static from({ code, message, remedy }: Problem): PenstockError {
+    return new PenstockError(code, message, remedy)
+  }
+}
+
+export function problemText({ message, remedy }: Problem, locale: Locale): string {
+  return remedy ? `${message[locale]} ${remedy[locale]}` : message[locale]
+}
+
+export function toProblem(error: unknown): Problem {
+  if (error instanceof PenstockError) return error.problem
+  if (error instanceof Error && error.name === 'AbortError') {
+    return { code: 'stopped', message: say('The run was stopped.', '运行已停止。') }
+  }
+  const detail = error instanceof Error ? error.message : String(error)
+  return {
+    code: 'internal',
+    message: say(`Penstock met an unexpected error: ${detail}`, `Penstock 遇到意外错误：${detail}`),
+    remedy: say('Try again, and report it if it repeats.', '请重试；如果再次出现，请反馈此问题。'),
+  }
+}
+
+export function hasCode(error: unknown, ...codes: readonly ProblemCode[]): error is PenstockError {
+  return error instanceof PenstockError && codes.includes(error.problem.code)
+}

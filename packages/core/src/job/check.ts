@@ -1,0 +1,64 @@
+import type { Problem } from '../errors.ts'
+import { say } from '../localized.ts'
+import type { JobDocument, SinkNode, SourceNode } from './document.ts'
+
+/** One source feeding one sink. */
+export interface Route {
+  readonly source: SourceNode
+  readonly sink: SinkNode
+}
+
+export function routesOf({ nodes, edges }: JobDocument): Route[] {
+  return edges.flatMap((edge) => {
+    const source = nodes.find((node) => node.id === edge.from)
+    const sink = nodes.find((node) => node.id === edge.to)
+    const joined = source?.kind === 'source' && sink?.kind === 'sink'
+    return joined && edge.fromPort === 'out' && edge.toPort === 'in' ? [{ source, sink }] : []
+  })
+}
+
+export function repeatedNames(names: readonly string[]): string[] {
+  return [...Map.groupBy(names, (name) => name)].filter(([, uses]) => uses.length > 1).map(([name]) => name)
+}
+
+/** Everything that would stop the job and can be seen without connecting. Empty when it can run. */
+export function checkJob(document: JobDocument): Problem[] {
+  const problems: Problem[] = []
+  const fault = (en: string, zh: string): void => void problems.push({ code: 'invalid', message: say(en, zh) })
+  const routes = routesOf(document)
+
+  if (document.nodes.length === 0) fault('Add a source and a target.', '请添加来源和目标。')
+  for (const id of repeatedNames(document.nodes.map((node) => node.id))) {
+    fault(`Two nodes have the id "${id}". Rename one.`, `有两个节点的 ID 都是“${id}”，请修改其中一个。`)
+  }
+  if (routes.length < document.edges.length) {
+    fault('Each edge must lead from a source node to a sink node.', '每条连线都必须从来源节点指向目标节点。')
+  }
+  for (const node of document.nodes) {
+    if (!routes.some(({ source, sink }) => source === node || sink === node)) {
+      fault(`Join node "${node.id}" to another with an edge.`, `请用连线把节点“${node.id}”连接到其他节点。`)
+    }
+    if (node.kind === 'source') {
+      if (!node.connection) fault('Choose the source connection.', '请选择来源数据源。')
+      if (!node.allTables && node.tables.length === 0) fault('Add at least one table.', '请至少添加一张表。')
+      for (const name of repeatedNames(node.tables.map((table) => table.name))) {
+        fault(`Table "${name}" is listed twice. Remove one.`, `表“${name}”重复出现，请删除其中一个。`)
+      }
+      continue
+    }
+    if (!node.connection) fault('Choose the target connection.', '请选择目标数据源。')
+    for (const name of repeatedNames(node.tables.map((table) => table.source))) {
+      fault(`Table "${name}" is mapped twice. Remove one.`, `表“${name}”被映射了两次，请删除其中一个。`)
+    }
+    for (const { source, fields } of node.tables) {
+      if (fields?.length === 0) fault(`Map at least one field of "${source}".`, `请为表“${source}”至少映射一个字段。`)
+      for (const name of repeatedNames(fields?.map((field) => field.target) ?? [])) {
+        fault(
+          `Two fields of "${source}" are mapped to "${name}". Remove one.`,
+          `表“${source}”有两个字段映射到“${name}”，请删除其中一个。`,
+        )
+      }
+    }
+  }
+  return problems
+}

@@ -1,0 +1,132 @@
+import * as z from 'zod'
+
+export const MAX_TABLES = 50_000
+export const MAX_COLUMNS = 4_096
+export const MAX_PARALLELISM = 64
+
+const name = z.string().min(1).max(255)
+const sql = z.string().trim().min(1).max(1_000_000)
+
+export function isTimeZone(zone: string): boolean {
+  if (zone === 'UTC') return true // Spares most runs the cost of loading zone data.
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone: zone }))
+  } catch {
+    return false
+  }
+}
+
+/** Where a node's tables live. What is left out comes from the connection. */
+const place = {
+  /** A connection's id; empty in a draft that has none yet. */
+  connection: z.string().max(255).default(''),
+  database: name.optional(),
+  schema: name.optional(),
+}
+
+const sourceTableSchema = z.strictObject({
+  /** A table or view; with `query`, the name that its result goes by. */
+  name,
+  query: sql.optional(),
+  /** A condition in the source's own SQL. */
+  filter: sql.optional(),
+  splitColumn: name.optional(),
+  /** How many parts to read it in; by default this follows its size. */
+  splits: z.int().min(1).max(1_024).optional(),
+})
+
+const sourceNodeSchema = z.strictObject({
+  id: name,
+  kind: z.literal('source'),
+  ...place,
+  /** Take every table that exists when the job runs. `tables` then adds views and queries, or refines single tables. */
+  allTables: z.boolean().default(false),
+  tables: z.array(sourceTableSchema).max(MAX_TABLES).default([]),
+  /** Splits each table that has this column by it. */
+  splitColumn: name.optional(),
+})
+
+const fieldSchema = z
+  .strictObject({
+    target: name,
+    source: name.optional(),
+    /** The same value for every row, as text; null for NULL. */
+    constant: z.string().max(65_535).nullable().optional(),
+    /** The column's type in a table that is created, in the target's own spelling. */
+    type: z.string().trim().min(1).max(100).optional(),
+  })
+  .refine((field) => (field.source === undefined) !== (field.constant === undefined), {
+    error: 'give a field either "source" or "constant"',
+  })
+
+const sinkTableSchema = z.strictObject({
+  source: name,
+  /** Takes the place of what `naming` would give. */
+  name: name.optional(),
+  /** When left out, columns map by name. */
+  fields: z.array(fieldSchema).max(MAX_COLUMNS).optional(),
+  /** What identifies a row, for upsert and for a created table; by default the primary key. */
+  keys: z.array(name).min(1).max(32).optional(),
+})
+
+const namingSchema = z.strictObject({
+  prefix: z.string().max(64).default(''),
+  suffix: z.string().max(64).default(''),
+  case: z.enum(['keep', 'lower', 'upper']).default('keep'),
+})
+
+export const WRITE_MODES = ['append', 'overwrite', 'upsert'] as const
+
+const sinkNodeSchema = z.strictObject({
+  id: name,
+  kind: z.literal('sink'),
+  ...place,
+  mode: z.enum(WRITE_MODES).default('append'),
+  naming: namingSchema.prefault({}),
+  /** Only the tables that need more than the defaults. */
+  tables: z.array(sinkTableSchema).max(MAX_TABLES).default([]),
+})
+
+const edgeSchema = z.strictObject({
+  from: name,
+  fromPort: name.default('out'),
+  to: name,
+  toPort: name.default('in'),
+})
+
+const settingsSchema = z.strictObject({
+  /** Tasks at once, over all tables. By default it follows the number of cores. */
+  parallelism: z.int().min(1).max(MAX_PARALLELISM).optional(),
+  /** Governs every conversion between an instant and a wall-clock time or date. */
+  timeZone: z.string().refine(isTimeZone, { error: 'use a zone name such as UTC or Asia/Shanghai' }).default('UTC'),
+  /** A table fails, unchanged, when more of its rows than this are rejected. */
+  errorLimit: z.strictObject({ rows: z.int().min(0).max(1_000_000).default(0) }).prefault({}),
+})
+
+export const TEMPLATES = ['database-sync'] as const
+
+/** The shape of a job. A draft may fit it and still be unfinished: `checkJob` says whether it can run. */
+export const jobDocumentSchema = z.strictObject({
+  version: z.literal(1).default(1),
+  /** The wizard that edits it. */
+  template: z.enum(TEMPLATES).optional(),
+  nodes: z.array(z.discriminatedUnion('kind', [sourceNodeSchema, sinkNodeSchema])).max(500),
+  edges: z.array(edgeSchema).max(2_000).default([]),
+  settings: settingsSchema.prefault({}),
+  /** Positions by node id. They never change what a job does. */
+  layout: z.record(z.string(), z.strictObject({ x: z.number(), y: z.number() })).optional(),
+})
+
+export type JobDocument = z.output<typeof jobDocumentSchema>
+export type JobDocumentInput = z.input<typeof jobDocumentSchema>
+export type JobSettings = JobDocument['settings']
+export type SourceNode = z.output<typeof sourceNodeSchema>
+export type SourceTable = z.output<typeof sourceTableSchema>
+export type SinkNode = z.output<typeof sinkNodeSchema>
+export type SinkTable = z.output<typeof sinkTableSchema>
+export type Field = z.output<typeof fieldSchema>
+export type Naming = z.output<typeof namingSchema>
+export type WriteMode = SinkNode['mode']
+export type Template = (typeof TEMPLATES)[number]
+export type SourceNodeInput = z.input<typeof sourceNodeSchema>
+export type SinkNodeInput = z.input<typeof sinkNodeSchema>

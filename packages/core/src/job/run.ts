@@ -1,0 +1,65 @@
+import type { Connection } from '../connector/manifest.ts'
+import type { Problem } from '../errors.ts'
+import type { Localized } from '../localized.ts'
+import type { StateStore } from '../state-store.ts'
+import type { JobDocument } from './document.ts'
+
+export interface RunRequest {
+  /**
+   * The same for every run of a job: the next run finds interrupted work by it, takes it over and fences out the
+   * earlier attempt. So start a run only when the job's last one has ended, died or lost its lease.
+   */
+  readonly jobKey: string
+  readonly runId: string
+  readonly document: JobDocument
+  /** By the ids that the document names, with secrets in the clear. */
+  readonly connections: Readonly<Record<string, Connection>>
+  /** Load every table, even those that an unfinished earlier run committed. */
+  readonly startOver?: boolean
+}
+
+export interface RunHost {
+  readonly store: StateStore
+  /** Aborting stops the run: tables not yet committed stay unchanged. */
+  readonly signal: AbortSignal
+  readonly onEvent: (event: RunEvent) => void
+}
+
+/** `skipped` means that an earlier, unfinished run had committed the table. */
+export type TableStatus = 'waiting' | 'running' | 'committing' | 'done' | 'skipped' | 'failed' | 'stopped'
+
+export interface TableReport {
+  /** Its place in the run, from 0. */
+  readonly index: number
+  /** The source table. */
+  readonly name: string
+  readonly target: string
+  readonly status: TableStatus
+  readonly estimatedRows?: number
+  readonly read: number
+  /** Rows that this run committed: 0 until the table lands. */
+  readonly written: number
+  readonly rejected: number
+  /** All-zero dates that became NULL. */
+  readonly zeroDates: number
+  readonly seconds: number
+  readonly error?: Problem
+}
+
+export type LogLevel = 'info' | 'warn' | 'error'
+
+export type RunEvent =
+  /** `time` is in milliseconds since 1970. */
+  | { readonly kind: 'log'; readonly time: number; readonly level: LogLevel; readonly message: Localized }
+  /** Every table once the run is planned; after that only those that changed, a few times a second. */
+  | { readonly kind: 'progress'; readonly tables: readonly TableReport[] }
+
+export interface RunReport {
+  readonly status: 'succeeded' | 'failed' | 'stopped'
+  readonly seconds: number
+  /** Whether it went on with an earlier run's work. */
+  readonly resumed: boolean
+  readonly tables: readonly TableReport[]
+  /** Why the run as a whole could not go on. Single tables carry their own errors. */
+  readonly error?: Problem
+}

@@ -1,0 +1,27 @@
+import { parseOrThrow } from '../validation.ts'
+import {
+  jobDocumentSchema,
+  type JobDocument,
+  type JobDocumentInput,
+  type SinkNodeInput,
+  type SourceNodeInput,
+} from './document.ts'
+
+export interface DatabaseSync {
+  readonly source?: Omit<SourceNodeInput, 'id' | 'kind'>
+  readonly sink?: Omit<SinkNodeInput, 'id' | 'kind'>
+  readonly settings?: JobDocumentInput['settings']
+}
+
+/** The document behind the database-sync wizard and `penstock sync`: one source joined to one sink. */
+export function databaseSyncJob({ source, sink, settings }: DatabaseSync = {}): JobDocument {
+  return parseOrThrow(jobDocumentSchema, {
+    template: 'database-sync',
+    nodes: [
+      { id: 'source', kind: 'source', ...source },
+      { id: 'target', kind: 'sink', ...sink },
+    ],
+    edges: [{ from: 'source', to: 'target' }],
+    settings,
+  })
+}

@@ -1,0 +1,68 @@
+import type { LogicalType } from './types.ts'
+
+/** What a column refuses beyond its logical type. The engine checks these before a sink sees a row. */
+export interface ValueLimits {
+  readonly noNul?: boolean
+  /** No NaN or infinity. */
+  readonly finite?: boolean
+  readonly maxBytes?: number
+  /** Least and greatest value, as canonical text. */
+  readonly range?: readonly [string, string]
+  /** Which values outside the type's layout the column holds. */
+  readonly outliers?: readonly OutlierKind[]
+  /** JSON numbers are stored as 64-bit integers or doubles, so longer ones would be rounded. */
+  readonly doubleJsonNumbers?: boolean
+  /** The column drops trailing spaces. */
+  readonly trimsSpaces?: boolean
+}
+
+/** `invalid-date` has a zero or impossible part, `non-finite` is NaN or infinite, `shaped-array` is not a plain list. */
+export type OutlierKind = 'invalid-date' | 'non-finite' | 'shaped-array'
+
+export interface ColumnSchema {
+  readonly name: string
+  readonly type: LogicalType
+  /** The type as its own system spells it. */
+  readonly nativeType: string
+  readonly nullable: boolean
+  readonly comment?: string
+  readonly collation?: string
+  /** The server supplies a value when the column is left out. */
+  readonly hasDefault?: boolean
+  /** The server computes it, so it cannot be written. */
+  readonly generated?: boolean
+  /** The type is defined by a user or an extension, so another database may lack it. */
+  readonly customType?: boolean
+  readonly limits?: ValueLimits
+}
+
+export interface ForeignKey {
+  readonly name: string
+  readonly table: string
+  readonly columns: readonly string[]
+  readonly referencedTable: string
+  readonly referencedColumns: readonly string[]
+  /** Set for whichever end lies in another schema or database. */
+  readonly tableSchema?: string
+  readonly referencedSchema?: string
+}
+
+export interface TableSummary {
+  readonly name: string
+  readonly kind: 'table' | 'view' | 'query'
+  readonly comment?: string
+  /** From the server's statistics, which may be stale. */
+  readonly estimatedRows?: number
+}
+
+export interface TableSchema extends TableSummary {
+  /** The connector whose spelling `nativeType` uses. */
+  readonly connector: string
+  readonly columns: readonly ColumnSchema[]
+  readonly primaryKey: readonly string[]
+  readonly uniqueKeys: readonly (readonly string[])[]
+  /** Keys that lead out of this table, and into it. */
+  readonly foreignKeys: readonly ForeignKey[]
+  /** Set where a failed write cannot be undone, as in a MyISAM table. */
+  readonly noRollback?: boolean
+}
