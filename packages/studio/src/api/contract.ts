@@ -1,0 +1,70 @@
+// The router, the OpenAPI document and the client all derive from this table. It loads in a browser.
+import type * as z from 'zod'
+import { connectionOperations } from './contract/connections.ts'
+import { jobOperations } from './contract/jobs.ts'
+import { runOperations } from './contract/runs.ts'
+import { sessionOperations } from './contract/session.ts'
+import { studioOperations } from './contract/studio.ts'
+import { treeOperations } from './contract/tree.ts'
+
+export type { SavedConnection } from './contract/connections.ts'
+export {
+  MAX_DRAFTS,
+  type Draft,
+  type DraftSummary,
+  type Job,
+  type Version,
+  type VersionSummary,
+} from './contract/jobs.ts'
+export { API_ROOT, MAX_BODY_BYTES, type ErrorReply, type Operation } from './contract/operation.ts'
+export {
+  isActive,
+  RUN_STATUSES,
+  type LogLine,
+  type Run,
+  type RunProgress,
+  type RunStatus,
+  type RunTotals,
+} from './contract/runs.ts'
+export { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, type Session, type User } from './contract/session.ts'
+export type { Overview, SampleData, WorkerInfo } from './contract/studio.ts'
+export type { TreeNode } from './contract/tree.ts'
+
+export const operationGroups = {
+  Session: sessionOperations,
+  Connections: connectionOperations,
+  Tree: treeOperations,
+  Jobs: jobOperations,
+  Runs: runOperations,
+  Studio: studioOperations,
+}
+
+export const operations = {
+  ...sessionOperations,
+  ...connectionOperations,
+  ...treeOperations,
+  ...jobOperations,
+  ...runOperations,
+  ...studioOperations,
+}
+
+export type OperationName = keyof typeof operations
+
+type Definition<Name extends OperationName> = (typeof operations)[Name]
+type Part = 'params' | 'query' | 'body'
+
+type Sent<Name extends OperationName, Key extends Part> =
+  Definition<Name> extends Record<Key, infer Schema>
+    ? object extends z.input<Schema>
+      ? Partial<Record<Key, z.input<Schema>>>
+      : Record<Key, z.input<Schema>>
+    : object
+
+/** What a caller sends. A part with no required field may be left out. */
+export type Input<Name extends OperationName> = Sent<Name, 'params'> & Sent<Name, 'query'> & Sent<Name, 'body'>
+
+/** One part of a request after validation, with its defaults filled in. */
+export type Parsed<Name extends OperationName, Key extends Part> =
+  Definition<Name> extends Record<Key, infer Schema> ? z.output<Schema> : undefined
+
+export type Output<Name extends OperationName> = z.output<Definition<Name>['response']>

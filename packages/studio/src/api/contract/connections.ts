@@ -1,0 +1,124 @@
+import {
+  jobDocumentSchema,
+  MAX_PREVIEW_ROWS,
+  type Preview,
+  type Probe,
+  type TableMapping,
+  type TableSchema,
+  type TableSummary,
+} from '@penstock/core'
+import * as z from 'zod'
+import { byId, coreType, displayName, done, id, time, type Operations } from './operation.ts'
+
+const connector = z.string().max(64).describe("A connector's id, such as `mysql` or `postgres`.")
+const options = z
+  .record(z.string(), z.unknown())
+  .describe("The connector's options. A secret that is left out keeps its stored value; null clears it.")
+
+const connection = z.object({
+  id,
+  name: z.string(),
+  connector,
+  options: z.record(z.string(), z.unknown()).describe('Every option but the secrets.'),
+  secretsSet: z.array(z.string()).describe('The names of the secret options that have a value.'),
+  usedBy: z.array(z.object({ id, name: z.string() })).describe('Jobs whose draft or latest version names it.'),
+  createdAt: time,
+  updatedAt: time,
+})
+export type SavedConnection = z.output<typeof connection>
+
+const name = z.string().min(1).max(255)
+const namespace = z.strictObject({ database: name.optional(), schema: name.optional() })
+const sql = z.string().trim().min(1).max(1_000_000)
+const tableAt = namespace.extend({ table: z.object({ name, query: sql.optional(), filter: sql.optional() }) })
+const probe = coreType<Probe>('`server`, `user`, `encrypted`, `verified` and `milliseconds`.')
+
+export const connectionOperations = {
+  listConnections: { method: 'GET', path: '/connections', summary: 'List connections', response: z.array(connection) },
+  createConnection: {
+    method: 'POST',
+    path: '/connections',
+    summary: 'Create a connection',
+    body: z.strictObject({ name: displayName, connector, options }),
+    response: connection,
+  },
+  getConnection: {
+    method: 'GET',
+    path: '/connections/{id}',
+    summary: 'Read a connection',
+    params: byId,
+    response: connection,
+  },
+  updateConnection: {
+    method: 'PUT',
+    path: '/connections/{id}',
+    summary: 'Replace the name and options; a change of address calls for the secrets again',
+    params: byId,
+    body: z.strictObject({ name: displayName, options }),
+    response: connection,
+  },
+  deleteConnection: {
+    method: 'DELETE',
+    path: '/connections/{id}',
+    summary: 'Delete a connection that no job uses',
+    params: byId,
+    response: done,
+  },
+  testConnection: {
+    method: 'POST',
+    path: '/connections/{id}/test',
+    summary: 'Test a saved connection',
+    params: byId,
+    response: probe,
+  },
+  testConnectionOptions: {
+    method: 'POST',
+    path: '/connection-tests',
+    summary: 'Test options without saving them',
+    body: z.strictObject({
+      id: id.optional().describe('The connection being edited, which supplies the secrets that are left out.'),
+      connector,
+      options,
+    }),
+    response: probe,
+  },
+  listNamespaces: {
+    method: 'GET',
+    path: '/connections/{id}/namespaces',
+    summary: "List databases, or a database's schemas",
+    params: byId,
+    query: z.strictObject({ level: z.enum(['database', 'schema']), database: name.optional() }),
+    response: z.array(z.string()),
+  },
+  listTables: {
+    method: 'GET',
+    path: '/connections/{id}/tables',
+    summary: 'List tables and views',
+    params: byId,
+    query: namespace,
+    response: z.array(coreType<TableSummary>('`name`, `kind`, and where known `comment` and `estimatedRows`.')),
+  },
+  describeTable: {
+    method: 'POST',
+    path: '/connections/{id}/describe',
+    summary: 'Describe a table, view or query',
+    params: byId,
+    body: tableAt,
+    response: coreType<TableSchema>('`columns`, `primaryKey`, `uniqueKeys` and `foreignKeys`.'),
+  },
+  previewTable: {
+    method: 'POST',
+    path: '/connections/{id}/preview',
+    summary: 'Read the first rows of a table, view or query',
+    params: byId,
+    body: tableAt.extend({ limit: z.int().min(1).max(MAX_PREVIEW_ROWS).default(50) }),
+    response: coreType<Preview>('`columns`, and `rows` as lists of text or null.'),
+  },
+  mapTable: {
+    method: 'POST',
+    path: '/mappings',
+    summary: 'Show how one source table of a job document would reach its target',
+    body: z.strictObject({ document: jobDocumentSchema, table: name }),
+    response: coreType<TableMapping>('`source`, `target`, `exists`, `ddl`, `fields`, `keys`, `notices`, `problems`.'),
+  },
+} as const satisfies Operations

@@ -1,0 +1,134 @@
+import { jobDocumentSchema, type RejectedRow, type TableReport } from '@penstock/core'
+import * as z from 'zod'
+import { byId, coreType, counter, counterInUrl, id, localized, problem, time, type Operations } from './operation.ts'
+
+export const RUN_STATUSES = ['queued', 'running', 'succeeded', 'failed', 'stopped'] as const
+export const runStatus = z.enum(RUN_STATUSES)
+export type RunStatus = z.output<typeof runStatus>
+
+export function isActive(status: RunStatus): boolean {
+  return status === 'queued' || status === 'running'
+}
+
+const totals = z.object({
+  tables: z.int(),
+  tablesDone: z.int().describe('Committed, by this run or by the unfinished one before it.'),
+  tablesFailed: z.int(),
+  estimatedRows: z.number(),
+  read: z.number(),
+  written: z.number(),
+  rejected: z.number(),
+})
+export type RunTotals = z.output<typeof totals>
+
+export const run = z.object({
+  id,
+  jobId: id,
+  jobName: z.string(),
+  version: z.int().nullable().describe('Null for a run of a draft.'),
+  status: runStatus,
+  stopRequested: z.boolean(),
+  attempt: z.int().describe('0 until a worker takes it; above 1 when a worker was lost.'),
+  resumed: z.boolean(),
+  startedBy: z.string().nullable(),
+  worker: z.string().nullable(),
+  queuedAt: time,
+  startedAt: time.nullable(),
+  finishedAt: time.nullable(),
+  totals,
+  logLines: z.int().describe('Also the `seq` of the last line.'),
+  error: problem.nullable().describe("Why the run failed: its own error, or else its first failed table's."),
+})
+export type Run = z.output<typeof run>
+
+const runProgress = run.extend({
+  tables: z.array(coreType<TableReport>("A table's status and counts. It replaces any with the same `index`.")),
+  cursor: z.int().describe('Pass it as `since` to get only the tables that change after this reply.'),
+})
+/** Drop any table whose `index` is not below `totals.tables`: a later attempt may plan fewer. */
+export type RunProgress = z.output<typeof runProgress>
+
+const logLevel = z.enum(['info', 'warn', 'error'])
+const logLine = z.object({
+  seq: z.int().describe('Counts from 1, without gaps.'),
+  time,
+  level: logLevel,
+  message: localized,
+})
+export type LogLine = z.output<typeof logLine>
+
+export const runOperations = {
+  startRun: {
+    method: 'POST',
+    path: '/jobs/{id}/runs',
+    summary: 'Run the current draft or a version; a job has one active run at a time',
+    params: byId,
+    body: z.strictObject({
+      version: counter.optional(),
+      baseRevision: counter.optional().describe('Refuse with 409 unless the current draft is at this revision.'),
+      startOver: z.boolean().default(false).describe('Also load the tables that an unfinished run committed.'),
+    }),
+    response: run,
+  },
+  listRuns: {
+    method: 'GET',
+    path: '/runs',
+    summary: 'List runs, newest first',
+    query: z.strictObject({
+      jobId: id.optional(),
+      status: runStatus.optional(),
+      cursor: counterInUrl.optional().describe('The `nextCursor` of the page before.'),
+      limit: counterInUrl.min(1).max(200).default(50),
+    }),
+    response: z.object({ runs: z.array(run), nextCursor: z.int().nullable() }),
+  },
+  getRun: {
+    method: 'GET',
+    path: '/runs/{id}',
+    summary: 'Read a run and the progress of its tables',
+    params: byId,
+    query: z.strictObject({ since: counterInUrl.default(0) }),
+    response: runProgress,
+  },
+  getRunDocument: {
+    method: 'GET',
+    path: '/runs/{id}/document',
+    summary: 'Read the document that a run is pinned to',
+    params: byId,
+    response: jobDocumentSchema,
+  },
+  listRunLogs: {
+    method: 'GET',
+    path: '/runs/{id}/logs',
+    summary: 'Read log lines in order',
+    params: byId,
+    query: z.strictObject({
+      after: counterInUrl.default(0).describe('A `seq`; the reply starts after it.'),
+      limit: counterInUrl.min(1).max(5_000).default(1_000),
+      level: logLevel.default('info').describe('The least level to include.'),
+    }),
+    response: z.object({ lines: z.array(logLine), more: z.boolean() }),
+  },
+  listRejectedRows: {
+    method: 'GET',
+    path: '/runs/{id}/rejected-rows',
+    summary: 'Read the rows that the target could not hold',
+    params: byId,
+    query: z.strictObject({
+      table: z.string().min(1).max(255).optional(),
+      offset: counterInUrl.default(0),
+      limit: counterInUrl.min(1).max(500).default(50),
+    }),
+    response: z.object({
+      rows: z.array(coreType<RejectedRow>('`table`, `key`, `column`, `reason` and `values`.')),
+      total: z.int(),
+    }),
+  },
+  stopRun: {
+    method: 'POST',
+    path: '/runs/{id}/stop',
+    summary: 'Stop a queued or running run; one that has ended stays as it is',
+    params: byId,
+    response: run,
+  },
+} as const satisfies Operations

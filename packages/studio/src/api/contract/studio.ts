@@ -1,0 +1,50 @@
+import * as z from 'zod'
+import { id, time, type Operations } from './operation.ts'
+import { run } from './runs.ts'
+
+const worker = z.object({
+  id,
+  name: z.string().describe('Host name and process id.'),
+  group: z.string(),
+  online: z.boolean(),
+  concurrency: z.int().describe('Runs that it takes at once.'),
+  activeRuns: z.int(),
+  startedAt: time,
+  heartbeatAt: time,
+})
+export type WorkerInfo = z.output<typeof worker>
+
+const activity = z.object({ succeeded: z.int(), failed: z.int(), stopped: z.int(), rowsWritten: z.number() })
+
+const overview = z.object({
+  counts: z.object({ connections: z.int(), jobs: z.int(), activeRuns: z.int(), workersOnline: z.int() }),
+  last24Hours: activity,
+  days: z.array(activity.extend({ date: z.iso.date() })).describe('The last 14 days in `timeZone`, oldest first.'),
+  recentRuns: z.array(run),
+  failingRuns: z.array(run).describe('The last run of each job whose last run failed.'),
+})
+export type Overview = z.output<typeof overview>
+
+const sampleData = z.object({ jobId: id, sourceConnectionId: id, targetConnectionId: id })
+export type SampleData = z.output<typeof sampleData>
+
+export const studioOperations = {
+  getOverview: {
+    method: 'GET',
+    path: '/overview',
+    summary: 'Counts, rows moved, and recent and failing runs',
+    query: z.strictObject({ timeZone: z.string().max(100).default('UTC') }),
+    response: overview,
+  },
+  listWorkers: { method: 'GET', path: '/workers', summary: 'List workers', response: z.array(worker) },
+  createSampleData: {
+    method: 'POST',
+    path: '/sample-data',
+    summary: 'Make a sample source, an empty target, their connections and a job; whatever exists is kept',
+    body: z.strictObject({
+      locale: z.enum(['en', 'zh']).default('en').describe('The language of the names.'),
+      timeZone: z.string().max(100).optional(),
+    }),
+    response: sampleData,
+  },
+} as const satisfies Operations
