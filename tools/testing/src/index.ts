@@ -1,0 +1,6 @@
+export { freePort, privateServer, type Server, type ServerName } from '@penstock/servers'
+export { corpusPath } from './corpus.ts'
+export { skipReason, type Need } from './needs.ts'
+export { scratchDatabase, type ScratchDatabase } from './scratch-database.ts'
+export { serverCa, serverUrl } from './servers.ts'
+export type { Rows } from './sql.ts'
