@@ -12,8 +12,10 @@ export interface ValueLimits {
   readonly outliers?: readonly OutlierKind[]
   /** JSON numbers are stored as 64-bit integers or doubles, so longer ones would be rounded. */
   readonly doubleJsonNumbers?: boolean
-  /** The column drops trailing spaces. */
-  readonly trimsSpaces?: boolean
+  /** A floating-point column that rounds to this many decimals. */
+  readonly decimals?: number
+  /** The only values that an enum holds. */
+  readonly labels?: readonly string[]
 }
 
 /** `invalid-date` has a zero or impossible part, `non-finite` is NaN or infinite, `shaped-array` is not a plain list. */
@@ -63,6 +65,10 @@ export interface TableSchema extends TableSummary {
   readonly uniqueKeys: readonly (readonly string[])[]
   /** Keys that lead out of this table, and into it. */
   readonly foreignKeys: readonly ForeignKey[]
+  /** Columns that lead an index. */
+  readonly indexed: readonly string[]
+  /** Its rows live in partitions that are tables themselves. */
+  readonly partitioned?: boolean
   /** Set where a failed write cannot be undone, as in a MyISAM table. */
   readonly noRollback?: boolean
 }

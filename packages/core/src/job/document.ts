@@ -54,6 +54,8 @@ const fieldSchema = z
     constant: z.string().max(65_535).nullable().optional(),
     /** The column's type in a table that is created, in the target's own spelling. */
     type: z.string().trim().min(1).max(100).optional(),
+    /** Drop digits, times of day and trailing spaces that the target has no room for, instead of rejecting the row. */
+    round: z.boolean().optional(),
   })
   .refine((field) => (field.source === undefined) !== (field.constant === undefined), {
     error: 'give a field either "source" or "constant"',

@@ -1,0 +1,66 @@
+import { copyBytes, gatherBytes, newCells } from './cells.ts'
+import { bitAt, makeColumn, newBitmap, setBit, viewOf, widthOf, type Batch, type Column } from './column.ts'
+
+type Rows = readonly number[]
+
+function takeBits(bitmap: Uint8Array, rows: Rows): Uint8Array {
+  const taken = newBitmap(rows.length)
+  for (let i = 0; i < rows.length; i++) if (bitAt(bitmap, rows[i]!)) setBit(taken, i)
+  return taken
+}
+
+function takeValues(column: Column, rows: Rows): Partial<Column> {
+  const { type, data, offsets, elements } = column
+  const width = widthOf(type)
+  if (type.kind === 'boolean') return { data: takeBits(data, rows) }
+  if (width > 0) {
+    const taken = new Uint8Array(rows.length * width)
+    const [from, to] = [viewOf(data), viewOf(taken)]
+    for (let i = 0; i < rows.length; i++) copyBytes(from, rows[i]! * width, to, i * width, width)
+    return { data: taken }
+  }
+  if (elements) {
+    const inner: number[] = []
+    const taken = new Int32Array(rows.length + 1)
+    for (const [i, row] of rows.entries()) {
+      for (let at = offsets[row]!; at < offsets[row + 1]!; at++) inner.push(at)
+      taken[i + 1] = inner.length
+    }
+    return { offsets: taken, elements: takeColumn(elements, inner) }
+  }
+  const cells = newCells(data, rows.length)
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]!
+    cells.starts[i] = offsets[row]!
+    cells.lengths[i] = offsets[row + 1]! - offsets[row]!
+  }
+  return gatherBytes(cells, type)
+}
+
+/** The given rows, in the given order; a row may repeat. */
+export function takeColumn(column: Column, rows: Rows): Column {
+  const outliers = new Map<number, string>()
+  if (column.outliers) {
+    for (const [i, row] of rows.entries()) {
+      const text = column.outliers.get(row)
+      if (text !== undefined) outliers.set(i, text)
+    }
+  }
+  return makeColumn({
+    ...takeValues(column, rows),
+    type: column.type,
+    length: rows.length,
+    validity: column.validity && takeBits(column.validity, rows),
+    outliers,
+  })
+}
+
+export function takeRows(batch: Batch, rows: Rows): Batch {
+  return { length: rows.length, columns: batch.columns.map((column) => takeColumn(column, rows)) }
+}
+
+export function rowsWhere(length: number, keep: (row: number) => boolean): number[] {
+  const rows: number[] = []
+  for (let row = 0; row < length; row++) if (keep(row)) rows.push(row)
+  return rows
+}

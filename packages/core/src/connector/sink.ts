@@ -1,0 +1,95 @@
+import type { Batch } from '../batch/column.ts'
+import type { WriteMode } from '../job/document.ts'
+import type { Localized } from '../localized.ts'
+import type { TableSchema } from '../schema.ts'
+
+export interface TableDesign {
+  /** Exactly what `describeTables` would say of it once created. */
+  readonly schema: TableSchema
+  readonly ddl: string
+  readonly notices: readonly Localized[]
+}
+
+/** What one task did, or a whole load. */
+export interface Receipt {
+  readonly read: number
+  readonly written: number
+  readonly rejected: number
+  /** All-zero dates that became NULL, by target column. */
+  readonly zeroDates: Readonly<Record<string, number>>
+}
+
+export interface LoadKey {
+  /** 16 hex digits, the same in every attempt to finish this piece of work. */
+  readonly id: string
+  readonly table: string
+  /** Grows with each attempt. Once a claim has a higher one, this attempt can commit nothing. */
+  readonly fence: number
+}
+
+/** One table's write, as plain JSON. */
+export interface TableLoad extends LoadKey {
+  readonly target: TableSchema
+  /** The table does not exist; it appears at commit, whole. */
+  readonly create: boolean
+  /** The columns of each batch, in order. */
+  readonly columns: readonly string[]
+  readonly mode: WriteMode
+  readonly keys: readonly string[]
+  /** Set where rows may share a key: upsert keeps one, the greatest by `latestBy`. */
+  readonly repeatedKeys?: { readonly latestBy?: string }
+  /** NOT NULL columns of a created table that become nullable if a zero date reaches them. */
+  readonly zeroDateColumns: readonly string[]
+  readonly tasks: number
+  /** Staged tasks are kept for a later attempt with the same signature. */
+  readonly signature: string
+  /** The one task applies its rows and commits them itself, with no staging. Only for a table that exists. */
+  readonly direct: boolean
+  /** A `write` that fails as `rejected` is undone alone and the task goes on, so that bad rows can be found. */
+  readonly careful: boolean
+}
+
+export interface TaskWriter {
+  /** Batches have the target columns' types and are within their limits. It pulls no faster than the server takes. */
+  write(batches: AsyncIterable<Batch> | Iterable<Batch>): Promise<void>
+  /** Keeps the rows and the receipt in one step. A direct load is then committed. */
+  finish(receipt: Receipt): Promise<void>
+  /** Discards whatever was not finished. Always called, and never fails. */
+  close(): Promise<void>
+}
+
+export interface FinishedLoad {
+  readonly load: TableLoad
+  readonly receipt: Receipt
+}
+
+/** The sole right to write some tables, held until `release`. */
+export interface Claim {
+  /** Whether the target keeps commit records. Without them, loads have one task and an unknown outcome stays unknown. */
+  readonly recorded: boolean
+  /** By load id, the loads that an earlier attempt committed. */
+  readonly committed: ReadonlyMap<string, Receipt>
+  /** Makes staging ready. Returns, by task number, what an earlier attempt staged and is still intact. */
+  prepare(load: TableLoad): Promise<ReadonlyMap<number, Receipt>>
+  /** Lands staged loads, all or none. Several come together only when their foreign keys form a cycle. */
+  commit(loads: readonly FinishedLoad[]): Promise<void>
+  /** Always called, and never fails. Staging is dropped unless another attempt is to use it. */
+  release(options: { readonly keepStaging: boolean }): Promise<void>
+}
+
+/** Call order for a table: `claim`, `prepare`, `openTask` for each task (in any process), `commit`, `release`. */
+export interface Sink {
+  /**
+   * The nearest lossless table to `wanted`, whose names already fit. `types` overrides column types, in this
+   * system's own spelling. It changes nothing.
+   */
+  designTable(wanted: TableSchema, types: ReadonlyMap<string, string>): Promise<TableDesign>
+  /**
+   * Fails as `busy` while other work holds a table, and as `fenced` when a later attempt has been here. It ends the
+   * connections of an earlier attempt at the same loads, and clears what abandoned loads left.
+   */
+  claim(keys: readonly LoadKey[]): Promise<Claim>
+  openTask(load: TableLoad, task: number): Promise<TaskWriter>
+  /** Drops the commit records of loads that no run will ask about again. */
+  forget(loadIds: readonly string[]): Promise<void>
+}
