@@ -1,0 +1,21 @@
+import { leavingServersAsFound } from '@penstock/servers'
+import { runPlaywright, runVitest } from './runners.ts'
+import { build, step } from './step.ts'
+import { conclude, failure, sum, type Tally } from './tally.ts'
+
+const CHECKS = { Lint: 'lint', Format: 'format:check', Types: 'typecheck' }
+
+/** Goes on past a failed check, so that one run shows everything that is wrong. */
+async function runAll(): Promise<Tally> {
+  if (!(await build('generate'))) return failure('Generate')
+  const tallies: Tally[] = []
+  for (const [title, script] of Object.entries(CHECKS)) {
+    if (!(await step(title, ['npm', 'run', '--silent', script]))) tallies.push(failure(title))
+  }
+  const built = await build('web')
+  tallies.push(await runVitest())
+  tallies.push(built ? await runPlaywright([]) : failure('Build'))
+  return sum(tallies)
+}
+
+conclude(await leavingServersAsFound(runAll))
