@@ -1,0 +1,40 @@
+import { Argument, Command, InvalidArgumentError, Option } from 'commander'
+import { SHAPES, type ShapeName } from './shapes.ts'
+import { TOOLS, type ToolName } from './tools/index.ts'
+import { ROUTES } from './work.ts'
+
+export interface BenchOptions {
+  readonly route: keyof typeof ROUTES
+  readonly shape: ShapeName
+  readonly rows: number
+  readonly repeats: number
+  readonly tools: readonly ToolName[]
+}
+
+const MULTIPLIERS: Readonly<Record<string, number>> = { '': 1, k: 1e3, m: 1e6 }
+
+function count(text: string): number {
+  const match = /^([1-9]\d*)([km]?)$/.exec(text.toLowerCase().replace(/[,_]/g, ''))
+  if (!match) throw new InvalidArgumentError('Give a count such as 3, 1000 or 10M.')
+  return Number(match[1]) * MULTIPLIERS[match[2]!]!
+}
+
+function toolNames(text: string): string[] {
+  const names = [...new Set(text.split(','))]
+  if (names.every((name) => Object.hasOwn(TOOLS, name))) return names
+  throw new InvalidArgumentError(`Choose from ${Object.keys(TOOLS).join(', ')}.`)
+}
+
+export function parseOptions(): BenchOptions {
+  const command = new Command('npm run bench --')
+    .description('Times Penstock beside the native clients and other tools, on real servers.')
+    .addArgument(new Argument('[route]').choices(Object.keys(ROUTES)).default('mysql-postgres'))
+    .addOption(new Option('--shape <shape>', 'the kind of table').choices(Object.keys(SHAPES)).default('orders'))
+    .option('--rows <count>', 'rows in each table (default: 1M; 100 for many-tables)', count)
+    .option('--repeats <count>', 'runs of each tool', count, 3)
+    .option('--tools <a,b>', 'the tools to time', toolNames, Object.keys(TOOLS))
+    .parse()
+  const route = command.processedArgs[0] as BenchOptions['route']
+  const options = command.opts<Omit<BenchOptions, 'route' | 'rows'> & { rows?: number }>()
+  return { ...options, route, rows: options.rows ?? ROUTES[route].rows }
+}

@@ -1,0 +1,52 @@
+import { availableParallelism, cpus, totalmem } from 'node:os'
+import type { BenchOptions } from './options.ts'
+import type { ToolName } from './tools/index.ts'
+import { ROUTES, type Measurement } from './work.ts'
+
+export interface Result {
+  readonly tool: ToolName
+  readonly runs: Measurement[]
+  note?: string
+  /** Why it has no figures. */
+  problem?: { readonly kind: 'not run' | 'unavailable' | 'failed'; readonly reason: string }
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b)
+  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2
+}
+
+const middle = ({ runs }: Result, figure: keyof Measurement): number => median(runs.map((run) => run[figure]))
+const whole = (value: number): string => Math.round(value).toLocaleString('en')
+
+/** Markdown, ready for docs/performance.md. */
+export function formatReport(options: BenchOptions, servers: readonly string[], results: readonly Result[]): string {
+  const { route, shape, rows, repeats } = options
+  const { tables } = ROUTES[route]
+  const finished = results.filter(({ problem }) => !problem)
+  const floor = finished.find(({ tool }) => tool === 'floor')
+  const figures = finished.map((result) => {
+    const seconds = middle(result, 'seconds')
+    const times = result.runs.map((run) => run.seconds)
+    return [
+      result.note ? `${result.tool} (${result.note})` : result.tool,
+      seconds.toFixed(2),
+      `${Math.min(...times).toFixed(2)} to ${Math.max(...times).toFixed(2)}`,
+      floor ? `${(seconds / middle(floor, 'seconds')).toFixed(2)}x` : '',
+      whole((rows * tables) / seconds),
+      middle(result, 'cpuSeconds').toFixed(2),
+      whole(middle(result, 'peakMegabytes')),
+    ]
+  })
+  const headings = ['Tool', 'Wall s', 'Range', 'Of floor', 'Rows a second', 'CPU s', 'Peak MB']
+  const grid = [headings, headings.map(() => '---'), ...figures]
+  const widths = headings.map((_, index) => Math.max(...grid.map((cells) => cells[index]!.length)))
+  return [
+    `${route}, shape ${shape}, ${tables > 1 ? `${tables} tables of ` : ''}${whole(rows)} rows, median of ${repeats}.`,
+    `${availableParallelism()} cores (${cpus()[0]?.model}, ${process.arch}), ${whole(totalmem() / 2 ** 30)} GB; ${servers.join('; ')}.`,
+    '',
+    ...grid.map((cells) => `| ${cells.map((cell, index) => cell.padEnd(widths[index]!)).join(' | ')} |`),
+    '',
+    ...results.flatMap(({ tool, problem }) => (problem ? `- ${tool}, ${problem.kind}: ${problem.reason}` : [])),
+  ].join('\n')
+}

@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { databaseSyncJob, problemText } from '@penstock/core'
+import type { Client } from '@penstock/studio/client'
+import { isActive } from '@penstock/studio/contract'
+import type { ScratchDatabase } from '@penstock/testing'
+import { cpuSeconds, peakMegabytes, resetPeak } from '../process-usage.ts'
+import { PARALLELISM, type Copy, type Measurement, type Tool } from '../work.ts'
+import { startStudio } from './scratch-studio.ts'
+
+/** The end of a run is read from its record, so this does not blur the time. */
+const POLL_MS = 500
+
+async function createJob(client: Client, { source, target, tables }: Copy): Promise<string> {
+  const connect = async ({ connection }: ScratchDatabase, role: string): Promise<string> =>
+    (await client.createConnection({ body: { name: `${role} of ${target.database}`, ...connection } })).id
+  const document = databaseSyncJob({
+    source: { connection: await connect(source, 'Source'), tables: tables.map((name) => ({ name })) },
+    sink: { connection: await connect(target, 'Target') },
+    settings: { parallelism: PARALLELISM },
+  })
+  return (await client.createJob({ body: { name: target.database, document } })).id
+}
+
+/** Time runs from the request to the run's end. CPU and memory are the worker's. */
+async function copy(client: Client, work: Copy): Promise<Measurement> {
+  const id = await createJob(client, work)
+  const [worker] = await client.listWorkers()
+  const pid = Number(/\d+$/.exec(worker!.name))
+  resetPeak(pid)
+  const cpuBefore = cpuSeconds(pid)
+  const requested = Date.now()
+  let run = await client.startRun({ params: { id } })
+  for (let since = 0; isActive(run.status);) {
+    await sleep(POLL_MS)
+    const progress = await client.getRun({ params: { id: run.id }, query: { since } })
+    since = progress.cursor
+    run = progress
+  }
+  if (run.status !== 'succeeded') throw new Error(run.error ? problemText(run.error, 'en') : `The run ${run.status}.`)
+  return {
+    seconds: (Date.parse(run.finishedAt!) - requested) / 1000,
+    cpuSeconds: cpuSeconds(pid) - cpuBefore,
+    peakMegabytes: peakMegabytes(pid),
+  }
+}
+
+export const penstockStudio: Tool = {
+  async open() {
+    const { client, close } = await startStudio()
+    return { note: 'CPU and memory of the worker', copy: (work) => copy(client, work), close }
+  },
+}
