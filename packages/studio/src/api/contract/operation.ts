@@ -3,6 +3,7 @@ import * as z from 'zod'
 
 export const API_ROOT = '/api/v1'
 export const MAX_BODY_BYTES = 16 * 1024 * 1024
+export const MAX_NAME_LENGTH = 200
 
 export interface Operation {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
@@ -37,7 +38,7 @@ export type ErrorReply = z.output<typeof errorReply>
 export const plainText = z.string().regex(/^[^\p{Cc}\p{Cs}]*$/u, { error: 'remove the control characters' })
 export const id = plainText.min(1).max(64)
 export const byId = z.object({ id })
-export const displayName = plainText.trim().min(1).max(200)
+export const displayName = plainText.trim().min(1).max(MAX_NAME_LENGTH)
 export const time = z.iso.datetime()
 export const done = z.object({ ok: z.literal(true) })
 

@@ -1,0 +1,13 @@
+import { inspect, RunThreads } from '@penstock/runtime'
+import type { Studio } from '@penstock/studio'
+import { serveQueues, type WorkerOptions } from '@penstock/studio/worker'
+
+/** Serves the studio's queues with the real engine and connectors, until the signal aborts. */
+export async function runWorker(studio: Studio, options: Omit<WorkerOptions, 'runJob' | 'inspect'>): Promise<void> {
+  const threads = new RunThreads()
+  try {
+    await serveQueues(studio, { ...options, inspect, runJob: (request, host) => threads.run(request, host) })
+  } finally {
+    await threads.close()
+  }
+}

@@ -1,0 +1,100 @@
+import {
+  createConnection,
+  deleteConnection,
+  getConnection,
+  listConnections,
+  loadConnection,
+  loadConnectionsOf,
+  loadEditedConnection,
+  updateConnection,
+} from '../connections/connections.ts'
+import { askWorker } from '../connections/inspections.ts'
+import { getDraft, listDrafts, saveDraft, switchToDraft } from '../jobs/drafts.ts'
+import { getJob } from '../jobs/jobs.ts'
+import { getVersion, listVersions, submitVersion, switchToVersion } from '../jobs/versions.ts'
+import { startRun, stopRun } from '../runs/control.ts'
+import { getOverview } from '../runs/overview.ts'
+import { getRunDocument, getRunProgress, listRejectedRows, listRunLogs, listRuns } from '../runs/read.ts'
+import { createSampleData } from '../sample/sample-data.ts'
+import type { Studio } from '../studio.ts'
+import { createJob, createNode, deleteNode, duplicateNode, getTree, updateNode } from '../tree/tree.ts'
+import type { Cookies, Sessions } from '../users/sessions.ts'
+import { needsSetup } from '../users/setup.ts'
+import { listWorkers } from '../worker/registry.ts'
+import type { OperationName, operations, Output, Parsed, User } from './contract.ts'
+
+interface Call<Name extends OperationName> {
+  readonly user: (typeof operations)[Name] extends { public: true } ? User | null : User
+  readonly cookies: Cookies
+  readonly params: Parsed<Name, 'params'>
+  readonly query: Parsed<Name, 'query'>
+  readonly body: Parsed<Name, 'body'>
+}
+
+export type Handlers = { readonly [Name in OperationName]: (call: Call<Name>) => Promise<Output<Name>> }
+
+async function done(work: Promise<void>): Promise<{ ok: true }> {
+  await work
+  return { ok: true }
+}
+
+/** Joins each operation of the contract to its service. */
+export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
+  const { db } = studio
+  return {
+    getSession: async ({ user }) => ({ user, needsSetup: user === null && (await needsSetup(db)) }),
+    setUp: ({ cookies, body }) => sessions.setUp(cookies, body),
+    signIn: ({ cookies, body }) => sessions.signIn(cookies, body),
+    signOut: ({ cookies }) => done(sessions.signOut(cookies)),
+    changePassword: ({ cookies, body }) => done(sessions.changePassword(cookies, body)),
+
+    listConnections: () => listConnections(studio),
+    createConnection: ({ body }) => createConnection(studio, body),
+    getConnection: ({ params }) => getConnection(db, params.id),
+    updateConnection: ({ params, body }) => updateConnection(studio, params.id, body),
+    deleteConnection: ({ params }) => done(deleteConnection(studio, params.id)),
+    testConnection: async ({ params }) =>
+      askWorker(studio, 'test', { connection: await loadConnection(studio, params.id) }),
+    testConnectionOptions: async ({ body }) =>
+      askWorker(studio, 'test', { connection: await loadEditedConnection(studio, body) }),
+    listNamespaces: async ({ params, query: { level, ...namespace } }) =>
+      askWorker(studio, 'namespaces', { connection: await loadConnection(studio, params.id), namespace, level }),
+    listTables: async ({ params, query: namespace }) =>
+      askWorker(studio, 'tables', { connection: await loadConnection(studio, params.id), namespace }),
+    describeTable: async ({ params, body: { table, ...namespace } }) =>
+      askWorker(studio, 'describe', { connection: await loadConnection(studio, params.id), namespace, table }),
+    previewTable: async ({ params, body: { table, limit, ...namespace } }) =>
+      askWorker(studio, 'preview', { connection: await loadConnection(studio, params.id), namespace, table, limit }),
+    mapTable: async ({ body }) =>
+      askWorker(studio, 'mapping', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
+
+    getTree: () => getTree(studio),
+    createFolder: ({ user, body }) => createNode(studio, user, body),
+    createJob: ({ user, body }) => createJob(studio, user, body),
+    updateNode: ({ params, body }) => updateNode(studio, params.id, body),
+    duplicateNode: ({ user, params, body }) => duplicateNode(studio, user, params.id, body.name),
+    deleteNode: ({ params }) => done(deleteNode(studio, params.id)),
+
+    getJob: ({ params }) => getJob(db, params.id),
+    saveDraft: ({ user, params, body }) => saveDraft(studio, user, params.id, body),
+    listDrafts: ({ params }) => listDrafts(studio, params.id),
+    getDraft: ({ params }) => getDraft(studio, params.id, params.number),
+    switchToDraft: ({ params, body }) => switchToDraft(studio, params.id, params.number, body.baseRevision),
+    submitVersion: ({ user, params, body }) => submitVersion(studio, user, params.id, body),
+    listVersions: ({ params }) => listVersions(studio, params.id),
+    getVersion: ({ params }) => getVersion(studio, params.id, params.number),
+    switchToVersion: ({ params, body }) => switchToVersion(studio, params.id, params.number, body.baseRevision),
+
+    startRun: ({ user, params, body }) => startRun(studio, user, params.id, body),
+    listRuns: ({ query }) => listRuns(studio, query),
+    getRun: ({ params, query }) => getRunProgress(studio, params.id, query.since),
+    getRunDocument: ({ params }) => getRunDocument(db, params.id),
+    listRunLogs: ({ params, query }) => listRunLogs(studio, params.id, query),
+    listRejectedRows: ({ params, query }) => listRejectedRows(studio, params.id, query),
+    stopRun: ({ user, params }) => stopRun(studio, user, params.id),
+
+    getOverview: ({ query }) => getOverview(studio, query.timeZone),
+    listWorkers: () => listWorkers(studio),
+    createSampleData: ({ user, body }) => createSampleData(studio, user, body),
+  }
+}

@@ -1,0 +1,105 @@
+// The web app loads no driver, so it asks a worker: the question and its answer pass through one short-lived row.
+import { randomUUID } from 'node:crypto'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { say, toProblem, type InspectionKind, type Inspections, type Problem } from '@penstock/core'
+import { Refusal } from '../refusal.ts'
+import { DEFAULT_GROUP } from '../settings.ts'
+import type { Studio } from '../studio.ts'
+import { countOnlineWorkers } from '../worker/registry.ts'
+
+export type Inspect = <Kind extends InspectionKind>(
+  kind: Kind,
+  request: Inspections[Kind]['request'],
+  signal: AbortSignal,
+) => Promise<Inspections[Kind]['result']>
+
+interface Question {
+  readonly kind: InspectionKind
+  readonly request: Inspections[InspectionKind]['request']
+}
+
+type Answer<Result> = { readonly result: Result } | { readonly error: Problem }
+
+const TIMEOUT_SECONDS = 30
+const TIMED_OUT: Problem = {
+  code: 'unreachable',
+  message: say(`No answer came within ${TIMEOUT_SECONDS} seconds.`, `${TIMEOUT_SECONDS} 秒内没有收到响应。`),
+  remedy: say(
+    'Check that the server can be reached from the worker and is not overloaded, or simplify the query.',
+    '请确认 Worker 能访问该服务器且服务器未过载，或简化查询。',
+  ),
+}
+
+async function requireWorker({ db }: Studio): Promise<void> {
+  if ((await countOnlineWorkers(db, DEFAULT_GROUP)) > 0) return
+  throw new Refusal(503, {
+    code: 'unreachable',
+    message: say(
+      'No worker is running, and only workers connect to databases.',
+      '没有正在运行的 Worker，而只有 Worker 才会连接数据库。',
+    ),
+    remedy: say('Start one with `penstock worker`, then try again.', '请用 `penstock worker` 启动一个，然后重试。'),
+  })
+}
+
+async function waitForAnswer(studio: Studio, id: string): Promise<string> {
+  const started = performance.now()
+  for (let waited = 0; waited < TIMEOUT_SECONDS * 1_000; waited = performance.now() - started) {
+    // Most answers take a few milliseconds; the pause grows with the wait.
+    await sleep(Math.min(10 + waited / 10, 250))
+    const row = await studio.db.inspection.findUnique({ where: { id }, select: { answer: true } })
+    if (row?.answer) return row.answer
+    if (waited > 1_000) await requireWorker(studio)
+  }
+  throw new Refusal(504, TIMED_OUT)
+}
+
+export async function askWorker<Kind extends InspectionKind>(
+  studio: Studio,
+  kind: Kind,
+  request: Inspections[Kind]['request'],
+): Promise<Inspections[Kind]['result']> {
+  const { db, vault, queues } = studio
+  await requireWorker(studio)
+  const id = randomUUID()
+  await db.inspection.createMany({ data: { id, question: vault.seal({ kind, request } satisfies Question, id) } })
+  try {
+    await queues.send('inspections', DEFAULT_GROUP, id)
+    const answer = JSON.parse(await waitForAnswer(studio, id)) as Answer<Inspections[Kind]['result']>
+    if ('error' in answer) throw new Refusal(422, answer.error)
+    return answer.result
+  } finally {
+    await db.inspection.deleteMany({ where: { id } })
+  }
+}
+
+const WORKER_STOPPED: Problem = {
+  code: 'transient',
+  message: say('The worker shut down before it could answer.', 'Worker 在响应之前已关闭。'),
+  remedy: say('Try again.', '请重试。'),
+}
+
+/** The worker's side. A question that nobody waits for any more has no row. */
+export async function answerInspection(
+  { db, vault }: Studio,
+  inspect: Inspect,
+  id: string,
+  shutdown: AbortSignal,
+): Promise<void> {
+  const row = await db.inspection.findUnique({ where: { id } })
+  if (!row) return
+  const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1_000)
+  let answer: Answer<unknown>
+  try {
+    const { kind, request } = vault.open(row.question, id) as Question
+    answer = { result: await inspect(kind, request, AbortSignal.any([timeout, shutdown])) }
+  } catch (error) {
+    answer = { error: timeout.aborted ? TIMED_OUT : shutdown.aborted ? WORKER_STOPPED : toProblem(error) }
+  }
+  await db.inspection.updateMany({ where: { id }, data: { answer: JSON.stringify(answer) } })
+}
+
+/** Removes what a web process left behind when it died. */
+export async function dropAbandonedInspections({ db }: Studio): Promise<void> {
+  await db.$executeRaw`DELETE FROM "Inspection" WHERE "createdAt" < now() - interval '10 minutes'`
+}

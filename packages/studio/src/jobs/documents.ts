@@ -1,0 +1,32 @@
+import {
+  checkJob,
+  jobDocumentSchema,
+  parseOrThrow,
+  PenstockError,
+  say,
+  type JobDocument,
+  type Locale,
+} from '@penstock/core'
+import { storableText } from '../database/text.ts'
+
+const MAX_FAULTS_SHOWN = 5
+
+/** Parsing fills in the defaults of settings that are newer than the stored document. */
+export function readDocument(stored: string): JobDocument {
+  return parseOrThrow(jobDocumentSchema, JSON.parse(stored))
+}
+
+export function connectionIdsOf({ nodes }: JobDocument): string[] {
+  return [...new Set(nodes.map(({ connection }) => storableText(connection)))].filter(Boolean)
+}
+
+export function requireFinished(document: JobDocument): void {
+  const faults = checkJob(document).slice(0, MAX_FAULTS_SHOWN)
+  if (faults.length === 0) return
+  const steps = (locale: Locale): string[] => faults.map(({ message }) => message[locale])
+  throw new PenstockError(
+    'invalid',
+    say('The job is not finished.', '作业尚未配置完成。'),
+    say(steps('en').join(' '), steps('zh').join('')),
+  )
+}

@@ -1,0 +1,110 @@
+import { once } from 'node:events'
+import { createPostgresBackend, createRedisBackend, withBackend, type BackendClasses, type IQueueBackend } from 'bullmq'
+import { CONNECT_TIMEOUT_MS } from '../database/database.ts'
+import { logFault } from '../log.ts'
+import { DEFAULT_GROUP, type Settings } from '../settings.ts'
+
+/** Inspections have a queue of their own, so that they never wait behind runs. */
+export type QueueKind = 'runs' | 'inspections'
+
+/** Postgres holds the truth, so a message only says which row to look at. */
+interface Message {
+  readonly id: string
+}
+
+export interface Consumer {
+  /** Takes no more messages, and waits for those in hand. */
+  close(): Promise<void>
+}
+
+interface Producer extends Consumer {
+  add(name: string, message: Message, options: { jobId: string }): Promise<unknown>
+  getWaitingCount(): Promise<number>
+}
+
+interface Backend {
+  producer(name: string): Producer
+  consumer(name: string, concurrency: number, handle: (id: string) => Promise<void>): Consumer
+}
+
+const ANSWER_WITHIN_MS = 5_000
+
+function backendOf<Kind extends IQueueBackend, Connection>(
+  { Queue, Worker }: BackendClasses<Kind, Connection>,
+  options: { readonly connection: Connection; readonly prefix?: string },
+  leaseMs: number,
+): Backend {
+  const onError = (error: Error): void => logFault('reach the queue', error)
+  return {
+    producer: (name) =>
+      new Queue<Message>(name, { ...options, defaultJobOptions: { removeOnComplete: true, removeOnFail: true } }).on(
+        'error',
+        onError,
+      ),
+    consumer: (name, concurrency, handle) =>
+      new Worker<Message>(name, (job) => handle(job.data.id), {
+        ...options,
+        concurrency,
+        lockDuration: leaseMs,
+        stalledInterval: leaseMs,
+      })
+        .on('error', onError)
+        .on('failed', (_, error) => logFault(`handle a message of ${name}`, error)),
+  }
+}
+
+async function timeOut(): Promise<never> {
+  await once(AbortSignal.timeout(ANSWER_WITHIN_MS), 'abort')
+  throw new Error('The queue did not answer.')
+}
+
+/** The BullMQ queues of every worker group, on Redis or else on the studio's Postgres. */
+export class Queues {
+  readonly #backend: Backend
+  readonly #producers = new Map<string, Producer>()
+
+  /** `prefix` keeps apart the studios that share one Redis. */
+  constructor({ databaseUrl, redisUrl, leaseMs }: Settings, prefix: string) {
+    const postgres = {
+      connectionString: databaseUrl,
+      max: 2,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      idleTimeoutMillis: 60_000,
+    }
+    this.#backend = redisUrl
+      ? backendOf(withBackend(createRedisBackend), { connection: { url: redisUrl }, prefix }, leaseMs)
+      : backendOf(withBackend(createPostgresBackend), { connection: postgres }, leaseMs)
+  }
+
+  /** Does nothing while a message with the same `key` is waiting or in hand. */
+  async send(kind: QueueKind, group: string, id: string, key = id): Promise<void> {
+    await this.#use(`${kind}-${group}`, (producer) => producer.add(kind, { id }, { jobId: key }))
+  }
+
+  /** Rejects unless the queues answer. */
+  async ping(): Promise<void> {
+    await this.#use(`runs-${DEFAULT_GROUP}`, (producer) => producer.getWaitingCount())
+  }
+
+  consume(kind: QueueKind, group: string, concurrency: number, handle: (id: string) => Promise<void>): Consumer {
+    return this.#backend.consumer(`${kind}-${group}`, concurrency, handle)
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#producers.values()].map((producer) => producer.close()))
+    this.#producers.clear()
+  }
+
+  async #use(name: string, call: (producer: Producer) => Promise<unknown>): Promise<void> {
+    const producer = this.#producers.get(name) ?? this.#backend.producer(name)
+    this.#producers.set(name, producer)
+    try {
+      await Promise.race([call(producer), timeOut()])
+    } catch (error) {
+      // A queue whose first connection failed stays broken, so the next call makes a new one.
+      if (this.#producers.get(name) === producer) this.#producers.delete(name)
+      producer.close().catch(() => {})
+      throw error
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import { say, type JobDocument, type LogLevel, type Problem, type RejectedRow, type TableReport } from '@penstock/core'
+import type { Output, Parsed, Run, RunProgress, RunTotals } from '../api/contract.ts'
+import type { Queries } from '../database/database.ts'
+import { storableText } from '../database/text.ts'
+import type { Prisma } from '../generated/client.ts'
+import { readDocument } from '../jobs/documents.ts'
+import { findVersion } from '../jobs/versions.ts'
+import { notFound } from '../refusal.ts'
+import type { Studio } from '../studio.ts'
+
+const RUN = say('run', '运行记录')
+const LEVELS: readonly LogLevel[] = ['info', 'warn', 'error']
+
+const RUN_SHAPE = {
+  omit: { draft: true },
+  include: { job: { select: { node: { select: { name: true } } } }, startedBy: { select: { name: true } } },
+} as const
+type RunRow = Prisma.RunGetPayload<typeof RUN_SHAPE>
+
+function toRun(row: RunRow): Run {
+  return {
+    id: row.id,
+    jobId: row.jobId,
+    jobName: row.job.node.name,
+    version: row.version,
+    status: row.status,
+    stopRequested: row.stopRequested,
+    attempt: row.attempt,
+    resumed: row.resumed,
+    startedBy: row.startedBy?.name ?? null,
+    worker: row.workerName,
+    queuedAt: row.queuedAt.toISOString(),
+    startedAt: row.startedAt?.toISOString() ?? null,
+    finishedAt: row.finishedAt?.toISOString() ?? null,
+    totals: row.totals as RunTotals,
+    logLines: row.logLines,
+    error: row.error === null ? null : (JSON.parse(row.error) as Problem),
+  }
+}
+
+async function findRow(db: Queries, id: string): Promise<RunRow> {
+  const row = await db.run.findUnique({ where: { id }, ...RUN_SHAPE })
+  if (!row) throw notFound(RUN)
+  return row
+}
+
+async function requireRun(db: Queries, id: string): Promise<void> {
+  if ((await db.run.count({ where: { id } })) === 0) throw notFound(RUN)
+}
+
+export async function getRun(db: Queries, id: string): Promise<Run> {
+  return toRun(await findRow(db, id))
+}
+
+/** The newest runs that match. */
+export async function findRuns(db: Queries, where: Prisma.RunWhereInput, limit: number): Promise<Output<'listRuns'>> {
+  const rows = await db.run.findMany({ where, orderBy: { number: 'desc' }, take: limit + 1, ...RUN_SHAPE })
+  const page = rows.slice(0, limit)
+  return { runs: page.map(toRun), nextCursor: rows.length > limit ? (page.at(-1)?.number ?? null) : null }
+}
+
+export function listRuns(
+  { db }: Studio,
+  { jobId, status, cursor, limit }: Parsed<'listRuns', 'query'>,
+): Promise<Output<'listRuns'>> {
+  return findRuns(db, { jobId, status, number: { lt: cursor } }, limit)
+}
+
+export async function readTableReports(db: Queries, runId: string, since = 0): Promise<TableReport[]> {
+  const rows = await db.runTable.findMany({
+    where: { runId, changedAt: { gt: since } },
+    select: { report: true },
+    orderBy: { index: 'asc' },
+  })
+  return rows.map(({ report }) => JSON.parse(report) as TableReport)
+}
+
+export async function getRunProgress({ db }: Studio, id: string, since: number): Promise<RunProgress> {
+  // The cursor is read first: a change between the two reads is then sent twice rather than never.
+  const row = await findRow(db, id)
+  const tables = row.progressCursor > since ? await readTableReports(db, id, since) : []
+  return { ...toRun(row), tables, cursor: row.progressCursor }
+}
+
+export async function getRunDocument(db: Queries, id: string): Promise<JobDocument> {
+  const run = await db.run.findUnique({ where: { id }, select: { jobId: true, version: true, draft: true } })
+  if (!run) throw notFound(RUN)
+  return readDocument(run.draft ?? (await findVersion(db, run.jobId, run.version ?? 0)).document)
+}
+
+export async function listRunLogs(
+  { db }: Studio,
+  runId: string,
+  { after, limit, level }: Parsed<'listRunLogs', 'query'>,
+): Promise<Output<'listRunLogs'>> {
+  const rows = await db.runLog.findMany({
+    where: {
+      runId,
+      seq: { gt: after },
+      level: level === 'info' ? undefined : { in: LEVELS.slice(LEVELS.indexOf(level)) },
+    },
+    orderBy: { seq: 'asc' },
+    take: limit + 1,
+  })
+  if (rows.length === 0) await requireRun(db, runId)
+  const lines = rows
+    .slice(0, limit)
+    .map((row) => ({ seq: row.seq, time: row.time.toISOString(), level: row.level, message: say(row.en, row.zh) }))
+  return { lines, more: rows.length > limit }
+}
+
+export async function listRejectedRows(
+  { db }: Studio,
+  runId: string,
+  { table, offset, limit }: Parsed<'listRejectedRows', 'query'>,
+): Promise<Output<'listRejectedRows'>> {
+  await requireRun(db, runId)
+  const where = { runId, table: table && storableText(table) }
+  const [rows, total] = await Promise.all([
+    db.rejectedRow.findMany({ where, orderBy: { id: 'asc' }, skip: offset, take: limit }),
+    db.rejectedRow.count({ where }),
+  ])
+  return { rows: rows.map(({ row }) => JSON.parse(row) as RejectedRow), total }
+}

@@ -1,0 +1,39 @@
+import { parseOrThrow } from '@penstock/core'
+import * as z from 'zod'
+
+export const DEFAULT_GROUP = 'default'
+
+export interface Settings {
+  readonly databaseUrl: string
+  /** Without it, the queues live in Postgres. */
+  readonly redisUrl?: string
+  readonly secretKey: string
+  /** How long a worker may stay silent before it counts as lost. */
+  readonly leaseMs: number
+  /** Runs that one worker takes at once. */
+  readonly concurrency: number
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>
+
+const variables = z.object({
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, { error: 'write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE' }),
+  REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'write it as redis://HOST:PORT' }).optional(),
+  PENSTOCK_SECRET_KEY: z.string().min(32, { error: 'use at least 32 random characters' }),
+  PENSTOCK_LEASE_SECONDS: z.coerce.number().min(1).max(3_600).default(20),
+  PENSTOCK_WORKER_CONCURRENCY: z.coerce.number().int().min(1).max(64).default(4),
+})
+
+/** An empty variable counts as unset. */
+export function readSettings(environment: Environment): Settings {
+  const values = parseOrThrow(variables, Object.fromEntries(Object.entries(environment).filter(([, value]) => value)))
+  return {
+    databaseUrl: values.DATABASE_URL,
+    redisUrl: values.REDIS_URL,
+    secretKey: values.PENSTOCK_SECRET_KEY,
+    leaseMs: Math.round(values.PENSTOCK_LEASE_SECONDS * 1_000),
+    concurrency: values.PENSTOCK_WORKER_CONCURRENCY,
+  }
+}

@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto'
+import { databaseSyncJob, listNames, PenstockError, say, type JobDocument, type Template } from '@penstock/core'
+import type { Parsed, TreeNode, User } from '../api/contract.ts'
+import type { Queries } from '../database/database.ts'
+import { freeName } from '../free-name.ts'
+import type { Prisma } from '../generated/client.ts'
+import { connectionIdsOf, readDocument } from '../jobs/documents.ts'
+import { notFound } from '../refusal.ts'
+import type { Studio } from '../studio.ts'
+import { changeTree, requireFreePlace, subtreeIds, type Place } from './rules.ts'
+
+const WITH_JOB = {
+  job: {
+    select: { template: true, latestVersion: true, lastRun: { select: { id: true, status: true, queuedAt: true } } },
+  },
+} as const
+
+const EMPTY_DOCUMENTS: Record<Template, (timeZone?: string) => JobDocument> = {
+  'database-sync': (timeZone) => databaseSyncJob({ settings: { timeZone } }),
+}
+
+const byName = new Intl.Collator('zh', { numeric: true })
+
+function toTreeNode({
+  id,
+  name,
+  parentId,
+  updatedAt,
+  job,
+}: Prisma.NodeGetPayload<{ include: typeof WITH_JOB }>): TreeNode {
+  return {
+    id,
+    kind: job ? 'job' : 'folder',
+    name,
+    parentId,
+    updatedAt: updatedAt.toISOString(),
+    template: (job?.template ?? null) as Template | null,
+    latestVersion: job?.latestVersion ?? null,
+    lastRun: job?.lastRun ? { ...job.lastRun, queuedAt: job.lastRun.queuedAt.toISOString() } : null,
+  }
+}
+
+async function getNode(db: Queries, id: string): Promise<TreeNode> {
+  const node = await db.node.findUnique({ where: { id }, include: WITH_JOB })
+  if (!node) throw notFound(say('folder or job', '文件夹或作业'))
+  return toTreeNode(node)
+}
+
+/** Adds a job with its first draft; without a document, a folder. */
+export async function insertNode(
+  tx: Queries,
+  user: User,
+  node: Place & { readonly id: string },
+  document?: JobDocument,
+): Promise<void> {
+  await tx.node.createMany({ data: node })
+  if (!document) return
+  const stored = JSON.stringify(document)
+  await tx.job.createMany({
+    data: {
+      id: node.id,
+      template: document.template,
+      document: stored,
+      draftConnections: connectionIdsOf(document),
+      versionConnections: [],
+    },
+  })
+  await tx.draft.createMany({ data: { jobId: node.id, number: 1, document: stored, authorId: user.id } })
+}
+
+export async function getTree({ db }: Studio): Promise<TreeNode[]> {
+  const nodes = (await db.node.findMany({ include: WITH_JOB })).map(toTreeNode)
+  return nodes.toSorted((a, b) => Number(a.kind === 'job') - Number(b.kind === 'job') || byName.compare(a.name, b.name))
+}
+
+export function createNode({ db }: Studio, user: User, place: Place, document?: JobDocument): Promise<TreeNode> {
+  return changeTree(db, async (tx) => {
+    await requireFreePlace(tx, place)
+    const id = randomUUID()
+    await insertNode(tx, user, { id, ...place }, document)
+    return getNode(tx, id)
+  })
+}
+
+export function createJob(
+  studio: Studio,
+  user: User,
+  { template, timeZone, document, ...place }: Parsed<'createJob', 'body'>,
+): Promise<TreeNode> {
+  return createNode(studio, user, place, document ?? EMPTY_DOCUMENTS[template](timeZone))
+}
+
+export function updateNode({ db }: Studio, id: string, change: Partial<Place>): Promise<TreeNode> {
+  return changeTree(db, async (tx) => {
+    const node = await getNode(tx, id)
+    const { name = node.name, parentId = node.parentId } = change
+    await requireFreePlace(tx, { name, parentId }, id)
+    await tx.node.update({ where: { id }, data: { name, parentId } })
+    return getNode(tx, id)
+  })
+}
+
+export function duplicateNode({ db }: Studio, user: User, id: string, wantedName?: string): Promise<TreeNode> {
+  async function copy(tx: Queries, originalId: string, place: Place): Promise<string> {
+    const { job, children } = await tx.node.findUniqueOrThrow({
+      where: { id: originalId },
+      select: { job: { select: { document: true } }, children: true },
+    })
+    const copyId = randomUUID()
+    await insertNode(tx, user, { id: copyId, ...place }, job ? readDocument(job.document) : undefined)
+    for (const child of children) await copy(tx, child.id, { name: child.name, parentId: copyId })
+    return copyId
+  }
+
+  return changeTree(db, async (tx) => {
+    const { name, parentId } = await getNode(tx, id)
+    const place = { parentId, name: wantedName ?? freeName(name, await tx.node.findMany({ where: { parentId } })) }
+    await requireFreePlace(tx, place)
+    return getNode(tx, await copy(tx, id, place))
+  })
+}
+
+export function deleteNode({ db }: Studio, id: string): Promise<void> {
+  return changeTree(db, async (tx) => {
+    await getNode(tx, id)
+    const ids = await subtreeIds(tx, id)
+    // Starting a run takes the same lock, so none can start after the check below.
+    await tx.$executeRaw`SELECT FROM "Job" WHERE id = ANY(${ids}) FOR UPDATE`
+    const busy = await tx.node.findMany({
+      where: { id: { in: ids }, job: { runs: { some: { status: { in: ['queued', 'running'] } } } } },
+    })
+    if (busy.length > 0) {
+      const names = listNames(busy.map(({ name }) => name))
+      throw new PenstockError(
+        'busy',
+        say(`A run is active in: ${names}.`, `以下作业正在运行：${names}。`),
+        say('Stop it or wait for it to end, then delete.', '请先停止或等待运行结束，再删除。'),
+      )
+    }
+    await tx.node.delete({ where: { id } })
+  })
+}

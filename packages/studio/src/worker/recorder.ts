@@ -1,0 +1,68 @@
+import type { RunEvent, TableReport } from '@penstock/core'
+import { storableText } from '../database/text.ts'
+import { readTableReports } from '../runs/read.ts'
+import { appendLog, endRun, writeProgress, type Ending, type NewLogLine } from '../runs/write.ts'
+import type { Studio } from '../studio.ts'
+import { writeAs, type Attempt } from './attempt.ts'
+
+function routeOf({ name, target }: TableReport): string {
+  return JSON.stringify([name, target])
+}
+
+/** Gathers an attempt's events, and writes them in batches. Calls to `flush` must not overlap. */
+export class Recorder {
+  readonly #studio: Studio
+  readonly #attempt: Attempt
+  readonly #lines: NewLogLine[] = []
+  readonly #tables = new Map<number, TableReport>()
+  readonly #unwritten = new Set<TableReport>()
+  #landedEarlier = new Map<string, TableReport>()
+
+  constructor(studio: Studio, attempt: Attempt) {
+    this.#studio = studio
+    this.#attempt = attempt
+  }
+
+  /** Keeps the counts of the tables that the run's earlier attempts committed; the others are read, and rejected, anew. */
+  async takeOver(): Promise<void> {
+    const runId = this.#attempt.id
+    await writeAs(this.#studio, this.#attempt, async (tx) => {
+      const landed = (await readTableReports(tx, runId)).filter(({ status }) => status === 'done')
+      this.#landedEarlier = new Map(landed.map((table) => [routeOf(table), table]))
+      const names = landed.map(({ name }) => storableText(name))
+      await tx.$executeRaw`DELETE FROM "RejectedRow" WHERE "runId" = ${runId} AND "table" <> ALL(${names}::text[])`
+    })
+  }
+
+  record(event: RunEvent): void {
+    if (event.kind === 'log') {
+      this.#lines.push(event)
+      return
+    }
+    for (const reported of event.tables) {
+      const earlier = reported.status === 'skipped' ? this.#landedEarlier.get(routeOf(reported)) : undefined
+      const table = earlier ? { ...earlier, index: reported.index } : reported
+      const replaced = this.#tables.get(table.index)
+      if (replaced) this.#unwritten.delete(replaced)
+      this.#tables.set(table.index, table)
+      this.#unwritten.add(table)
+    }
+  }
+
+  /** Renews the lease and writes what has gathered, then the ending if there is one. After a failure all is still here. */
+  async flush(ending?: Ending): Promise<{ readonly stopRequested: boolean }> {
+    const { id } = this.#attempt
+    const lines = [...this.#lines]
+    const all = [...this.#tables.values()]
+    const changed = [...this.#unwritten]
+    const run = await writeAs(this.#studio, this.#attempt, async (tx, held) => {
+      await appendLog(tx, id, lines)
+      await writeProgress(tx, id, all, changed)
+      if (ending) await endRun(tx, id, ending)
+      return held
+    })
+    this.#lines.splice(0, lines.length)
+    for (const table of changed) this.#unwritten.delete(table)
+    return run
+  }
+}

@@ -1,0 +1,53 @@
+import type { RejectedRow, StateEntry, StateStore } from '@penstock/core'
+import { storableText } from '../database/text.ts'
+import type { StateEntry as StateRow } from '../generated/client.ts'
+import type { Studio } from '../studio.ts'
+import { writeAs, type Attempt } from './attempt.ts'
+
+/** UTF-8 never holds the byte 0xff, so the range has exactly the keys that start with `prefix`. */
+function rangeOf(prefix: string): [from: Buffer, below: Buffer] {
+  const from = Buffer.from(prefix)
+  return [from, Buffer.concat([from, Buffer.of(0xff)])]
+}
+
+/** The engine's state in the studio's database. Writes are refused once the attempt has lost its run. */
+export class PrismaStateStore implements StateStore {
+  readonly #studio: Studio
+  readonly #attempt: Attempt
+
+  constructor(studio: Studio, attempt: Attempt) {
+    this.#studio = studio
+    this.#attempt = attempt
+  }
+
+  async list(prefix: string): Promise<StateEntry[]> {
+    const [from, below] = rangeOf(prefix)
+    const rows = await this.#studio.db.$queryRaw<StateRow[]>`
+      SELECT key, value, revision FROM "StateEntry" WHERE key >= ${from} AND key < ${below} ORDER BY key`
+    return rows.map((row) => ({ ...row, key: Buffer.from(row.key).toString() }))
+  }
+
+  async put(name: string, value: string, revision: number): Promise<boolean> {
+    const key = Buffer.from(name)
+    const { count } = await writeAs(this.#studio, this.#attempt, (tx) =>
+      revision === 0
+        ? tx.stateEntry.createMany({ data: { key, value, revision: 1 }, skipDuplicates: true })
+        : tx.stateEntry.updateMany({ where: { key, revision }, data: { value, revision: revision + 1 } }),
+    )
+    return count === 1
+  }
+
+  async remove(prefix: string): Promise<void> {
+    const [from, below] = rangeOf(prefix)
+    await writeAs(
+      this.#studio,
+      this.#attempt,
+      (tx) => tx.$executeRaw`DELETE FROM "StateEntry" WHERE key >= ${from} AND key < ${below}`,
+    )
+  }
+
+  async keepRejects(runId: string, rows: readonly RejectedRow[]): Promise<void> {
+    const data = rows.map((row) => ({ runId, table: storableText(row.table), row: JSON.stringify(row) }))
+    await writeAs(this.#studio, this.#attempt, (tx) => tx.rejectedRow.createMany({ data }))
+  }
+}
