@@ -24,6 +24,8 @@ const config: NextConfig = {
   // `npm run typecheck` checks types, so a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
   images: { unoptimized: true },
+  // BullMQ reads its own .sql and .lua files, so it cannot be bundled.
+  serverExternalPackages: ['bullmq', 'pg', 'ioredis'],
   poweredByHeader: false,
   devIndicators: false,
   agentRules: false,

@@ -1,0 +1,1 @@
+export { EditConnectionPage as default } from '@/features/connections/form-pages.tsx'

@@ -1,0 +1,1 @@
+export { NewConnectionPage as default } from '@/features/connections/form-pages.tsx'

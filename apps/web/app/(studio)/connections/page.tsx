@@ -1,0 +1,1 @@
+export { ConnectionsPage as default } from '@/features/connections/connections-page.tsx'

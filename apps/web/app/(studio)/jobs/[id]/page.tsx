@@ -1,0 +1,1 @@
+export { EditorPage as default } from '@/features/editor/editor-page.tsx'

@@ -1,0 +1,1 @@
+export { JobsLayout as default } from '@/features/tree/jobs-layout.tsx'

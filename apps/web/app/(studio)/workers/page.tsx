@@ -1,0 +1,1 @@
+export { WorkersPage as default } from '@/features/workers/workers-page.tsx'

@@ -1,0 +1,7 @@
+import { createClient } from '@penstock/studio/client'
+
+export const api = createClient()
+
+export function browserTimeZone(): string {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone
+}

@@ -1,0 +1,52 @@
+import { notifications } from '@mantine/notifications'
+import { toProblem, type Localized } from '@penstock/core'
+import { ApiError } from '@penstock/studio/client'
+import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query'
+import type { ReactNode } from 'react'
+import { useLocale } from '@/i18n/locale-context.tsx'
+
+/** For a mutation whose screen shows its error; any other's is shown as a toast. */
+export const SHOWS_OWN_ERROR = { showsOwnError: true }
+
+function Say({ text }: { text: Localized }): ReactNode {
+  return text[useLocale().locale]
+}
+
+export function toastError(error: unknown): void {
+  const { message, remedy } = toProblem(error)
+  notifications.show({
+    color: 'red',
+    autoClose: 10_000,
+    title: <Say text={message} />,
+    message: remedy && <Say text={remedy} />,
+  })
+}
+
+export function toastDone(message: string): void {
+  notifications.show({ color: 'green', autoClose: 2_500, message, role: 'status' })
+}
+
+export function createQueryClient(): QueryClient {
+  // Reading the session again makes the shell ask for a sign-in.
+  const noticeSignOut = (error: Error): void => {
+    if (error instanceof ApiError && error.status === 401) void client.invalidateQueries({ queryKey: ['session'] })
+  }
+  const client = new QueryClient({
+    queryCache: new QueryCache({ onError: noticeSignOut }),
+    mutationCache: new MutationCache({
+      onError: (error, _variables, _result, mutation) => {
+        noticeSignOut(error)
+        if (!mutation.meta?.showsOwnError) toastError(error)
+      },
+    }),
+    defaultOptions: {
+      // A studio on this machine answers even when the browser is offline.
+      queries: {
+        networkMode: 'always',
+        retry: (failures, error) => failures < 1 && error instanceof ApiError && error.status === 0,
+      },
+      mutations: { networkMode: 'always' },
+    },
+  })
+  return client
+}

@@ -1,0 +1,32 @@
+import { formatCount, say } from '@penstock/core'
+import { plural, type Catalog } from '@/i18n/use-messages.ts'
+
+export const catalogMessages = {
+  database: say('Database', '库名称'),
+  schema: say('Schema', '模式（Schema）'),
+  choose: say('Choose…', '请选择'),
+  chooseOrType: say('Choose, or type a new name', '选择，或输入新名称'),
+  newSchema: say('This schema is new. The first run creates it.', '该模式尚不存在，首次运行时将自动创建。'),
+  searchTables: say('Search tables', '搜索表'),
+  tables: say('Tables', '表'),
+  noTables: say('No tables here', '没有表'),
+  table: say('Table', '表'),
+  view: say('View', '视图'),
+  query: say('Query', '查询'),
+  aboutRows: (count: number) => say(`about ${plural(count, 'row')}`, `约 ${formatCount(count)} 行`),
+  columns: say('Columns', '字段'),
+  preview: say('Preview', '数据预览'),
+  column: say('Column', '字段名'),
+  type: say('Type', '类型'),
+  constraints: say('Keys and constraints', '键和约束'),
+  comment: say('Comment', '注释'),
+  primaryKey: say('Primary key', '主键'),
+  unique: say('Unique', '唯一'),
+  notNull: say('Not null', '非空'),
+  generated: say('Generated', '生成列'),
+  references: (table: string) => say(`refers to ${table}`, `引用 ${table}`),
+  noRows: say('No rows', '没有数据'),
+  emptyText: say('empty', '空字符串'),
+  firstRows: (count: number) => say(`The first ${plural(count, 'row')}`, `前 ${formatCount(count)} 行`),
+  allRows: (count: number) => say(plural(count, 'row'), `共 ${formatCount(count)} 行`),
+} satisfies Catalog

@@ -1,0 +1,154 @@
+'use client'
+
+import { Box, Button, SegmentedControl, Stack, Title } from '@mantine/core'
+import type { TableSummary } from '@penstock/core'
+import type { SavedConnection } from '@penstock/studio/contract'
+import { IconDatabase, IconPencil, IconPlugConnected, IconTable } from '@tabler/icons-react'
+import { useMutation } from '@tanstack/react-query'
+import Link from 'next/link'
+import { useParams } from 'next/navigation'
+import type { ReactNode } from 'react'
+import { api } from '@/data/api.ts'
+import { placeOf, useNamespaces, useTables, type Place } from '@/data/catalog.ts'
+import { SHOWS_OWN_ERROR } from '@/data/query-client.tsx'
+import { useConnection } from '@/data/studio.ts'
+import { ColumnsTable } from '@/features/catalog/columns-table.tsx'
+import { catalogMessages } from '@/features/catalog/messages.ts'
+import { NamespacePicker } from '@/features/catalog/namespace-picker.tsx'
+import { PreviewTable } from '@/features/catalog/preview-table.tsx'
+import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
+import { TableList } from '@/features/catalog/table-list.tsx'
+import { commonMessages } from '@/i18n/common.ts'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { BackLink } from '@/ui/back-link.tsx'
+import { Clipped } from '@/ui/clipped.tsx'
+import { ConnectorIcon } from '@/ui/connector-icon.tsx'
+import { Empty } from '@/ui/empty.tsx'
+import layout from '@/ui/layout.module.css'
+import { ErrorNotice, Loaded, LoadingRows } from '@/ui/loaded.tsx'
+import { Page } from '@/ui/page.tsx'
+import { useUrlState } from '@/ui/use-url-state.ts'
+import { Diagnosis } from './diagnosis.tsx'
+import { connectionMessages } from './messages.ts'
+import { addressOf } from './option-values.ts'
+
+function TableDetail({ place, table }: { place: Place; table: TableSummary }): ReactNode {
+  const t = useMessages(catalogMessages)
+  const [inUrl, setInUrl] = useUrlState()
+  const tab = inUrl('tab') === 'preview' ? 'preview' : 'columns'
+  const facts = [table.comment, table.estimatedRows ? t.aboutRows(table.estimatedRows) : undefined]
+  return (
+    <>
+      <div className={layout.bar}>
+        <Title order={2} className={layout.truncate}>
+          {table.name}
+        </Title>
+        <Clipped dimmed>{facts.filter(Boolean).join(' · ')}</Clipped>
+        <SegmentedControl
+          size="xs"
+          ml="auto"
+          flex="none"
+          aria-label={table.name}
+          data={[
+            { value: 'columns', label: t.columns },
+            { value: 'preview', label: t.preview },
+          ]}
+          value={tab}
+          onChange={(next) => setInUrl({ tab: next })}
+        />
+      </div>
+      {tab === 'columns' ? (
+        <ColumnsTable place={place} name={table.name} />
+      ) : (
+        <PreviewTable place={place} table={{ name: table.name }} />
+      )}
+    </>
+  )
+}
+
+function Browser({ connection }: { connection: SavedConnection }): ReactNode {
+  const t = useMessages(connectionMessages)
+  const common = useMessages(commonMessages)
+  const [inUrl, setInUrl] = useUrlState()
+  const place = placeOf(connection, { database: inUrl('database'), schema: inUrl('schema') })
+  const databases = useNamespaces(place, 'database')
+  const tables = useTables(place)
+  const table = tables.data?.find(({ name }) => name === inUrl('table'))
+  const failed = [databases, tables].find(({ error }) => error)
+  const test = useMutation({
+    meta: SHOWS_OWN_ERROR,
+    mutationFn: () => api.testConnection({ params: { id: connection.id } }),
+  })
+
+  const lead = (
+    <>
+      <BackLink href="/connections">{common.connections}</BackLink>
+      <ConnectorIcon connector={connection.connector} size={22} />
+    </>
+  )
+  const actions = (
+    <>
+      <RefreshButton />
+      <Button
+        variant="default"
+        leftSection={<IconPlugConnected size={15} />}
+        loading={test.isPending}
+        onClick={() => test.mutate()}
+      >
+        {t.test}
+      </Button>
+      <Button
+        variant="default"
+        leftSection={<IconPencil size={15} />}
+        component={Link}
+        href={`/connections/${connection.id}/edit`}
+      >
+        {common.edit}
+      </Button>
+    </>
+  )
+  return (
+    <Page
+      title={connection.name}
+      lead={lead}
+      detail={<Clipped dimmed>{addressOf(place.manifest, connection.options)}</Clipped>}
+      actions={actions}
+    >
+      <div className={layout.row}>
+        <Box className={layout.side} w={260}>
+          <Stack gap={8} p={10} pb={4}>
+            <NamespacePicker place={place} onChange={(namespace) => setInUrl({ ...namespace, table: undefined })} />
+          </Stack>
+          {tables.isLoading && <LoadingRows />}
+          {tables.data && (
+            <TableList tables={tables.data} current={table?.name} onChoose={(name) => setInUrl({ table: name })} />
+          )}
+        </Box>
+        <div className={layout.column}>
+          {(test.data ?? test.error ?? failed) && (
+            <Box p="sm">
+              {test.isIdle && failed ? (
+                <ErrorNotice error={failed.error} onRetry={failed.refetch} />
+              ) : (
+                <Diagnosis probe={test.data} error={test.error} />
+              )}
+            </Box>
+          )}
+          {table && <TableDetail key={table.name} place={place} table={table} />}
+          {!table &&
+            !failed &&
+            (place.complete ? (
+              <Empty icon={IconTable} title={t.chooseTable} description={t.browseHelp} />
+            ) : (
+              <Empty icon={IconDatabase} title={t.chooseDatabase} />
+            ))}
+        </div>
+      </div>
+    </Page>
+  )
+}
+
+export function BrowsePage(): ReactNode {
+  const { id } = useParams<{ id: string }>()
+  return <Loaded query={useConnection(id)}>{(connection) => <Browser connection={connection} />}</Loaded>
+}

@@ -1,0 +1,184 @@
+import { Box, Button, Group, Radio, SimpleGrid, Stack, Text, TextInput } from '@mantine/core'
+import { manifestOf, manifests } from '@penstock/connectors/manifests'
+import { optionFields, type OptionField } from '@penstock/core'
+import type { SavedConnection } from '@penstock/studio/contract'
+import { IconChevronDown, IconChevronRight, IconPlugConnected } from '@tabler/icons-react'
+import { useMutation, useQueryClient } from '@tanstack/react-query'
+import { useState, type ReactNode } from 'react'
+import { api } from '@/data/api.ts'
+import { SHOWS_OWN_ERROR } from '@/data/query-client.tsx'
+import { commonMessages } from '@/i18n/common.ts'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { ConnectorIcon } from '@/ui/connector-icon.tsx'
+import { ErrorNotice } from '@/ui/loaded.tsx'
+import { Diagnosis } from './diagnosis.tsx'
+import { connectionMessages } from './messages.ts'
+import { OptionInput } from './option-input.tsx'
+import { addressOf, faultyOptions, formValues, optionsOf, type OptionValues } from './option-values.ts'
+import { UrlFiller } from './url-filler.tsx'
+
+function ConnectorChoice({ value, onChange }: { value: string; onChange: (connector: string) => void }): ReactNode {
+  const t = useMessages(connectionMessages)
+  return (
+    <Radio.Group aria-label={t.type} value={value} onChange={onChange}>
+      <SimpleGrid cols={2} spacing="sm">
+        {manifests.map(({ id, title }) => (
+          <Radio.Card key={id} value={id} px="sm" py={10} className="choice-card">
+            <Group gap={10}>
+              <ConnectorIcon connector={id} size={24} />
+              <Text fw={500} flex={1}>
+                {title}
+              </Text>
+              <Radio.Indicator size="xs" />
+            </Group>
+          </Radio.Card>
+        ))}
+      </SimpleGrid>
+    </Radio.Group>
+  )
+}
+
+interface ConnectionFormProps {
+  /** The connection to edit; a new one is made without it. */
+  readonly saved?: SavedConnection
+  readonly onSaved: (connection: SavedConnection) => void
+  readonly onCancel: () => void
+}
+
+export function ConnectionForm({ saved, onSaved, onCancel }: ConnectionFormProps): ReactNode {
+  const t = useMessages(connectionMessages)
+  const common = useMessages(commonMessages)
+  const queries = useQueryClient()
+  const [manifest, setManifest] = useState(() => manifestOf(saved?.connector ?? 'mysql'))
+  const [name, setName] = useState(saved?.name ?? '')
+  const [values, setValues] = useState(() => formValues(manifest, saved?.options))
+  const [advancedOpen, setAdvancedOpen] = useState(false)
+  const [tried, setTried] = useState<'test' | 'save'>()
+
+  const fields = optionFields(manifest)
+  const options = optionsOf(values)
+  const keptSecrets = saved?.secretsSet.filter((secret) => values[secret] !== null) ?? []
+  const faulty = faultyOptions(manifest, values, keptSecrets)
+  const moved = saved !== undefined && addressOf(manifest, options) !== addressOf(manifest, saved.options)
+
+  const test = useMutation({
+    meta: SHOWS_OWN_ERROR,
+    mutationFn: () => api.testConnectionOptions({ body: { id: saved?.id, connector: manifest.id, options } }),
+  })
+  const save = useMutation({
+    meta: SHOWS_OWN_ERROR,
+    mutationFn: () =>
+      saved
+        ? api.updateConnection({ params: { id: saved.id }, body: { name, options } })
+        : api.createConnection({ body: { name, connector: manifest.id, options } }),
+    onSuccess: async (connection) => {
+      queries.removeQueries({ queryKey: ['catalog'], type: 'inactive' })
+      await queries.invalidateQueries({ queryKey: ['connections'] })
+      onSaved(connection)
+    },
+  })
+
+  function change(next: OptionValues): void {
+    setValues(next)
+    test.reset() // Its verdict was on other values.
+  }
+
+  function chooseConnector(id: string): void {
+    const typed = fields.filter((field) => values[field.name] !== field.defaultValue)
+    setManifest(manifestOf(id))
+    change(formValues(manifestOf(id), Object.fromEntries(typed.map((field) => [field.name, values[field.name]]))))
+  }
+
+  function attempt(action: 'test' | 'save'): void {
+    setTried(action)
+    save.reset()
+    if (fields.some((field) => field.advanced && faulty.includes(field.name))) setAdvancedOpen(true)
+    if (faulty.length > 0) return
+    if (action === 'test') test.mutate()
+    else if (name.trim()) save.mutate()
+  }
+
+  function inputs(shown: readonly OptionField[]): ReactNode {
+    return (
+      <SimpleGrid cols={2} spacing="sm" verticalSpacing={10}>
+        {shown.map((field) => {
+          const fault = field.name in options ? t.invalid : common.required
+          const kept = moved ? 'needed-again' : 'kept'
+          return (
+            <Box key={field.name} style={{ gridColumn: field.multiline ? 'span 2' : undefined }}>
+              <OptionInput
+                field={field}
+                value={values[field.name]}
+                error={tried && faulty.includes(field.name) ? fault : undefined}
+                saved={keptSecrets.includes(field.name) ? kept : undefined}
+                onChange={(value) => change({ ...values, [field.name]: value })}
+              />
+            </Box>
+          )
+        })}
+      </SimpleGrid>
+    )
+  }
+
+  return (
+    <form
+      noValidate
+      onSubmit={(event) => {
+        event.preventDefault()
+        attempt('save')
+      }}
+    >
+      <Stack gap="sm">
+        {!saved && <ConnectorChoice value={manifest.id} onChange={chooseConnector} />}
+        <UrlFiller
+          manifests={saved ? [manifest] : manifests}
+          exampleScheme={manifest.urlSchemes[0]}
+          onFill={(parsed) => {
+            setManifest(parsed.manifest)
+            change(parsed.values)
+          }}
+        />
+        <TextInput
+          label={common.name}
+          required
+          maxLength={200}
+          data-autofocus
+          value={name}
+          error={tried === 'save' && !name.trim() && common.required}
+          onChange={(event) => setName(event.currentTarget.value)}
+        />
+        {inputs(fields.filter(({ advanced }) => !advanced))}
+        <Button
+          variant="transparent"
+          color="gray"
+          size="compact-sm"
+          w="fit-content"
+          px={0}
+          aria-expanded={advancedOpen}
+          leftSection={advancedOpen ? <IconChevronDown size={14} /> : <IconChevronRight size={14} />}
+          onClick={() => setAdvancedOpen(!advancedOpen)}
+        >
+          {t.advanced}
+        </Button>
+        {advancedOpen && inputs(fields.filter(({ advanced }) => advanced))}
+        {save.error ? <ErrorNotice error={save.error} /> : <Diagnosis probe={test.data} error={test.error} />}
+        <Group gap={8}>
+          <Button
+            variant="default"
+            leftSection={<IconPlugConnected size={15} />}
+            loading={test.isPending}
+            onClick={() => attempt('test')}
+          >
+            {t.test}
+          </Button>
+          <Button variant="default" ml="auto" onClick={onCancel}>
+            {common.cancel}
+          </Button>
+          <Button type="submit" loading={save.isPending}>
+            {common.save}
+          </Button>
+        </Group>
+      </Stack>
+    </form>
+  )
+}

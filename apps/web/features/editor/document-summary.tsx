@@ -1,0 +1,102 @@
+import { Box, Code, Text } from '@mantine/core'
+import {
+  routesOf,
+  wantedTableName,
+  type JobDocument,
+  type Route,
+  type SinkNode,
+  type SourceNode,
+  type SourceTable,
+} from '@penstock/core'
+import { Fragment, type ReactNode } from 'react'
+import { usePlace } from '@/data/catalog.ts'
+import { routeMessages } from '@/features/route/messages.ts'
+import { tableMappingMessages } from '@/features/table-mapping/messages.ts'
+import { wizardMessages } from '@/features/wizard/messages.ts'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { Clipped } from '@/ui/clipped.tsx'
+import { DataTable, type Column } from '@/ui/data-table.tsx'
+import layout from '@/ui/layout.module.css'
+import { editorMessages } from './messages.ts'
+
+function usePlaceText(node: SourceNode | SinkNode): string {
+  const t = useMessages(editorMessages)
+  const place = usePlace(node)
+  if (!place) return node.connection ? t.deletedConnection : t.notChosen
+  return [place.connection.name, ...Object.values(place.namespace)].join(' / ')
+}
+
+function RouteSummary({
+  route: { source, sink },
+  settings,
+}: {
+  route: Route
+  settings: JobDocument['settings']
+}): ReactNode {
+  const t = useMessages(editorMessages)
+  const wizard = useMessages(wizardMessages)
+  const routeText = useMessages(routeMessages)
+  const tableText = useMessages(tableMappingMessages)
+  const facts = [
+    [wizard.source, usePlaceText(source)],
+    [wizard.mode, wizard[sink.mode]],
+    [wizard.sink, usePlaceText(sink)],
+    [wizard.timeZone, settings.timeZone],
+    [t.tables, source.allTables ? tableText.wholeDatabase : t.tableCount(source.tables.length)],
+    [wizard.errorLimit, String(settings.errorLimit.rows)],
+  ]
+  const writings = new Map(sink.tables.map((table) => [table.source, table]))
+  const readings = new Map<string, SourceTable>(sink.tables.map((table) => [table.source, { name: table.source }]))
+  for (const table of source.tables) readings.set(table.name, table)
+  const fieldsText = (count: number | undefined): string => (count === undefined ? t.byName : t.fieldCount(count))
+  const columns: Column<SourceTable>[] = [
+    { title: routeText.sourceTable, width: '1fr', cell: ({ name }) => <Clipped>{name}</Clipped> },
+    {
+      title: routeText.targetTable,
+      width: '1fr',
+      cell: ({ name }) => <Clipped>{wantedTableName(name, sink.naming, writings.get(name)?.name)}</Clipped>,
+    },
+    {
+      title: wizard.fields,
+      width: 120,
+      cell: ({ name }) => <Clipped dimmed>{fieldsText(writings.get(name)?.fields?.length)}</Clipped>,
+    },
+    { title: tableText.filter, width: '1fr', cell: ({ filter }) => <Clipped dimmed>{filter}</Clipped> },
+  ]
+  return (
+    <>
+      <Box
+        component="dl"
+        m={0}
+        p="md"
+        display="grid"
+        style={{ gridTemplateColumns: 'auto minmax(0, 2fr) auto minmax(0, 1fr)', gap: '6px 14px' }}
+      >
+        {facts.map(([label, value]) => (
+          <Fragment key={label}>
+            <Text component="dt" c="dimmed">
+              {label}
+            </Text>
+            <Text component="dd" title={value} truncate>
+              {value}
+            </Text>
+          </Fragment>
+        ))}
+      </Box>
+      {readings.size > 0 && (
+        <DataTable label={t.tables} rows={[...readings.values()]} columns={columns} rowHeight={30} />
+      )}
+    </>
+  )
+}
+
+/** A saved document, read-only: in brief where the wizard could edit it, and in full as JSON. */
+export function DocumentSummary({ document, inFull }: { document: JobDocument; inFull: boolean }): ReactNode {
+  const [route, ...otherRoutes] = routesOf(document)
+  if (route && otherRoutes.length === 0 && !inFull) return <RouteSummary route={route} settings={document.settings} />
+  return (
+    <Code block className={layout.scroll} p="md" bg="none" tabIndex={0}>
+      {JSON.stringify(document, null, 2)}
+    </Code>
+  )
+}

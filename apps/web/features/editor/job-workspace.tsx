@@ -1,0 +1,139 @@
+import { Button, Divider, Group, Stack, Tooltip } from '@mantine/core'
+import { useHotkeys } from '@mantine/hooks'
+import { checkJob, type Problem } from '@penstock/core'
+import { isActive, type Job } from '@penstock/studio/contract'
+import { IconCloudUpload, IconDeviceFloppy, IconHistory, IconPlayerPlayFilled, IconVersions } from '@tabler/icons-react'
+import { useQueryClient } from '@tanstack/react-query'
+import { useState, type ReactNode } from 'react'
+import { api } from '@/data/api.ts'
+import { useTree } from '@/data/studio.ts'
+import { useRuns } from '@/features/runs/run-queries.ts'
+import { Wizard } from '@/features/wizard/wizard.tsx'
+import { commonMessages } from '@/i18n/common.ts'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { Dialog } from '@/ui/dialog.tsx'
+import { ProblemNotice } from '@/ui/notice.tsx'
+import { Page } from '@/ui/page.tsx'
+import { Tag } from '@/ui/tag.tsx'
+import { HistoryDialog, type HistoryKind } from './history-dialog.tsx'
+import { editorMessages } from './messages.ts'
+import { RunPanel } from './run-panel.tsx'
+import { SubmitDialog } from './submit-dialog.tsx'
+import type { JobEditor } from './use-job-editor.ts'
+import { useJobWrite } from './use-job-write.ts'
+
+const MOST_PROBLEMS_SHOWN = 20
+
+/** What every kind of job has around its editor: Save, Run, Submit, history and the latest run. */
+export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): ReactNode {
+  const t = useMessages(editorMessages)
+  const common = useMessages(commonMessages)
+  const queries = useQueryClient()
+  const name = useTree().data?.find(({ id }) => id === job.id)?.name ?? job.name
+  const runs = useRuns({ jobId: job.id }).data
+  const latestRun = runs?.[0]
+  const [dialog, setDialog] = useState<HistoryKind | 'submit'>()
+  const [problems, setProblems] = useState<readonly Problem[]>([])
+  const [panelOpen, setPanelOpen] = useState(job.activeRunId !== null)
+  const close = (): void => setDialog(undefined)
+
+  const save = useJobWrite(editor.saved)
+  const run = useJobWrite(async (startOver: boolean) => {
+    const { id, revision } = await editor.saved()
+    await api.startRun({ params: { id }, body: { baseRevision: revision, startOver } })
+    await Promise.all(['runs', 'tree'].map((key) => queries.invalidateQueries({ queryKey: [key] })))
+    setPanelOpen(true)
+  })
+  // A second write would be refused as stale by the first.
+  const writing = save.isPending || run.isPending
+  useHotkeys([['mod+S', (): void => (writing ? undefined : save.mutate())]], [])
+
+  function whenReady(proceed: () => void): void {
+    const found = checkJob(editor.document)
+    setProblems(found)
+    if (found.length === 0 && !writing) proceed()
+  }
+
+  const { origin } = editor.base
+  const detail = (
+    <Group role="status" aria-label={t.saveState} gap={6} wrap="nowrap" flex="none">
+      <Tag>{t[origin.kind](origin.number)}</Tag>
+      {editor.dirty && <Tag tone="warn">{t.unsaved}</Tag>}
+    </Group>
+  )
+  const actions = (
+    <>
+      <Button
+        variant="subtle"
+        color="gray"
+        px={8}
+        leftSection={<IconHistory size={15} />}
+        onClick={() => setDialog('draft')}
+      >
+        {t.drafts}
+      </Button>
+      <Button
+        variant="subtle"
+        color="gray"
+        px={8}
+        leftSection={<IconVersions size={15} />}
+        onClick={() => setDialog('version')}
+      >
+        {t.versions}
+      </Button>
+      <Divider orientation="vertical" my={6} mr={4} />
+      <Tooltip label={t.saveShortcut}>
+        <Button
+          variant="default"
+          leftSection={<IconDeviceFloppy size={15} />}
+          disabled={!editor.dirty || run.isPending}
+          loading={save.isPending}
+          onClick={() => save.mutate()}
+        >
+          {common.save}
+        </Button>
+      </Tooltip>
+      <Button
+        variant="default"
+        leftSection={<IconCloudUpload size={15} />}
+        disabled={writing}
+        onClick={() => whenReady(() => setDialog('submit'))}
+      >
+        {t.submit}
+      </Button>
+      <Button
+        leftSection={<IconPlayerPlayFilled size={13} />}
+        disabled={save.isPending || (latestRun && isActive(latestRun.status))}
+        loading={run.isPending}
+        onClick={() => whenReady(() => run.mutate(false))}
+      >
+        {t.run}
+      </Button>
+    </>
+  )
+
+  return (
+    <Page title={name} detail={detail} actions={actions}>
+      <Wizard document={editor.document} onChange={editor.edit} />
+      <RunPanel
+        runId={runs && (latestRun?.id ?? null)}
+        open={panelOpen}
+        onToggle={() => setPanelOpen(!panelOpen)}
+        onStartOver={() => whenReady(() => run.mutate(true))}
+      />
+      {dialog === 'submit' && (
+        <SubmitDialog editor={editor} nextVersion={(job.latestVersion ?? 0) + 1} onClose={close} />
+      )}
+      {(dialog === 'draft' || dialog === 'version') && <HistoryDialog kind={dialog} editor={editor} onClose={close} />}
+      {problems.length > 0 && (
+        <Dialog title={t.notReady} onClose={() => setProblems([])}>
+          <Stack gap={6}>
+            {problems.slice(0, MOST_PROBLEMS_SHOWN).map((problem) => (
+              <ProblemNotice key={problem.message.en} problem={problem} />
+            ))}
+          </Stack>
+        </Dialog>
+      )}
+    </Page>
+  )
+}

@@ -1,0 +1,72 @@
+import {
+  findByName,
+  fitName,
+  repeatedNames,
+  wantedTableName,
+  type NameRules,
+  type Route,
+  type SinkTable,
+  type SourceTable,
+  type TableSummary,
+} from '@penstock/core'
+
+/** One table of a job as a run would take it now. */
+export interface PlannedTable extends TableSummary {
+  readonly reading: SourceTable
+  readonly writing: SinkTable | undefined
+  /** The source does not have it. */
+  readonly missing: boolean
+  /** The target name asked for. */
+  readonly wanted: string
+  /** What that becomes: within the target's limits, and spelt like the table that exists. */
+  readonly target: string
+  /** Unknown until the target's tables are listed. */
+  readonly exists: boolean | undefined
+  /** Another table has the same target. */
+  readonly clashes: boolean
+}
+
+export interface Catalogs {
+  readonly source: readonly TableSummary[] | undefined
+  readonly target: readonly TableSummary[] | undefined
+  readonly targetNames: NameRules
+}
+
+/** Core's `findByName`, given only the few candidates that could match. */
+export function nameFinder<Item extends { readonly name: string }>(
+  items: readonly Item[],
+): (name: string) => Item | undefined {
+  const alike = Map.groupBy(items, ({ name }) => name.toLowerCase())
+  return (name) => findByName(alike.get(name.toLowerCase()) ?? [], name)
+}
+
+export function planTables({ source, sink }: Route, catalogs: Catalogs): PlannedTable[] {
+  const findSource = nameFinder(catalogs.source ?? [])
+  const findTarget = nameFinder(catalogs.target ?? [])
+  const writings = new Map(sink.tables.map((table) => [table.source, table]))
+  const implied = source.allTables ? (catalogs.source ?? []).filter(({ kind }) => kind === 'table') : []
+  const readings = new Map<string, SourceTable>(implied.map(({ name }) => [name, { name }]))
+  for (const table of source.tables) readings.set(table.name, table)
+
+  const tables = [...readings.values()].map((reading): Omit<PlannedTable, 'clashes'> => {
+    const { name, query } = reading
+    const found = query ? undefined : findSource(name)
+    const writing = writings.get(name)
+    const wanted = wantedTableName(name, sink.naming, writing?.name)
+    const fitted = fitName(wanted, catalogs.targetNames)
+    const existing = findTarget(fitted)
+    return {
+      name,
+      kind: query ? 'query' : (found?.kind ?? 'table'),
+      estimatedRows: found?.estimatedRows,
+      reading,
+      writing,
+      missing: catalogs.source !== undefined && !query && !found,
+      wanted,
+      target: existing?.name ?? fitted,
+      exists: catalogs.target && existing !== undefined,
+    }
+  })
+  const clashing = new Set(repeatedNames(tables.map(({ target }) => target)))
+  return tables.map((table) => Object.assign(table, { clashes: clashing.has(table.target) }))
+}

@@ -1,0 +1,32 @@
+import type { JobDocumentInput, JobSettings, Route, TableMapping } from '@penstock/core'
+import { useQuery, type UseQueryResult } from '@tanstack/react-query'
+import { api } from '@/data/api.ts'
+import { CATALOG_CACHING } from '@/data/catalog.ts'
+import type { PlannedTable } from './planned-tables.ts'
+
+export interface TableInRoute {
+  readonly route: Route
+  readonly settings: JobSettings
+  readonly table: PlannedTable
+}
+
+/** Asks with a document of this table alone, so that it is small and edits to other tables keep its answer. */
+export function useMapping(
+  { route: { source, sink }, settings, table }: TableInRoute,
+  enabled = true,
+): UseQueryResult<TableMapping> {
+  const document: JobDocumentInput = {
+    nodes: [
+      { ...source, allTables: false, tables: [table.reading] },
+      { ...sink, tables: table.writing ? [table.writing] : [] },
+    ],
+    edges: [{ from: source.id, to: sink.id }],
+    settings,
+  }
+  return useQuery({
+    ...CATALOG_CACHING,
+    enabled,
+    queryKey: ['catalog', 'mapping', document],
+    queryFn: () => api.mapTable({ body: { document, table: table.name } }),
+  })
+}

@@ -1,0 +1,66 @@
+'use client'
+
+import { Button } from '@mantine/core'
+import type { RunProgress } from '@penstock/studio/contract'
+import { useMutation } from '@tanstack/react-query'
+import Link from 'next/link'
+import { useParams, useRouter } from 'next/navigation'
+import type { ReactNode } from 'react'
+import { api } from '@/data/api.ts'
+import { commonMessages } from '@/i18n/common.ts'
+import { formatDateTime } from '@/i18n/format.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { BackLink } from '@/ui/back-link.tsx'
+import { Clipped } from '@/ui/clipped.tsx'
+import layout from '@/ui/layout.module.css'
+import { ErrorNotice, Loaded } from '@/ui/loaded.tsx'
+import { Page } from '@/ui/page.tsx'
+import { Tag } from '@/ui/tag.tsx'
+import { runMessages } from './messages.ts'
+import { RunDetail } from './run-detail.tsx'
+import { useRun } from './run-queries.ts'
+import { RunSummary } from './run-summary.tsx'
+
+function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null }): ReactNode {
+  const t = useMessages(runMessages)
+  const common = useMessages(commonMessages)
+  const { locale } = useLocale()
+  const router = useRouter()
+  const startOver = useMutation({
+    mutationFn: () =>
+      api.startRun({ params: { id: run.jobId }, body: { version: run.version ?? undefined, startOver: true } }),
+    onSuccess: ({ id }) => router.push(`/runs/${id}`),
+  })
+  const facts = [formatDateTime(run.queuedAt, locale), run.startedBy && t.startedBy(run.startedBy), run.worker]
+  const detail = (
+    <>
+      <Tag>{run.version === null ? t.draft : `v${run.version}`}</Tag>
+      <Clipped dimmed>{facts.filter(Boolean).join(' · ')}</Clipped>
+    </>
+  )
+  return (
+    <Page
+      title={run.jobName}
+      lead={<BackLink href="/runs">{common.runs}</BackLink>}
+      detail={detail}
+      actions={
+        <Button variant="default" component={Link} href={`/jobs/${run.jobId}`}>
+          {t.openJob}
+        </Button>
+      }
+    >
+      <div className={layout.bar}>
+        <RunSummary run={run} />
+      </div>
+      <ErrorNotice error={pollError} />
+      <RunDetail run={run} onStartOver={() => startOver.mutate()} />
+    </Page>
+  )
+}
+
+export function RunPage(): ReactNode {
+  const { id } = useParams<{ id: string }>()
+  const query = useRun(id)
+  return <Loaded query={query}>{(run) => <RunView key={id} run={run} pollError={query.error} />}</Loaded>
+}

@@ -1,0 +1,86 @@
+import {
+  isActive,
+  type LogLine,
+  type Output,
+  type Run,
+  type RunProgress,
+  type RunStatus,
+} from '@penstock/studio/contract'
+import {
+  useInfiniteQuery,
+  useQuery,
+  type QueryClient,
+  type UseInfiniteQueryResult,
+  type UseQueryResult,
+} from '@tanstack/react-query'
+import { api } from '@/data/api.ts'
+
+const LIVE_MILLISECONDS = 500
+const LOG_PAGE = 5_000
+export const REJECTED_PAGE = 100
+
+export interface RunFilter {
+  readonly jobId?: string
+  readonly status?: RunStatus
+}
+
+/** A run changes lists and statuses, and its end may have created or filled tables. */
+export function refreshAfterRun(queries: QueryClient, { status }: Run): void {
+  const keys = isActive(status) ? ['runs', 'tree'] : ['runs', 'tree', 'catalog']
+  for (const key of keys) void queries.invalidateQueries({ queryKey: [key] })
+}
+
+export function useRuns(filter: RunFilter): UseInfiniteQueryResult<Run[]> {
+  return useInfiniteQuery({
+    queryKey: ['runs', filter],
+    queryFn: ({ pageParam }: { pageParam: number | undefined }) =>
+      api.listRuns({ query: { ...filter, cursor: pageParam } }),
+    initialPageParam: undefined,
+    getNextPageParam: ({ nextCursor }) => nextCursor,
+    select: ({ pages }) => pages.flatMap(({ runs }) => runs),
+    refetchInterval: ({ state }) => (state.data?.pages[0]?.runs.some(({ status }) => isActive(status)) ? 1_000 : 5_000),
+  })
+}
+
+/** A run with all its tables. Each poll asks only for the tables that changed. */
+export function useRun(id: string): UseQueryResult<RunProgress> {
+  return useQuery({
+    queryKey: ['run', id],
+    queryFn: async ({ client, queryKey }) => {
+      const before = client.getQueryData<RunProgress>(queryKey)
+      const run = await api.getRun({ params: { id }, query: { since: before?.cursor } })
+      const tables = [...(before?.tables ?? [])]
+      for (const table of run.tables) tables[table.index] = table
+      if (before && before.status !== run.status) refreshAfterRun(client, run)
+      return { ...run, tables: tables.filter(({ index }) => index < run.totals.tables) }
+    },
+    structuralSharing: false,
+    refetchInterval: ({ state }) => (state.data && isActive(state.data.status) ? LIVE_MILLISECONDS : false),
+  })
+}
+
+/** The whole log. It reads on from its last line for as long as the run has more. */
+export function useRunLog({ id, logLines }: Run): UseQueryResult<LogLine[]> {
+  return useQuery({
+    queryKey: ['run', id, 'log'],
+    queryFn: async ({ client, queryKey }) => {
+      const before = client.getQueryData<LogLine[]>(queryKey) ?? []
+      const { lines } = await api.listRunLogs({ params: { id }, query: { after: before.at(-1)?.seq, limit: LOG_PAGE } })
+      return lines.length > 0 ? before.concat(lines) : before
+    },
+    structuralSharing: false,
+    refetchInterval: ({ state }) => {
+      if (state.error) return 2_000
+      return (state.data?.at(-1)?.seq ?? 0) < logLines ? 50 : false
+    },
+  })
+}
+
+export function useRejectedRows({ id, status }: Run, page: number): UseQueryResult<Output<'listRejectedRows'>> {
+  return useQuery({
+    queryKey: ['run', id, 'rejected', page, status],
+    queryFn: () =>
+      api.listRejectedRows({ params: { id }, query: { offset: page * REJECTED_PAGE, limit: REJECTED_PAGE } }),
+    refetchInterval: isActive(status) && 2_000,
+  })
+}

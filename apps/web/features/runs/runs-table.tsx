@@ -1,0 +1,84 @@
+import { Button } from '@mantine/core'
+import { formatCount } from '@penstock/core'
+import type { Run } from '@penstock/studio/contract'
+import { IconHistory } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { commonMessages } from '@/i18n/common.ts'
+import { formatDuration } from '@/i18n/format.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { Clipped } from '@/ui/clipped.tsx'
+import { DataTable, RowLink, type Column } from '@/ui/data-table.tsx'
+import { Empty } from '@/ui/empty.tsx'
+import { Loaded } from '@/ui/loaded.tsx'
+import { TimeAgo, useNow } from '@/ui/time-ago.tsx'
+import { runMessages } from './messages.ts'
+import { useRuns, type RunFilter } from './run-queries.ts'
+import { runSeconds } from './run-time.ts'
+import { Status } from './status.tsx'
+
+export function RunsTable({ label, runs }: { label: string; runs: readonly Run[] }): ReactNode {
+  const t = useMessages(runMessages)
+  const common = useMessages(commonMessages)
+  const { locale } = useLocale()
+  const now = useNow(1_000)
+  const duration = (run: Run): string => {
+    const seconds = runSeconds(run, now)
+    return seconds === undefined ? '–' : formatDuration(seconds, locale)
+  }
+  const columns: Column<Run>[] = [
+    { title: common.status, width: 100, cell: ({ status }) => <Status status={status} /> },
+    {
+      title: t.job,
+      width: '1fr',
+      cell: ({ id, jobName, error, status }) => (
+        <>
+          <RowLink href={`/runs/${id}`}>{jobName}</RowLink>
+          {status === 'failed' && <Clipped dimmed>{error?.message[locale]}</Clipped>}
+        </>
+      ),
+    },
+    { title: t.ranFrom, width: 56, cell: ({ version }) => (version === null ? t.draft : `v${version}`) },
+    {
+      title: t.tables,
+      width: 90,
+      align: 'end',
+      cell: ({ totals }) => `${formatCount(totals.tablesDone)} / ${formatCount(totals.tables)}`,
+    },
+    { title: t.rowsWritten, width: 104, align: 'end', cell: ({ totals }) => formatCount(totals.written) },
+    { title: t.duration, width: 90, align: 'end', cell: duration },
+    { title: t.started, width: 120, align: 'end', cell: ({ queuedAt }) => <TimeAgo time={queuedAt} /> },
+  ]
+  return <DataTable label={label} rows={runs} columns={columns} keyOf={({ id }) => id} />
+}
+
+/** Every run that fits the filter, newest first, a page at a time. */
+export function RunHistory({ filter }: { filter: RunFilter }): ReactNode {
+  const t = useMessages(runMessages)
+  const common = useMessages(commonMessages)
+  const history = useRuns(filter)
+  return (
+    <Loaded query={history}>
+      {(runs) =>
+        runs.length === 0 ? (
+          <Empty icon={IconHistory} title={filter.status ? common.noMatch : t.none} description={t.noneHelp} />
+        ) : (
+          <>
+            <RunsTable label={common.runs} runs={runs} />
+            {history.hasNextPage && (
+              <Button
+                variant="subtle"
+                flex="none"
+                radius={0}
+                loading={history.isFetchingNextPage}
+                onClick={() => void history.fetchNextPage()}
+              >
+                {t.loadMore}
+              </Button>
+            )}
+          </>
+        )
+      }
+    </Loaded>
+  )
+}

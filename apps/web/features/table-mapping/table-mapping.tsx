@@ -1,0 +1,228 @@
+import { Button, Text } from '@mantine/core'
+import { formatCount } from '@penstock/core'
+import {
+  IconAdjustmentsHorizontal,
+  IconCode,
+  IconListDetails,
+  IconPlus,
+  IconSearch,
+  IconTable,
+  IconX,
+} from '@tabler/icons-react'
+import { useState, type ReactNode } from 'react'
+import { catalogMessages } from '@/features/catalog/messages.ts'
+import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
+import { DdlDialog } from '@/features/route/ddl-dialog.tsx'
+import { routeMessages } from '@/features/route/messages.ts'
+import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
+import type { PlannedTable } from '@/features/route/planned-tables.ts'
+import { withSelection, withSinkTable, withSourceTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
+import { commonMessages } from '@/i18n/common.ts'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { DataTable, type Column } from '@/ui/data-table.tsx'
+import { Empty } from '@/ui/empty.tsx'
+import { IconButton } from '@/ui/icon-button.tsx'
+import layout from '@/ui/layout.module.css'
+import { matching, SearchInput } from '@/ui/search-input.tsx'
+import { Tag } from '@/ui/tag.tsx'
+import { AddTablesDialog } from './add-tables-dialog.tsx'
+import { tableMappingMessages } from './messages.ts'
+import { NamingControls } from './naming-controls.tsx'
+import { SourceTableDialog } from './source-table-dialog.tsx'
+import { SourceCell, TargetNameCell, TargetStatusCell } from './table-cells.tsx'
+
+interface TableMappingProps extends RouteEditorProps {
+  readonly onOpenFields: (table: string) => void
+}
+
+type OpenDialog =
+  | { readonly kind: 'add' }
+  | { readonly kind: 'source'; readonly table?: PlannedTable }
+  | { readonly kind: 'ddl'; readonly table: PlannedTable }
+
+const isFaulty = ({ clashes, missing }: PlannedTable): boolean => clashes || missing
+
+interface TallyProps {
+  readonly tables: readonly PlannedTable[]
+  readonly whole: boolean
+  readonly faultsOnly: boolean
+  readonly onFaultsOnly: (only: boolean) => void
+}
+
+function Tally({ tables, whole, faultsOnly, onFaultsOnly }: TallyProps): ReactNode {
+  const t = useMessages(tableMappingMessages)
+  const count = (test: (table: PlannedTable) => boolean): number => tables.filter(test).length
+  const clashes = count((table) => table.clashes)
+  const missing = count((table) => table.missing)
+  const faults = [clashes > 0 && t.clashCount(clashes), missing > 0 && t.missingCount(missing)].filter(Boolean)
+  return (
+    <div className={layout.footer}>
+      {whole && (
+        <Tag tone="accent" title={t.wholeDatabaseHelp}>
+          {t.wholeDatabase}
+        </Tag>
+      )}
+      <Text size="xs" c="dimmed" role="status">
+        {t.tally(
+          tables.length,
+          count(({ exists }) => exists === false),
+        )}
+      </Text>
+      {faults.length > 0 && (
+        <Button
+          size="compact-xs"
+          fz="xs"
+          color="red"
+          c="var(--bad)"
+          variant={faultsOnly ? 'light' : 'subtle'}
+          aria-pressed={faultsOnly}
+          onClick={() => onFaultsOnly(!faultsOnly)}
+        >
+          {faults.join(' · ')}
+        </Button>
+      )}
+    </div>
+  )
+}
+
+function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingProps & { plan: Plan }): ReactNode {
+  const t = useMessages(tableMappingMessages)
+  const routeText = useMessages(routeMessages)
+  const catalog = useMessages(catalogMessages)
+  const common = useMessages(commonMessages)
+  const [search, setSearch] = useState('')
+  const [faultsOnly, setFaultsOnly] = useState(false)
+  const [dialog, setDialog] = useState<OpenDialog>()
+  const close = (): void => setDialog(undefined)
+  const { source, sink } = route
+  const candidates = faultsOnly && plan.tables.some(isFaulty) ? plan.tables.filter(isFaulty) : plan.tables
+  const shown = matching(candidates, search, ({ name }) => name)
+
+  // "Every table but one" can only be said by listing the rest.
+  function remove(table: PlannedTable): void {
+    const allTables = source.allTables && (table.kind !== 'table' || table.missing)
+    const rest = plan.tables.filter((other) => other !== table)
+    const implied = rest.filter(({ kind, missing }) => allTables && kind === 'table' && !missing)
+    onChange(
+      withSelection(route, {
+        allTables,
+        names: new Set(rest.map(({ name }) => name)),
+        implied: new Set(implied.map(({ name }) => name)),
+      }),
+    )
+  }
+
+  const columns: Column<PlannedTable>[] = [
+    { title: routeText.sourceTable, width: '4fr', cell: (table) => <SourceCell table={table} /> },
+    {
+      title: t.estimatedRows,
+      width: 84,
+      align: 'end',
+      cell: ({ estimatedRows }) => (
+        <Text c="dimmed" pr={8}>
+          {estimatedRows === undefined ? '–' : formatCount(estimatedRows)}
+        </Text>
+      ),
+    },
+    {
+      title: routeText.targetTable,
+      width: '5fr',
+      cell: (table) => (
+        <TargetNameCell table={table} onRename={(name) => onChange(withSinkTable(route, table.name, { name }))} />
+      ),
+    },
+    {
+      title: common.status,
+      width: 140,
+      cell: (table) => <TargetStatusCell table={table} onShowDdl={() => setDialog({ kind: 'ddl', table })} />,
+    },
+    {
+      title: t.actions,
+      heading: null,
+      width: 90,
+      cell: (table) => (
+        <>
+          <IconButton
+            icon={IconAdjustmentsHorizontal}
+            label={(table.kind === 'query' ? t.editQuery : t.optionsOf)(table.name)}
+            onClick={() => setDialog({ kind: 'source', table })}
+          />
+          <IconButton icon={IconListDetails} label={t.fieldsOf(table.name)} onClick={() => onOpenFields(table.name)} />
+          <IconButton icon={IconX} label={t.remove(table.name)} onClick={() => remove(table)} />
+        </>
+      ),
+    },
+  ]
+  const addButtons = (
+    <>
+      <Button
+        variant={plan.tables.length === 0 ? 'filled' : 'default'}
+        leftSection={<IconPlus size={15} />}
+        onClick={() => setDialog({ kind: 'add' })}
+      >
+        {t.addTables}
+      </Button>
+      {plan.source.manifest.source?.queries && (
+        <Button variant="default" leftSection={<IconCode size={15} />} onClick={() => setDialog({ kind: 'source' })}>
+          {t.addQuery}
+        </Button>
+      )}
+    </>
+  )
+
+  return (
+    <>
+      {plan.tables.length === 0 ? (
+        <Empty icon={IconTable} title={routeText.noTables} description={t.emptyHelp}>
+          {addButtons}
+        </Empty>
+      ) : (
+        <>
+          <div className={layout.bar}>
+            {addButtons}
+            <SearchInput label={catalog.searchTables} value={search} onChange={setSearch} w={170} />
+            <RefreshButton />
+            <NamingControls
+              naming={sink.naming}
+              onChange={(naming) => onChange({ source, sink: { ...sink, naming } })}
+            />
+          </div>
+          {shown.length === 0 ? (
+            <Empty icon={IconSearch} title={common.noMatch} />
+          ) : (
+            <DataTable label={t.title} rows={shown} columns={columns} keyOf={({ name }) => name} rowHeight={42} />
+          )}
+          <Tally tables={plan.tables} whole={source.allTables} faultsOnly={faultsOnly} onFaultsOnly={setFaultsOnly} />
+        </>
+      )}
+      {dialog?.kind === 'add' && (
+        <AddTablesDialog
+          plan={plan}
+          allTables={source.allTables}
+          onClose={close}
+          onApply={(selection) => {
+            onChange(withSelection(route, selection))
+            close()
+          }}
+        />
+      )}
+      {dialog?.kind === 'source' && (
+        <SourceTableDialog
+          plan={plan}
+          saved={dialog.table?.reading}
+          onClose={close}
+          onApply={(table) => {
+            onChange(withSourceTable(route, table, dialog.table?.name))
+            close()
+          }}
+        />
+      )}
+      {dialog?.kind === 'ddl' && <DdlDialog route={route} settings={settings} table={dialog.table} onClose={close} />}
+    </>
+  )
+}
+
+/** Which tables a route takes, and what each is called in the target. */
+export function TableMapping(props: TableMappingProps): ReactNode {
+  return <PlannedRoute route={props.route}>{(plan) => <Tables plan={plan} {...props} />}</PlannedRoute>
+}

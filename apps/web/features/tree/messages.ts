@@ -1,0 +1,40 @@
+import { formatCount, say } from '@penstock/core'
+import { plural, type Catalog } from '@/i18n/use-messages.ts'
+
+export const treeMessages = {
+  tree: say('Resource tree', '资源树'),
+  search: say('Search jobs and folders', '搜索作业和文件夹'),
+  actionsFor: (name: string) => say(`Actions for ${name}`, `${name}的操作`),
+  newJob: say('New template job', '新建通用模板作业'),
+  newFolder: say('New folder', '新建文件夹'),
+  rename: say('Rename', '重命名'),
+  move: say('Move', '移动'),
+  duplicate: say('Duplicate', '复制'),
+  jobName: say('Name', '模板名称'),
+  templateType: say('Template type', '模板类型'),
+  'database-sync': say('Database sync', '关系型数据库同步'),
+  'database-sync-help': say('Copies one table, several, or a whole database.', '单表同步、多表同步或整库迁移。'),
+  moveNamed: (name: string) => say(`Move ${name}`, `移动 ${name}`),
+  folder: say('Folder', '文件夹'),
+  topLevel: say('Top level', '根目录'),
+  deleteNamed: (name: string) => say(`Delete ${name}`, `删除 ${name}`),
+  deleteJobHelp: say(
+    'Its drafts, versions and runs are deleted with it, for good. No table is touched.',
+    '其草稿、版本和运行记录将一并永久删除，数据库中的表不受影响。',
+  ),
+  deleteFolderHelp: (jobs: number) =>
+    jobs === 0
+      ? say('It holds no jobs.', '该文件夹中没有作业。')
+      : say(
+          `This also deletes ${plural(jobs, 'job')} in it, with all drafts, versions and runs, for good.`,
+          `其中的 ${formatCount(jobs)} 个作业及其草稿、版本和运行记录将一并永久删除。`,
+        ),
+  emptyTree: say('Folders and jobs appear here.', '文件夹和作业将显示在这里。'),
+  noJobs: say('No jobs yet', '还没有作业'),
+  noJobsHelp: say('A job says which tables go where, and how.', '作业定义了哪些表同步到哪里，以及如何同步。'),
+  version: say('Version', '版本'),
+  draftOnly: say('Draft', '草稿'),
+  lastRun: say('Last run', '最近运行'),
+  neverRun: say('Never run', '未运行'),
+  updated: say('Updated', '更新时间'),
+} satisfies Catalog

@@ -1,0 +1,96 @@
+import { Button, Tabs } from '@mantine/core'
+import { routesOf, type JobDocument, type Route } from '@penstock/core'
+import { IconArrowRight, IconMapOff } from '@tabler/icons-react'
+import { useMemo, type ReactNode } from 'react'
+import { FieldMapping } from '@/features/field-mapping/field-mapping.tsx'
+import type { RouteEditorProps } from '@/features/route/route-edits.ts'
+import { TableMapping } from '@/features/table-mapping/table-mapping.tsx'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { Empty } from '@/ui/empty.tsx'
+import layout from '@/ui/layout.module.css'
+import { useUrlState } from '@/ui/use-url-state.ts'
+import { EndpointsStep } from './endpoints-step.tsx'
+import { GeneralStep } from './general-step.tsx'
+import { wizardMessages } from './messages.ts'
+import { SyncStep } from './sync-step.tsx'
+import classes from './wizard.module.css'
+
+const STEPS = ['endpoints', 'tables', 'fields', 'sync', 'general'] as const
+
+function withRoute(document: JobDocument, { source, sink }: Route): JobDocument {
+  return { ...document, nodes: document.nodes.map((node) => [source, sink].find(({ id }) => id === node.id) ?? node) }
+}
+
+/** The steps of the database-sync template. They can be visited in any order. */
+export function Wizard({
+  document,
+  onChange,
+}: {
+  document: JobDocument
+  onChange: (document: JobDocument) => void
+}): ReactNode {
+  const t = useMessages(wizardMessages)
+  const [inUrl, setInUrl] = useUrlState()
+  const [route, ...otherRoutes] = useMemo(() => routesOf(document), [document])
+  if (!route || otherRoutes.length > 0)
+    return <Empty icon={IconMapOff} title={t.noWizard} description={t.noWizardHelp} />
+
+  const step = STEPS.find((known) => known === inUrl('step')) ?? STEPS[0]
+  const next = STEPS[STEPS.indexOf(step) + 1]
+  const editing: RouteEditorProps = {
+    route,
+    settings: document.settings,
+    onChange: (changed) => onChange(withRoute(document, changed)),
+  }
+  return (
+    <Tabs
+      value={step}
+      onChange={(chosen) => setInUrl({ step: chosen ?? undefined })}
+      className={layout.column}
+      pos="relative"
+      style={{ overflow: 'hidden' }}
+    >
+      <Tabs.List aria-label={t.steps} px={4} h={42}>
+        {STEPS.map((value, index) => (
+          <Tabs.Tab
+            key={value}
+            value={value}
+            leftSection={
+              <span className={classes.number} aria-hidden>
+                {index + 1}
+              </span>
+            }
+          >
+            {t[value]}
+          </Tabs.Tab>
+        ))}
+      </Tabs.List>
+      {next && (
+        <Button
+          variant="subtle"
+          pos="absolute"
+          top={6}
+          right={10}
+          px={8}
+          rightSection={<IconArrowRight size={14} />}
+          onClick={() => setInUrl({ step: next })}
+        >
+          {t.next}
+        </Button>
+      )}
+      <Tabs.Panel key={step} value={step} className={layout.column}>
+        {step === 'endpoints' && <EndpointsStep {...editing} />}
+        {step === 'tables' && (
+          <TableMapping {...editing} onOpenFields={(table) => setInUrl({ step: 'fields', table })} />
+        )}
+        {step === 'fields' && (
+          <FieldMapping {...editing} tableName={inUrl('table')} onChooseTable={(table) => setInUrl({ table })} />
+        )}
+        {step === 'sync' && <SyncStep {...editing} />}
+        {step === 'general' && (
+          <GeneralStep settings={document.settings} onChange={(settings) => onChange({ ...document, settings })} />
+        )}
+      </Tabs.Panel>
+    </Tabs>
+  )
+}

@@ -1,0 +1,30 @@
+import { createReactComponent, IconBrandMysql, IconDatabase, type TablerIcon } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+
+const IconElephant = createReactComponent('outline', 'elephant', 'Elephant', [
+  [
+    'path',
+    {
+      key: 'head',
+      d: 'M10 14.5c-1.8-.8-2.8-2.7-2.8-5.5c0-3 1.8-5 4.8-5s4.8 2 4.8 5c0 2.8-1 4.7-2.8 5.5v4a2.5 2.5 0 0 1-2.5 2.5h-1.5z',
+    },
+  ],
+  [
+    'path',
+    {
+      key: 'ears',
+      d: 'M9 5c-3.5-2-7-.5-7 3c0 3 1.5 6.5 3.5 6.5c1 0 2-.8 2.7-1.7M15 5c3.5-2 7-.5 7 3c0 3-1.5 6.5-3.5 6.5c-1 0-2-.8-2.7-1.7',
+    },
+  ],
+  ['path', { key: 'eyes', d: 'M10.2 9v.5M13.8 9v.5' }],
+])
+
+const LOOKS: Readonly<Record<string, { readonly Icon: TablerIcon; readonly color: string }>> = {
+  mysql: { Icon: IconBrandMysql, color: 'light-dark(#00758f, #4fc0d8)' },
+  postgres: { Icon: IconElephant, color: 'light-dark(#336791, #86b4e0)' },
+}
+
+export function ConnectorIcon({ connector, size = 18 }: { connector?: string; size?: number }): ReactNode {
+  const { Icon, color } = LOOKS[connector ?? ''] ?? { Icon: IconDatabase, color: 'var(--mantine-color-dimmed)' }
+  return <Icon size={size} style={{ color }} aria-hidden />
+}
