@@ -14,6 +14,7 @@ import { Supervised } from './supervised.ts'
 const HOST = '127.0.0.1'
 const NAME = 'penstock'
 const URL_FILE = 'postgres.url'
+const STARTING_UP = '57P03'
 const STOP_WITHIN_MS = 60_000
 const INITDB_FLAGS = [
   '-A',
@@ -117,8 +118,9 @@ async function isReady(url: URL): Promise<boolean> {
       await ask(url, `CREATE DATABASE ${NAME}`)
     return true
   } catch (error) {
-    const stillStarting = ['ECONNREFUSED', 'ECONNRESET', '57P03'].includes((error as { code?: string }).code ?? '')
-    if (stillStarting) return false
+    // Only the server's own errors have a severity. Until it is up, the socket fails or the server says so.
+    const { severity, code } = error as { severity?: string; code?: string }
+    if (severity === undefined || code === STARTING_UP) return false
     throw error
   }
 }

@@ -34,7 +34,7 @@ function reachableCopy(packageDir: string): string {
   try {
     mkdirSync(SHARED_COPIES, { recursive: true })
     cpSync(join(packageDir, 'native'), partial, { recursive: true, verbatimSymlinks: true })
-    execFileSync('chmod', ['-R', 'a+rX', SHARED_COPIES])
+    execFileSync('chmod', ['-R', 'a+rX,go-w', SHARED_COPIES])
     renameSync(partial, copy)
   } catch (error) {
     rmSync(partial, { recursive: true, force: true })

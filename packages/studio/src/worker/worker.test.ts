@@ -1,4 +1,5 @@
-// The life of a run, with the test in the engine's place so that it decides each moment. apps/worker has the real one.
+// The life of a run, with the test in the engine's place so that it decides each moment.
+// The tests of `penstock worker` use the real engine.
 import { once } from 'node:events'
 import { databaseSyncJob, say, type RunHost, type RunReport, type RunRequest, type TableReport } from '@penstock/core'
 import { describeWith } from '@penstock/testing/vitest'
