@@ -7,8 +7,8 @@ import {
   type NameRules,
   type TableMapping,
 } from '@penstock/core'
-import { nameFinder } from '@/features/route/planned-tables.ts'
-import { replaced } from '@/features/route/route-edits.ts'
+import { nameFinder } from '../route/planned-tables.ts'
+import { replaced } from '../route/route-edits.ts'
 
 export interface SourceRow {
   readonly name: string

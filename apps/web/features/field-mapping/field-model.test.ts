@@ -1,0 +1,55 @@
+import type { TableMapping, TableSchema } from '@penstock/core'
+import { expect, test } from 'vitest'
+import { buildFieldModel, freeTargetName, withLink, withSameNames } from './field-model.ts'
+
+function table(...names: string[]): TableSchema {
+  const columns = names.map((name) => ({ name, type: { kind: 'text' } as const, nativeType: 'text', nullable: true }))
+  return { name: 't', kind: 'table', connector: 'postgres', columns, primaryKey: [], uniqueKeys: [], foreignKeys: [] }
+}
+
+const mapping: TableMapping = {
+  source: table('id', 'name', 'town'),
+  target: table('ID', 'name', 'town', 'city'),
+  exists: true,
+  fields: [],
+  keys: [],
+  notices: [],
+  problems: [],
+}
+
+test('fields take the spelling of the tables, and those that name no column stay in sight', () => {
+  const own = [
+    { source: 'Id', target: 'id' },
+    { source: 'dropped', target: 'nowhere' },
+  ]
+  const { fields, sources, targets } = buildFieldModel(mapping, own, { maxLength: 63, unit: 'bytes' })
+  expect(fields[0]).toEqual({ source: 'id', target: 'ID' })
+  expect(sources.at(-1)).toMatchObject({ name: 'dropped', column: undefined })
+  expect(targets.filter(({ missing }) => missing)).toMatchObject([{ name: 'nowhere' }])
+})
+
+test('auto-mapping keeps what was done by hand', () => {
+  const byHand = [
+    { source: 'town', target: 'city' },
+    { target: 'name', constant: 'x' },
+  ]
+  expect(withSameNames(byHand, mapping)).toEqual([...byHand, { source: 'id', target: 'ID' }])
+})
+
+test('a link replaces a constant and keeps the type', () => {
+  expect(withLink([{ target: 'a', constant: null, type: 'int' }], 'id', 'a')).toEqual([
+    { target: 'a', source: 'id', type: 'int' },
+  ])
+})
+
+test('a new field gets a name that is free in any case', () => {
+  expect(
+    freeTargetName(
+      [
+        { target: 'ID', source: 'a' },
+        { target: 'id_2', source: 'b' },
+      ],
+      'id',
+    ),
+  ).toBe('id_3')
+})
