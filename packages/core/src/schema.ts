@@ -63,7 +63,7 @@ export interface TableSchema extends TableSummary {
   readonly columns: readonly ColumnSchema[]
   readonly primaryKey: readonly string[]
   readonly uniqueKeys: readonly (readonly string[])[]
-  /** Keys that lead out of this table, and into it. */
+  /** Those that lead out of this table. */
   readonly foreignKeys: readonly ForeignKey[]
   /** Columns that lead an index. */
   readonly indexed: readonly string[]

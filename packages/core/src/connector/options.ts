@@ -26,8 +26,9 @@ export interface OptionField extends OptionHints {
 const hintsBySchema = new WeakMap<z.ZodType, OptionHints>()
 
 export function option<Schema extends z.ZodType>(schema: Schema, hints: OptionHints): Schema {
-  hintsBySchema.set(schema, hints)
-  return schema
+  const own = schema.clone() // One schema may serve several options.
+  hintsBySchema.set(own, hints)
+  return own
 }
 
 function inputOf(schema: z.core.$ZodType): OptionField['input'] {

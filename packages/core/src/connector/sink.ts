@@ -71,10 +71,15 @@ export interface Claim {
   readonly committed: ReadonlyMap<string, Receipt>
   /** Makes staging ready. Returns, by task number, what an earlier attempt staged and is still intact. */
   prepare(load: TableLoad): Promise<ReadonlyMap<number, Receipt>>
-  /** Lands staged loads, all or none. Several come together only when their foreign keys form a cycle. */
+  /** Lands staged loads, all or none. Several come together, parents first, only where foreign keys tie them. */
   commit(loads: readonly FinishedLoad[]): Promise<void>
-  /** Always called, and never fails. Staging is dropped unless another attempt is to use it. */
-  release(options: { readonly keepStaging: boolean }): Promise<void>
+  /**
+   * After a failure or a stop: ends this attempt's writers and drops its staging, if the target can be reached.
+   * Returns the loads that turn out to have committed all the same.
+   */
+  abandon(): Promise<ReadonlyMap<string, Receipt>>
+  /** Always called last, and never fails. Staging that was not abandoned stays for the next attempt. */
+  release(): Promise<void>
 }
 
 /** Call order for a table: `claim`, `prepare`, `openTask` for each task (in any process), `commit`, `release`. */
@@ -90,6 +95,6 @@ export interface Sink {
    */
   claim(keys: readonly LoadKey[]): Promise<Claim>
   openTask(load: TableLoad, task: number): Promise<TaskWriter>
-  /** Drops the commit records of loads that no run will ask about again. */
-  forget(loadIds: readonly string[]): Promise<void>
+  /** Drops the commit records of loads that no run will ask about again. It is the last call, and works after a stop. */
+  forget(loads: readonly Omit<LoadKey, 'fence'>[]): Promise<void>
 }

@@ -101,8 +101,10 @@ const settingsSchema = z.strictObject({
   parallelism: z.int().min(1).max(MAX_PARALLELISM).optional(),
   /** Governs every conversion between an instant and a wall-clock time or date. */
   timeZone: z.string().refine(isTimeZone, { error: 'use a zone name such as UTC or Asia/Shanghai' }).default('UTC'),
-  /** A table fails, unchanged, when more of its rows than this are rejected. */
-  errorLimit: z.strictObject({ rows: z.int().min(0).max(1_000_000).default(0) }).prefault({}),
+  /** A table may reject `rows` rows or `ratio` of those read, whichever is more. Beyond that it fails, unchanged. */
+  errorLimit: z
+    .strictObject({ rows: z.int().min(0).max(1_000_000).default(0), ratio: z.number().min(0).max(1).optional() })
+    .prefault({}),
 })
 
 export const TEMPLATES = ['database-sync'] as const

@@ -1,0 +1,15 @@
+import { execute, printJson, type RunFlags } from './execute.ts'
+import { loadJobFile } from './job-file.ts'
+
+export interface RunFileFlags extends RunFlags {
+  readonly variable?: Readonly<Record<string, string>>
+  readonly check?: boolean
+}
+
+export async function run(path: string, flags: RunFileFlags): Promise<boolean> {
+  const job = loadJobFile(path, flags.variable ?? {})
+  if (!flags.check) return execute(job, flags)
+  if (flags.json) printJson({ status: 'valid', tables: [] })
+  else console.error(`${path} is valid.`)
+  return true
+}

@@ -1,0 +1,220 @@
+import { hasCode, type Claim, type FinishedLoad, type LoadKey, type Receipt, type TableLoad } from '@penstock/core'
+import { applyStaged } from './apply.ts'
+import type { SqlSession } from './dialect.ts'
+import { fencedError, stagingName, type LoadRecord } from './ledger.ts'
+import { evictLoad, lockTable } from './locks.ts'
+import type { SqlTarget } from './target.ts'
+
+export class SqlClaim implements Claim {
+  readonly committed = new Map<string, Receipt>()
+  private readonly target: SqlTarget
+  private readonly keys: readonly LoadKey[]
+  /** What earlier attempts left, by load id. */
+  private readonly earlier = new Map<string, LoadRecord>()
+  private session: SqlSession
+  /** The session is between statements and outside any transaction. */
+  private clean = false
+
+  constructor(target: SqlTarget, session: SqlSession, keys: readonly LoadKey[]) {
+    this.target = target
+    this.session = session
+    this.keys = keys
+  }
+
+  get recorded(): boolean {
+    return this.target.ledger !== undefined
+  }
+
+  /** Locks the tables, fences out earlier attempts, and finds what they got done. */
+  async take(): Promise<void> {
+    for (const key of this.keys) {
+      const records = await this.lock(key)
+      const own = records.find(({ id }) => id === key.id)
+      for (const other of records) if (other !== own) await this.clearIfAbandoned(other)
+      if (own) await this.takeOver(key)
+      else await this.inTransaction(false, () => this.target.ledger?.add(this.session, key))
+    }
+    this.clean = true
+  }
+
+  async prepare(load: TableLoad): Promise<ReadonlyMap<number, Receipt>> {
+    const { dialect, ledger } = this.target
+    const earlier = this.earlier.get(load.id)
+    const staging = stagingName(load.id)
+    if (earlier?.signature === load.signature && !load.direct && (await this.isIntact(earlier))) return earlier.staged
+    if (load.direct && !earlier) return new Map()
+    await this.inTransaction(false, async () => {
+      await ledger?.restart(this.session, load)
+      if (earlier || !ledger) await this.dropStaging(load)
+      if (load.direct) return
+      // Rows that may share a key must be thinned out before they meet the new table's key.
+      const kind = load.create && !load.repeatedKeys ? 'new-table' : 'scratch'
+      for (const statement of dialect.sink.createStaging(staging, load, kind)) await this.session.execute(statement)
+    })
+    return new Map()
+  }
+
+  async commit(loads: readonly FinishedLoad[]): Promise<void> {
+    const [first] = loads
+    if (first?.load.create) return this.publish(first)
+    const { dialect, ledger } = this.target
+    await this.inTransaction(true, async () => {
+      const staged = loads.map(({ load }) => ({ load, rows: dialect.text.table(stagingName(load.id)) }))
+      await applyStaged(this.target, this.session, staged)
+      for (const { load, receipt } of loads) await ledger?.mark(this.session, load, receipt)
+    })
+    for (const { load } of loads) await this.dropStaging(load)
+  }
+
+  async abandon(): Promise<ReadonlyMap<string, Receipt>> {
+    const { pool, ledger } = this.target
+    pool.discard(this.session)
+    this.clean = false
+    this.session = await pool.acquireEvenIfStopped()
+    const landed = new Map<string, Receipt>()
+    for (const key of this.keys) {
+      if (!ledger) await this.dropStaging(key)
+      else if ((await this.lock(key)).some(({ id }) => id === key.id)) {
+        await this.takeOver(key)
+        const receipt = this.committed.get(key.id)
+        if (receipt) landed.set(key.id, receipt)
+        else await this.clear(key)
+      }
+    }
+    this.clean = true
+    return landed
+  }
+
+  async release(): Promise<void> {
+    const { pool, dialect } = this.target
+    if (this.clean) await pool.releaseAfter(this.session, dialect.sink.unlockAll)
+    else pool.discard(this.session)
+  }
+
+  /** Returns the table's records as they stand once it is locked. */
+  private async lock(key: LoadKey): Promise<LoadRecord[]> {
+    const { dialect, ledger } = this.target
+    const read = async (): Promise<LoadRecord[]> => (await ledger?.read(this.session, key.table)) ?? []
+    const locked = await lockTable(dialect, this.session, key).then(
+      () => true,
+      (error: unknown) => (hasCode(error, 'busy') ? false : Promise.reject(error)),
+    )
+    const records = await read()
+    const own = records.find(({ id }) => id === key.id)
+    if (own && own.fence > key.fence) throw fencedError(key.table)
+    if (own || !locked) await evictLoad(dialect, this.session, key, own?.tasks ?? 1)
+    if (locked) return records
+    await lockTable(dialect, this.session, key)
+    return read()
+  }
+
+  private async takeOver(key: LoadKey): Promise<void> {
+    const { ledger } = this.target
+    await ledger?.raiseFence(this.session, key)
+    const record = (await ledger?.read(this.session, key.table))?.find(({ id }) => id === key.id)
+    if (!record) throw fencedError(key.table)
+    this.earlier.set(key.id, record)
+    if (!record.committed) return
+    if (await this.stillHolds(record, record.committed)) {
+      this.committed.set(key.id, record.committed)
+      await this.dropStaging(key)
+    } else await ledger?.mark(this.session, key, undefined)
+  }
+
+  /** The target wins over the record: the table may never have been renamed, or have been dropped or emptied since. */
+  private async stillHolds({ table }: LoadKey, { written }: Receipt): Promise<boolean> {
+    try {
+      const rows = await this.session.query(`select 1 from ${this.target.dialect.text.table(table)} limit 1`)
+      return rows.length > 0 || written === 0
+    } catch (error) {
+      if (hasCode(error, 'not-found', 'denied')) return hasCode(error, 'denied')
+      throw error
+    }
+  }
+
+  /** With the table's lock in hand, any other load of it is over. A committed one keeps its record for its own job. */
+  private async clearIfAbandoned(other: LoadRecord): Promise<void> {
+    const { dialect, ledger } = this.target
+    if (!other.committed) await evictLoad(dialect, this.session, other, other.tasks)
+    const now = other.committed
+      ? other
+      : (await ledger?.read(this.session, other.table))?.find(({ id }) => id === other.id)
+    if (now?.committed && (await this.stillHolds(now, now.committed))) await this.dropStaging(other)
+    else await this.clear(other)
+  }
+
+  private async clear(key: LoadKey): Promise<void> {
+    await this.dropStaging(key)
+    await this.target.ledger?.remove(this.session, key)
+  }
+
+  private async dropStaging({ id }: LoadKey): Promise<void> {
+    const { table } = this.target.dialect.text
+    const drop = this.session.execute(`drop table if exists ${table(stagingName(id))}, ${table(thinnedName(id))}`)
+    // A user who may only insert has no staging, and may not ask to drop any.
+    await (this.recorded ? drop : drop.catch((error: unknown) => hasCode(error, 'denied') || Promise.reject(error)))
+  }
+
+  private async isIntact({ id, staged }: LoadRecord): Promise<boolean> {
+    const expected = [...staged.values()].reduce((sum, { written }) => sum + written, 0)
+    try {
+      const [row] = await this.session.query(`select count(*) from ${this.target.dialect.text.table(stagingName(id))}`)
+      return Number(row?.[0]) === expected
+    } catch (error) {
+      if (hasCode(error, 'not-found')) return false
+      throw error
+    }
+  }
+
+  private async publish({ load, receipt }: FinishedLoad): Promise<void> {
+    const { dialect, ledger } = this.target
+    const { session } = this
+    const staging = load.repeatedKeys ? await this.thinOut(load) : stagingName(load.id)
+    const columns = load.target.columns.map((column) =>
+      load.zeroDateColumns.includes(column.name) && receipt.zeroDates[column.name]
+        ? { ...column, nullable: true }
+        : column,
+    )
+    const table = { ...load.target, columns }
+    const rename = async (): Promise<void> => {
+      for (const statement of dialect.sink.publish(staging, table, load)) await session.execute(statement)
+    }
+    this.clean = false
+    await dialect.sink.buildKeys(session, staging, table)
+    await this.inTransaction(true, async () => {
+      if (dialect.sink.transactionalDdl) await rename()
+      await ledger?.mark(session, load, receipt)
+    })
+    // The record comes first, and counts only once the table exists: see `stillHolds`.
+    if (!dialect.sink.transactionalDdl) {
+      await rename().catch(async (error: unknown) => {
+        if (session.usable) await ledger?.mark(session, load, undefined)
+        throw error
+      })
+    }
+    if (load.repeatedKeys) await this.dropStaging(load)
+  }
+
+  /** Copies one row per key into a second staging table, and returns its name. */
+  private async thinOut(load: TableLoad): Promise<string> {
+    const { dialect } = this.target
+    const name = thinnedName(load.id)
+    await this.session.execute(`drop table if exists ${dialect.text.table(name)}`)
+    for (const statement of dialect.sink.createStaging(name, load, 'new-table')) await this.session.execute(statement)
+    const into: TableLoad = { ...load, mode: 'append', target: { ...load.target, name } }
+    await applyStaged(this.target, this.session, [{ load: into, rows: dialect.text.table(stagingName(load.id)) }])
+    return name
+  }
+
+  private async inTransaction(durable: boolean, work: () => Promise<void> | undefined): Promise<void> {
+    this.clean = false
+    await this.target.dialect.sink.begin(this.session, durable)
+    await work()
+    await this.session.execute('commit')
+    this.clean = true
+  }
+}
+
+function thinnedName(loadId: string): string {
+  return `${stagingName(loadId)}_keyed`
+}

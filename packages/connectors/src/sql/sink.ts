@@ -1,0 +1,108 @@
+import {
+  hasCode,
+  say,
+  type Claim,
+  type ConnectorContext,
+  type ForeignKey,
+  type LoadKey,
+  type Sink,
+} from '@penstock/core'
+import type { TableDesign, TableLoad, TableSchema, TaskWriter } from '@penstock/core'
+import { SqlClaim } from './claim.ts'
+import { Ledger } from './ledger.ts'
+import type { SessionPool } from './pool.ts'
+import type { SqlTarget } from './target.ts'
+import { SqlTaskWriter } from './task-writer.ts'
+
+const RECORDS_PER_DELETE = 200
+const MAX_LEDGER_SET_UPS = 5
+
+export class SqlSink implements Sink {
+  private readonly pool: SessionPool
+  private readonly context: ConnectorContext
+  private opened: Promise<SqlTarget> | undefined
+
+  constructor(pool: SessionPool, context: ConnectorContext) {
+    this.pool = pool
+    this.context = context
+  }
+
+  designTable(wanted: TableSchema, types: ReadonlyMap<string, string>): Promise<TableDesign> {
+    return this.pool.use((session) => this.pool.dialect.sink.designTable(session, wanted, types))
+  }
+
+  async claim(keys: readonly LoadKey[]): Promise<Claim> {
+    for (let tries = 1; ; tries++) {
+      const claim = new SqlClaim(await this.target(), await this.pool.acquire(), keys)
+      try {
+        await claim.take()
+        return claim
+      } catch (error) {
+        await claim.release()
+        // Another run found the ledger empty and dropped it.
+        if (!hasCode(error, 'not-found') || tries === MAX_LEDGER_SET_UPS) throw error
+        this.opened = undefined
+      }
+    }
+  }
+
+  async openTask(load: TableLoad, task: number): Promise<TaskWriter> {
+    const writer = new SqlTaskWriter(await this.target(), await this.pool.acquire(), load, task)
+    try {
+      await writer.begin()
+      return writer
+    } catch (error) {
+      await writer.close()
+      throw error
+    }
+  }
+
+  async forget(loads: readonly Omit<LoadKey, 'fence'>[]): Promise<void> {
+    const ledger = (await this.opened)?.ledger
+    if (!ledger) return
+    const session = await this.pool.acquireEvenIfStopped()
+    try {
+      for (let i = 0; i < loads.length; i += RECORDS_PER_DELETE) {
+        await ledger.forget(session, loads.slice(i, i + RECORDS_PER_DELETE))
+      }
+      await ledger.dropIfEmpty(session)
+    } finally {
+      this.opened = undefined
+      await session.end()
+      this.pool.discard(session)
+    }
+  }
+
+  private target(): Promise<SqlTarget> {
+    this.opened ??= this.openTarget().catch((error: unknown) => {
+      this.opened = undefined
+      throw error
+    })
+    return this.opened
+  }
+
+  private async openTarget(): Promise<SqlTarget> {
+    const { pool } = this
+    const { dialect } = pool
+    const ledger = new Ledger(dialect)
+    const recorded = await pool.use((session) => ledger.setUp(session))
+    if (!recorded) {
+      this.context.notice(
+        say(
+          `This user may not keep commit records in "${dialect.text.namespace}", so each table has one writer and cannot resume.`,
+          `该用户无权在“${dialect.text.namespace}”中保存提交记录，因此每张表只有一个写入任务，且无法断点续传。`,
+        ),
+      )
+    }
+    let incoming: Map<string, ForeignKey[]> | undefined
+    return {
+      dialect,
+      pool,
+      ledger: recorded ? ledger : undefined,
+      async keysInto(session, table) {
+        incoming ??= Map.groupBy(await dialect.sink.incomingKeys(session), (key) => key.referencedTable)
+        return incoming.get(table) ?? []
+      },
+    }
+  }
+}

@@ -1,0 +1,129 @@
+// Read-only questions: for the studio's forms, and for a dry run.
+import {
+  MAX_PREVIEW_CHARACTERS,
+  MAX_PREVIEW_ROWS,
+  PenstockError,
+  routesOf,
+  rowTexts,
+  say,
+  toProblem,
+} from '@penstock/core'
+import type { Connection, Endpoint, InspectionKind, Inspections, JobDocument, Namespace } from '@penstock/core'
+import type { Problem, SourceTable, TableMapping, TableSchema } from '@penstock/core'
+import { Endpoints, type Connectors } from './plan/endpoints.ts'
+import { mapUnit, planJob, planRoute } from './plan/units.ts'
+
+export interface Inspector {
+  readonly connectors: Connectors
+  readonly signal: AbortSignal
+}
+
+interface Place {
+  readonly connection: Connection
+  readonly namespace?: Namespace
+}
+
+async function at<Result>(
+  { connectors, signal }: Inspector,
+  place: Place,
+  ask: (endpoint: Endpoint) => Promise<Result>,
+): Promise<Result> {
+  const endpoint = await connectors.openEndpoint(place.connection, place.namespace ?? {}, { signal, notice: () => {} })
+  return ask(endpoint).finally(() => endpoint.close())
+}
+
+export function withEndpoints<Result>(
+  { connectors, signal }: Inspector,
+  connections: Readonly<Record<string, Connection>>,
+  ask: (endpoints: Endpoints) => Promise<Result>,
+): Promise<Result> {
+  const endpoints = new Endpoints(connectors, connections, { signal, notice: () => {} })
+  return ask(endpoints).finally(() => endpoints.close())
+}
+
+async function describe({ catalog, address }: Endpoint, { name, query }: SourceTable): Promise<TableSchema> {
+  const [schema] = query ? [await catalog.describeQuery(name, query)] : await catalog.describeTables([name])
+  if (schema) return schema
+  throw new PenstockError(
+    'not-found',
+    say(`There is no table "${name}" in ${address}.`, `${address} 中没有表“${name}”。`),
+    say('Check the name and the user’s rights.', '请检查表名和用户权限。'),
+  )
+}
+
+function shown(text: string | null): string | null {
+  if (text === null) return null
+  const cut = text.length > MAX_PREVIEW_CHARACTERS ? `${text.slice(0, MAX_PREVIEW_CHARACTERS).toWellFormed()}…` : text
+  return cut.replaceAll('\0', '␀')
+}
+
+type Answers = {
+  [Kind in InspectionKind]: (
+    inspector: Inspector,
+    request: Inspections[Kind]['request'],
+  ) => Promise<Inspections[Kind]['result']>
+}
+
+const answers: Answers = {
+  test: (inspector, request) => at(inspector, request, ({ catalog }) => catalog.probe()),
+  namespaces: (inspector, request) => at(inspector, request, ({ catalog }) => catalog.listNamespaces(request.level)),
+  tables: (inspector, request) => at(inspector, request, ({ catalog }) => catalog.listTables()),
+  describe: (inspector, request) => at(inspector, request, (endpoint) => describe(endpoint, request.table)),
+  preview: (inspector, request) =>
+    at(inspector, request, async (endpoint) => {
+      const { query, filter } = request.table
+      const schema = await describe(endpoint, request.table)
+      const read = {
+        relation: { schema, query, filter },
+        columns: schema.columns.map(({ name }) => name),
+        limit: Math.min(request.limit, MAX_PREVIEW_ROWS),
+      }
+      const rows: (string | null)[][] = []
+      for await (const batch of endpoint.source?.read(read) ?? [])
+        rows.push(...rowTexts(batch).map((row) => row.map(shown)))
+      return { columns: schema.columns, rows }
+    }),
+  mapping: (inspector, { document, connections, table }) =>
+    withEndpoints(inspector, connections, async (endpoints) => {
+      const [route] = routesOf(document)
+      if (!route) throw new PenstockError('invalid', say('Join a source to a target first.', '请先连接来源和目标。'))
+      const [unit] = await planRoute(endpoints, route, table)
+      return mapUnit(unit!, document.settings)
+    }),
+}
+
+export function inspect<Kind extends InspectionKind>(
+  inspector: Inspector,
+  kind: Kind,
+  request: Inspections[Kind]['request'],
+): Promise<Inspections[Kind]['result']> {
+  return answers[kind](inspector, request)
+}
+
+export interface PlannedTable {
+  readonly name: string
+  readonly target: string
+  readonly mapping?: TableMapping
+  readonly problems: readonly Problem[]
+}
+
+/** What a run would do with each table. It writes nothing. */
+export function dryRun(
+  inspector: Inspector,
+  document: JobDocument,
+  connections: Readonly<Record<string, Connection>>,
+): Promise<PlannedTable[]> {
+  return withEndpoints(inspector, connections, async (endpoints) => {
+    const tables: PlannedTable[] = []
+    for (const unit of await planJob(endpoints, document)) {
+      const names = { name: unit.table.name, target: unit.targetName }
+      try {
+        const mapping = await mapUnit(unit, document.settings)
+        tables.push({ ...names, mapping, problems: mapping.problems })
+      } catch (error) {
+        tables.push({ ...names, problems: [toProblem(error)] })
+      }
+    }
+    return tables
+  })
+}

@@ -1,0 +1,50 @@
+import { say, type Problem, type TableMapping, type WriteMode } from '@penstock/core'
+import { isDated } from '../conform/cast.ts'
+import { Conformer, type FieldPlan } from '../conform/conformer.ts'
+import { misfitReason } from '../conform/reasons.ts'
+
+export interface FieldPlans {
+  /** The source columns to read: those that are mapped, and the key, which names a rejected row. */
+  readonly sourceColumns: readonly string[]
+  readonly fields: readonly FieldPlan[]
+}
+
+export function fieldPlans({ source, target, exists, fields, keys }: TableMapping, mode: WriteMode): FieldPlans {
+  const sourceColumns = [...new Set([...fields.flatMap((field) => field.source ?? []), ...source.primaryKey])]
+  // A source batch needs one column, even where every field is a constant.
+  if (sourceColumns.length === 0) sourceColumns.push(...source.columns.slice(0, 1).map(({ name }) => name))
+  return {
+    sourceColumns,
+    fields: fields.map((field) => {
+      const from = source.columns.find(({ name }) => name === field.source)
+      const into = target.columns.find(({ name }) => name === field.target)!
+      // NULL equals nothing, so upsert would add such a row again on every run.
+      const isKey = keys.includes(into.name) && (mode === 'upsert' || !exists)
+      const losesZeroDates =
+        from?.limits?.outliers?.includes('invalid-date') &&
+        isDated(into.type) &&
+        !into.limits?.outliers?.includes('invalid-date')
+      return {
+        target: into,
+        sourceIndex: from && sourceColumns.indexOf(from.name),
+        constant: field.constant,
+        round: field.round === true,
+        required: !into.nullable || isKey,
+        nullsZeroDates: losesZeroDates === true && !isKey && (into.nullable || !exists),
+      }
+    }),
+  }
+}
+
+export function constantProblem(field: FieldPlan, timeZone: string): Problem | undefined {
+  if (field.sourceIndex !== undefined) return undefined
+  const fault = new Conformer([field], timeZone).conform({ length: 1, columns: [] }).faults.get(0)
+  if (!fault) return undefined
+  const { en, zh } = misfitReason(fault.why, field.constant, field.target)
+  const { name } = field.target
+  return {
+    code: 'invalid',
+    message: say(`The constant for "${name}" does not fit: ${en}`, `字段“${name}”的常量不符合要求：${zh}`),
+    remedy: say('Change the constant.', '请修改该常量。'),
+  }
+}

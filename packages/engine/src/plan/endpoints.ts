@@ -1,0 +1,81 @@
+import {
+  PenstockError,
+  say,
+  type Connection,
+  type ConnectorContext,
+  type Endpoint,
+  type Manifest,
+} from '@penstock/core'
+import type { Namespace, Sink, SinkNode, Source, SourceNode } from '@penstock/core'
+
+/** The engine's only way to a connector. */
+export interface Connectors {
+  readonly manifestOf: (id: string) => Manifest
+  readonly openEndpoint: (connection: Connection, namespace: Namespace, context: ConnectorContext) => Promise<Endpoint>
+}
+
+export interface SourceEnd extends Endpoint {
+  readonly node: SourceNode
+  readonly source: Source
+}
+
+export interface SinkEnd extends Endpoint {
+  readonly node: SinkNode
+  readonly manifest: Manifest
+  readonly sink: Sink
+}
+
+function cannot(manifest: Manifest, en: string, zh: string): PenstockError {
+  return new PenstockError('invalid', say(`${manifest.title} cannot ${en}.`, `${manifest.title} 不支持${zh}。`))
+}
+
+/** A job's endpoints, each opened once and all closed together. */
+export class Endpoints {
+  private readonly connectors: Connectors
+  private readonly connections: Readonly<Record<string, Connection>>
+  private readonly context: ConnectorContext
+  private readonly opened = new Map<string, Promise<Endpoint>>()
+
+  constructor(connectors: Connectors, connections: Readonly<Record<string, Connection>>, context: ConnectorContext) {
+    this.connectors = connectors
+    this.connections = connections
+    this.context = context
+  }
+
+  async source(node: SourceNode): Promise<SourceEnd> {
+    const [manifest, endpoint] = await this.open(node)
+    if (!endpoint.source) throw cannot(manifest, 'be read', '作为来源')
+    if (!manifest.source?.queries && node.tables.some(({ query }) => query))
+      throw cannot(manifest, 'run queries', '自定义查询')
+    return { ...endpoint, node, source: endpoint.source }
+  }
+
+  async sink(node: SinkNode): Promise<SinkEnd> {
+    const [manifest, endpoint] = await this.open(node)
+    if (!endpoint.sink || !manifest.sink?.modes.includes(node.mode)) {
+      throw cannot(manifest, `be written in ${node.mode} mode`, `以 ${node.mode} 模式写入`)
+    }
+    return { ...endpoint, node, manifest, sink: endpoint.sink }
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.opened.values()].map(async (endpoint) => (await endpoint).close()))
+  }
+
+  private async open({ id, connection: name, database, schema }: SourceNode | SinkNode): Promise<[Manifest, Endpoint]> {
+    const connection = Object.hasOwn(this.connections, name) ? this.connections[name] : undefined
+    if (!connection) {
+      throw new PenstockError(
+        'invalid',
+        say(
+          `Node "${id}" uses the connection "${name}", which does not exist.`,
+          `节点“${id}”使用的数据源“${name}”不存在。`,
+        ),
+        say('Choose another, or define it.', '请选择其他数据源，或先定义它。'),
+      )
+    }
+    const endpoint = this.opened.get(id) ?? this.connectors.openEndpoint(connection, { database, schema }, this.context)
+    this.opened.set(id, endpoint)
+    return [this.connectors.manifestOf(connection.connector), await endpoint]
+  }
+}

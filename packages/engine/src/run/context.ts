@@ -1,0 +1,15 @@
+import type { JobSettings, RejectedRow } from '@penstock/core'
+import type { Journal } from './journal.ts'
+import type { Progress } from './progress.ts'
+
+/** What every table of a run shares. */
+export interface RunContext {
+  readonly settings: JobSettings
+  readonly parallelism: number
+  readonly signal: AbortSignal
+  readonly journal: Journal
+  readonly progress: Progress
+  /** Runs a task or a commit under the run's one concurrency limit. */
+  readonly inSlot: <Result>(work: () => Promise<Result>) => Promise<Result>
+  readonly keepRejects: (rows: readonly RejectedRow[]) => Promise<void>
+}

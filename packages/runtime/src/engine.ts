@@ -1,0 +1,38 @@
+// The engine with every connector wired in, and secrets kept out of all that it says.
+import { openEndpoint } from '@penstock/connectors'
+import { manifestOf } from '@penstock/connectors/manifests'
+import { PenstockError, toProblem, type Connection, type InspectionKind, type Inspections } from '@penstock/core'
+import type { JobDocument, RunHost, RunReport, RunRequest } from '@penstock/core'
+import * as engine from '@penstock/engine'
+import { redactor } from './redaction.ts'
+
+const connectors: engine.Connectors = { manifestOf, openEndpoint }
+
+function redactingErrors<Result>(connections: readonly Connection[], work: Promise<Result>): Promise<Result> {
+  return work.catch((error: unknown) => Promise.reject(PenstockError.from(redactor(connections)(toProblem(error)))))
+}
+
+/** Runs a job on this thread. It never fails: what went wrong is in the report. */
+export async function runJob(request: RunRequest, host: RunHost): Promise<RunReport> {
+  const redact = redactor(Object.values(request.connections))
+  return redact(await engine.runJob(request, { ...host, onEvent: (event) => host.onEvent(redact(event)) }, connectors))
+}
+
+export function inspect<Kind extends InspectionKind>(
+  kind: Kind,
+  request: Inspections[Kind]['request'],
+  signal: AbortSignal,
+): Promise<Inspections[Kind]['result']> {
+  const asked: Inspections[InspectionKind]['request'] = request
+  const used = 'connection' in asked ? [asked.connection] : Object.values(asked.connections)
+  return redactingErrors(used, engine.inspect({ connectors, signal }, kind, request))
+}
+
+export async function dryRun(
+  document: JobDocument,
+  connections: Readonly<Record<string, Connection>>,
+  signal: AbortSignal,
+): Promise<engine.PlannedTable[]> {
+  const used = Object.values(connections)
+  return redactor(used)(await redactingErrors(used, engine.dryRun({ connectors, signal }, document, connections)))
+}

@@ -1,0 +1,4 @@
+export type { PlannedTable } from '@penstock/engine'
+export { defaultDataDir } from './data-dir.ts'
+export { dryRun, inspect, runJob } from './engine.ts'
+export { RunThreads } from './run-threads.ts'

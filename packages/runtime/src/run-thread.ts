@@ -1,0 +1,47 @@
+// The entry of a thread that runs one job. The state store stays with the parent, which answers its calls.
+import { parentPort } from 'node:worker_threads'
+import { loadConnectors } from '@penstock/connectors'
+import { PenstockError, say, type RunHost, type StateStore } from '@penstock/core'
+import { runJob } from './engine.ts'
+import type { FromThread, ToThread } from './thread-messages.ts'
+
+const port = parentPort!
+const send = (message: FromThread): void => port.postMessage(message)
+const stop = new AbortController()
+const calls: PromiseWithResolvers<unknown>[] = []
+
+function forward<Method extends keyof StateStore>(method: Method): StateStore[Method] {
+  const call = (...args: unknown[]): Promise<unknown> => {
+    const answer = Promise.withResolvers<unknown>()
+    send({ kind: 'store', call: calls.push(answer) - 1, method, args })
+    return answer.promise
+  }
+  return call as StateStore[Method]
+}
+
+const store: StateStore = {
+  list: forward('list'),
+  put: forward('put'),
+  remove: forward('remove'),
+  keepRejects: forward('keepRejects'),
+}
+
+port.on('message', (message: ToThread) => {
+  if (message.kind === 'stop') stop.abort()
+  else if (message.kind === 'run') {
+    const host: RunHost = { store, signal: stop.signal, onEvent: (event) => send({ kind: 'event', event }) }
+    void runJob(message.request, host).then((report) => send({ kind: 'report', report }))
+  } else if (message.failure === undefined) calls[message.call]?.resolve(message.result)
+  else {
+    const { failure } = message
+    calls[message.call]?.reject(
+      new PenstockError(
+        'server',
+        say(`The run’s state could not be saved: ${failure}`, `无法保存运行状态：${failure}`),
+      ),
+    )
+  }
+})
+
+// The thread starts before it is needed, so this costs a run nothing.
+await loadConnectors()
