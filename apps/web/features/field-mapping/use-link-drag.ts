@@ -26,6 +26,8 @@ interface LinkDragOptions {
 /** Less than this is a click. */
 const LEAST_DRAG = 5
 const SCROLL_EDGE = 24
+/** Pixels a second, for each pixel that the pointer is past the edge. */
+const SCROLL_RATE = 25
 
 /** Pointer events rather than the browser's drag and drop, which ends when a virtual row scrolls out of the page. */
 export function useLinkDrag({
@@ -53,12 +55,16 @@ export function useLinkDrag({
       setPress(undefined)
       setDrag(undefined)
     }
+    // Scrolling goes by the clock, so a busy page takes bigger steps instead of longer.
+    let lastTick = performance.now()
     const scrollAtEdges = setInterval(() => {
+      const seconds = (performance.now() - lastTick) / 1_000
+      lastTick = performance.now()
       if (!pointer) return
       const { top, bottom } = view.getBoundingClientRect()
       const beyond =
         Math.min(0, pointer.clientY - top - SCROLL_EDGE) + Math.max(0, pointer.clientY - bottom + SCROLL_EDGE)
-      if (beyond !== 0) view.scrollBy(0, beyond / 2)
+      if (beyond !== 0) view.scrollBy(0, beyond * SCROLL_RATE * seconds)
     }, 16)
 
     const listening = new AbortController()
