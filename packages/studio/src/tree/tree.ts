@@ -15,10 +15,6 @@ const WITH_JOB = {
   },
 } as const
 
-const EMPTY_DOCUMENTS: Record<Template, (timeZone?: string) => JobDocument> = {
-  'database-sync': (timeZone) => databaseSyncJob({ settings: { timeZone } }),
-}
-
 const byName = new Intl.Collator('zh', { numeric: true })
 
 function toTreeNode({
@@ -87,7 +83,8 @@ export function createJob(
   user: User,
   { template, timeZone, document, ...place }: Parsed<'createJob', 'body'>,
 ): Promise<TreeNode> {
-  return createNode(studio, user, place, document ?? EMPTY_DOCUMENTS[template](timeZone))
+  // Every template starts as one source joined to one sink.
+  return createNode(studio, user, place, document ?? { ...databaseSyncJob({ settings: { timeZone } }), template })
 }
 
 export function updateNode({ db }: Studio, id: string, change: Partial<Place>): Promise<TreeNode> {
