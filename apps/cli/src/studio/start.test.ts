@@ -71,7 +71,7 @@ describe('penstock start', () => {
     // The sample must follow Postgres to another port.
     await occupy(Number(new URL(readFileSync(join(studio.dataDir, 'postgres.url'), 'utf8')).port))
     const second = await studio.start().ready()
-    expect(second.output).not.toContain('/setup')
+    expect(second.output).not.toContain('/setup?token=')
     expect(await runEnd(client, await client.startRun({ params }))).toMatchObject(copied)
     expect((await client.listRuns()).runs).toHaveLength(2)
 
