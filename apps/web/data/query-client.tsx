@@ -1,8 +1,10 @@
+import { VisuallyHidden } from '@mantine/core'
 import { notifications } from '@mantine/notifications'
 import { toProblem, type Localized } from '@penstock/core'
 import { ApiError } from '@penstock/studio/client'
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
+import { commonMessages } from '@/i18n/common.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 
 /** For a mutation whose screen shows its error; any other's is shown as a toast. */
@@ -17,13 +19,20 @@ export function toastError(error: unknown): void {
   notifications.show({
     color: 'red',
     autoClose: 10_000,
+    closeButtonProps: {
+      children: (
+        <VisuallyHidden>
+          <Say text={commonMessages.close} />
+        </VisuallyHidden>
+      ),
+    },
     title: <Say text={message} />,
     message: remedy && <Say text={remedy} />,
   })
 }
 
 export function toastDone(message: string): void {
-  notifications.show({ color: 'green', autoClose: 2_500, message, role: 'status' })
+  notifications.show({ color: 'green', autoClose: 2_500, withCloseButton: false, message, role: 'status' })
 }
 
 export function createQueryClient(): QueryClient {

@@ -21,7 +21,7 @@ export function Empty({ icon: Icon, title, description, children }: EmptyProps):
         title={title}
         description={description}
       >
-        {children && <EmptyState.Actions>{children}</EmptyState.Actions>}
+        {children && <EmptyState.Actions mt={8}>{children}</EmptyState.Actions>}
       </EmptyState>
     </Center>
   )

@@ -1,8 +1,12 @@
 import { Box, Button, Skeleton, Stack } from '@mantine/core'
 import { toProblem } from '@penstock/core'
+import { ApiError } from '@penstock/studio/client'
+import { IconMapOff } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { commonMessages } from '@/i18n/common.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
+import { Empty } from './empty.tsx'
 import { ProblemNotice } from './notice.tsx'
 
 interface Loading<Data> {
@@ -41,8 +45,13 @@ export function Loaded<Data>({
   query: Loading<Data>
   children: (data: Data) => ReactNode
 }): ReactNode {
+  const { locale } = useLocale()
   if (query.data !== undefined) return children(query.data)
   if (!query.error) return <LoadingRows />
+  if (query.error instanceof ApiError && query.error.status === 404) {
+    const { message, remedy } = query.error.problem
+    return <Empty icon={IconMapOff} title={message[locale]} description={remedy?.[locale]} />
+  }
   return (
     <Box p="md" flex={1}>
       <ErrorNotice error={query.error} onRetry={query.refetch} />

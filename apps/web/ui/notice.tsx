@@ -24,13 +24,23 @@ export function Notice({ tone, action, children }: NoticeProps): ReactNode {
   )
 }
 
+interface ProblemNoticeProps {
+  readonly problem: Problem
+  /** What it is about, where the message does not say. */
+  readonly subject?: string
+  readonly action?: ReactNode
+}
+
 /** The cause, then the remedy. */
-export function ProblemNotice({ problem, action }: { problem: Problem; action?: ReactNode }): ReactNode {
+export function ProblemNotice({ problem, subject, action }: ProblemNoticeProps): ReactNode {
   const { locale } = useLocale()
   return (
     <Notice tone="bad" action={action}>
-      <Text fw={500}>{problem.message[locale]}</Text>
-      {problem.remedy && <Text>{problem.remedy[locale]}</Text>}
+      <Text inherit fw={500}>
+        {subject}
+        {problem.message[locale]}
+      </Text>
+      {problem.remedy && <Text inherit>{problem.remedy[locale]}</Text>}
     </Notice>
   )
 }

@@ -1,5 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { useRef, type ReactNode } from 'react'
+import { moveFocusByArrows } from './arrow-keys.ts'
 import layout from './layout.module.css'
 
 interface VirtualListProps<Item> {
@@ -21,7 +22,12 @@ export function VirtualList<Item>({ label, items, rowHeight, keyOf, children }: 
   })
   return (
     <div ref={scroller} className={layout.scroll}>
-      <div role="list" aria-label={label} style={{ position: 'relative', height: virtualizer.getTotalSize() }}>
+      <div
+        role="list"
+        aria-label={label}
+        onKeyDown={moveFocusByArrows}
+        style={{ position: 'relative', height: virtualizer.getTotalSize() }}
+      >
         {virtualizer.getVirtualItems().map(({ index, start }) => {
           const item = items[index]
           if (item === undefined) return null

@@ -137,6 +137,7 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
           {table && <TableDetail key={table.name} place={place} table={table} />}
           {!table &&
             !failed &&
+            !tables.isLoading &&
             (place.complete ? (
               <Empty icon={IconTable} title={t.chooseTable} description={t.browseHelp} />
             ) : (

@@ -136,6 +136,7 @@ export function ConnectionForm({ saved, onSaved, onCancel }: ConnectionFormProps
           onFill={(parsed) => {
             setManifest(parsed.manifest)
             change(parsed.values)
+            if (name === '') setName(String(parsed.values.database ?? addressOf(parsed.manifest, parsed.values)))
           }}
         />
         <TextInput

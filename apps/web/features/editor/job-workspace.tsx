@@ -7,7 +7,7 @@ import { useQueryClient } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { useTree } from '@/data/studio.ts'
-import { useRuns } from '@/features/runs/run-queries.ts'
+import { noteStartedRun, useRuns } from '@/features/runs/run-queries.ts'
 import { Wizard } from '@/features/wizard/wizard.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -40,8 +40,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   const save = useJobWrite(editor.saved)
   const run = useJobWrite(async (startOver: boolean) => {
     const { id, revision } = await editor.saved()
-    await api.startRun({ params: { id }, body: { baseRevision: revision, startOver } })
-    await Promise.all(['runs', 'tree'].map((key) => queries.invalidateQueries({ queryKey: [key] })))
+    await noteStartedRun(queries, await api.startRun({ params: { id }, body: { baseRevision: revision, startOver } }))
     setPanelOpen(true)
   })
   // A second write would be refused as stale by the first.

@@ -55,5 +55,6 @@ export const editorMessages = {
   ),
   showRun: say('Show the log', '展开日志'),
   hideRun: say('Hide the log', '收起日志'),
+  resizeRun: say('Height of the run panel', '运行面板的高度'),
   openRun: say('Open the run on its own page', '在单独页面中打开'),
 } satisfies Catalog

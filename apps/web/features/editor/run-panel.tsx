@@ -1,7 +1,7 @@
 import { ActionIcon, Box, Text, Tooltip } from '@mantine/core'
 import { IconArrowsMaximize, IconChevronDown, IconChevronUp } from '@tabler/icons-react'
 import Link from 'next/link'
-import type { ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { RunDetail } from '@/features/runs/run-detail.tsx'
 import { useRun } from '@/features/runs/run-queries.ts'
 import { RunSummary } from '@/features/runs/run-summary.tsx'
@@ -9,6 +9,7 @@ import { useMessages } from '@/i18n/use-messages.ts'
 import { IconButton } from '@/ui/icon-button.tsx'
 import layout from '@/ui/layout.module.css'
 import { ErrorNotice } from '@/ui/loaded.tsx'
+import { ResizeHandle } from '@/ui/resize-handle.tsx'
 import { editorMessages } from './messages.ts'
 
 interface RunPanelProps {
@@ -46,15 +47,19 @@ function LatestRun({ runId, open, onToggle, onStartOver }: RunPanelProps & { run
 /** The latest run, under the editor: one line, or its log and tables. */
 export function RunPanel({ runId, ...props }: RunPanelProps): ReactNode {
   const t = useMessages(editorMessages)
+  const [share, setShare] = useState(44)
+  const open = Boolean(runId) && props.open
   return (
     <Box
       component="section"
       aria-label={t.lastRun}
       className={layout.column}
       flex="none"
-      h={runId && props.open ? '46%' : undefined}
+      pos="relative"
+      h={open ? `${share}%` : undefined}
       style={{ borderTop: '1px solid var(--line)' }}
     >
+      {open && <ResizeHandle label={t.resizeRun} share={share} onChange={setShare} />}
       {runId ? (
         <LatestRun key={runId} runId={runId} {...props} />
       ) : (

@@ -4,7 +4,16 @@ import { buildFieldModel, freeTargetName, withLink, withSameNames } from './fiel
 
 function table(...names: string[]): TableSchema {
   const columns = names.map((name) => ({ name, type: { kind: 'text' } as const, nativeType: 'text', nullable: true }))
-  return { name: 't', kind: 'table', connector: 'postgres', columns, primaryKey: [], uniqueKeys: [], foreignKeys: [] }
+  return {
+    name: 't',
+    kind: 'table',
+    connector: 'postgres',
+    columns,
+    primaryKey: [],
+    uniqueKeys: [],
+    foreignKeys: [],
+    indexed: [],
+  }
 }
 
 const mapping: TableMapping = {

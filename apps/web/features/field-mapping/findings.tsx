@@ -39,6 +39,7 @@ export function Findings({
       py={8}
       flex="none"
       mah="28%"
+      fz="xs"
       style={{ overflow: 'auto', borderTop: '1px solid var(--line)' }}
     >
       <ErrorNotice error={error} onRetry={onRetry} />

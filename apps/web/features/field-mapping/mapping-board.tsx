@@ -1,7 +1,9 @@
 import { Group, Text, Title } from '@mantine/core'
+import type { TableMapping } from '@penstock/core'
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { useRef, useState, type ReactNode } from 'react'
 import { useMessages } from '@/i18n/use-messages.ts'
+import { moveFocusByArrows } from '@/ui/arrow-keys.ts'
 import { matching, SearchInput } from '@/ui/search-input.tsx'
 import classes from './board.module.css'
 import type { FieldModel, TargetRow } from './field-model.ts'
@@ -19,8 +21,7 @@ export interface Picked {
 
 interface MappingBoardProps {
   readonly model: FieldModel
-  /** The target table exists, so no field can be added to it. */
-  readonly exists: boolean
+  readonly mapping: TableMapping
   readonly automatic: boolean
   readonly picked: Picked
   readonly onPick: (picked: Picked) => void
@@ -39,27 +40,28 @@ function curve(fromIndex: number, { x, y }: GapPoint): string {
 
 interface ColumnHeadProps {
   readonly title: string
-  readonly count: number
+  readonly table: string
   readonly searchLabel: string
   readonly search: string
   readonly onSearch: (search: string) => void
 }
 
-function ColumnHead({ title, count, searchLabel, search, onSearch }: ColumnHeadProps): ReactNode {
+function ColumnHead({ title, table, searchLabel, search, onSearch }: ColumnHeadProps): ReactNode {
   const t = useMessages(fieldMappingMessages)
   return (
     <Group gap={6} wrap="nowrap">
       <Title order={3} flex="none">
         {title}
       </Title>
-      <Text size="xs" c="dimmed" flex={1}>
-        {count}
+      <Text size="xs" c="dimmed" flex={1} title={table} truncate>
+        {table}
       </Text>
       <SearchInput
         label={searchLabel}
         placeholder={t.search}
         variant="filled"
-        w={130}
+        w={104}
+        flex="none"
         value={search}
         onChange={onSearch}
       />
@@ -70,7 +72,7 @@ function ColumnHead({ title, count, searchLabel, search, onSearch }: ColumnHeadP
 /** Two columns of fields joined by lines. Only the rows in view, and the lines that cross it, are drawn. */
 export function MappingBoard({
   model,
-  exists,
+  mapping,
   automatic,
   picked,
   onPick,
@@ -79,6 +81,7 @@ export function MappingBoard({
   onRemove,
 }: MappingBoardProps): ReactNode {
   const t = useMessages(fieldMappingMessages)
+  const { exists } = mapping
   const scroller = useRef<HTMLDivElement>(null)
   const gap = useRef<SVGSVGElement>(null)
   const [sourceSearch, setSourceSearch] = useState('')
@@ -120,7 +123,7 @@ export function MappingBoard({
       <div className={classes.head}>
         <ColumnHead
           title={t.sourceFields}
-          count={model.sources.length}
+          table={mapping.source.name}
           searchLabel={t.searchSources}
           search={sourceSearch}
           onSearch={setSourceSearch}
@@ -128,7 +131,7 @@ export function MappingBoard({
         <span />
         <ColumnHead
           title={t.targetFields}
-          count={model.targets.length}
+          table={mapping.target.name}
           searchLabel={t.searchTargets}
           search={targetSearch}
           onSearch={setTargetSearch}
@@ -136,7 +139,7 @@ export function MappingBoard({
       </div>
       <div ref={scroller} className={classes.scroller}>
         <div className={classes.board} style={{ height }} data-dragging={drag ? true : undefined}>
-          <div role="list" aria-label={t.sourceFields} className={classes.side}>
+          <div role="list" aria-label={t.sourceFields} onKeyDown={moveFocusByArrows} className={classes.side}>
             {inView.map(({ index, start }) => {
               const row = sources[index]
               if (!row) return null
@@ -178,7 +181,7 @@ export function MappingBoard({
             })}
             {drag && <path d={curve(sourceIndexes.get(drag.source) ?? 0, drag.at)} data-picked />}
           </svg>
-          <div role="list" aria-label={t.targetFields} className={classes.side}>
+          <div role="list" aria-label={t.targetFields} onKeyDown={moveFocusByArrows} className={classes.side}>
             {inView.map(({ index, start }) => {
               const row = targets[index]
               if (!row) return null

@@ -17,11 +17,11 @@ export const fieldMappingMessages = {
   removeAll: say('Remove all', '清空映射'),
   automatic: say('Automatic', '自动映射'),
   automaticHelp: say(
-    'Each run maps fields by name. Any edit here fixes the list.',
-    '每次运行时按同名字段映射；在此修改后，映射将固定。',
+    'Each run maps the fields by name, until you edit them here.',
+    '每次运行时按同名字段映射，在此修改后即改为自定义。',
   ),
-  fixed: say('Fixed', '已固定'),
-  fixedHelp: (count: number) => say(`${plural(count, 'field')} mapped.`, `已映射 ${count} 个字段。`),
+  custom: say('Custom', '自定义'),
+  customHelp: (count: number) => say(`${plural(count, 'field')} mapped.`, `已映射 ${count} 个字段。`),
   backToAutomatic: say('Back to automatic', '恢复自动映射'),
   timeZone: (zone: string) => say(`Time zone: ${zone}`, `时区：${zone}`),
   timeZoneHelp: say(

@@ -100,9 +100,7 @@ function FieldEditor({
           {t.removeAll}
         </Button>
         <Box flex={1} />
-        <Tag tone={exists ? undefined : 'good'} title={mapping.target.name}>
-          {exists ? routeText.exists : routeText.willCreate}
-        </Tag>
+        <Tag tone={exists ? undefined : 'good'}>{exists ? routeText.exists : routeText.willCreate}</Tag>
         {!exists && (
           <Anchor component="button" type="button" fz="xs" onClick={() => setShowingDdl(true)}>
             {routeText.ddl}
@@ -112,7 +110,7 @@ function FieldEditor({
       </div>
       <MappingBoard
         model={model}
-        exists={exists}
+        mapping={mapping}
         automatic={!own}
         picked={picked}
         onPick={setPicked}
@@ -128,8 +126,8 @@ function FieldEditor({
         onEdit={(row) => setEditing({ row })}
       />
       <div className={layout.footer}>
-        <Tag tone={own ? undefined : 'accent'}>{own ? t.fixed : t.automatic}</Tag>
-        <Clipped dimmed>{own ? t.fixedHelp(fields.length) : t.automaticHelp}</Clipped>
+        <Tag tone={own ? undefined : 'accent'}>{own ? t.custom : t.automatic}</Tag>
+        <Clipped dimmed>{own ? t.customHelp(fields.length) : t.automaticHelp}</Clipped>
         {own && (
           <Anchor component="button" type="button" fz="xs" onClick={() => setFields(undefined)}>
             {t.backToAutomatic}

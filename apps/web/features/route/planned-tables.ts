@@ -61,7 +61,7 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
       estimatedRows: found?.estimatedRows,
       reading,
       writing,
-      missing: catalogs.source !== undefined && !query && !found,
+      missing: catalogs.source !== undefined && !query && !reading.pattern && !found,
       wanted,
       target: existing?.name ?? fitted,
       exists: catalogs.target && existing !== undefined,

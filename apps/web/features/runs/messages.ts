@@ -48,6 +48,10 @@ export const runMessages = {
   targetTable: say('Target table', '目标表'),
   noTables: say('No tables were planned.', '没有生成任何表的执行计划。'),
   planning: say('Tables appear once the run is planned.', '生成执行计划后将显示各表进度。'),
+  failedTable: (table: string, failed: number) =>
+    failed === 1
+      ? say(`Table ${table}: `, `表 ${table}：`)
+      : say(`${formatCount(failed)} tables failed. Table ${table}: `, `${formatCount(failed)} 张表失败。表 ${table}：`),
   showError: (table: string) => say(`Why ${table} failed`, `${table} 的失败原因`),
   zeroDates: (count: number) =>
     say(`${plural(count, 'zero date')} became NULL`, `${formatCount(count)} 个全零日期已转为 NULL`),

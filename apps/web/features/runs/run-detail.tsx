@@ -28,6 +28,8 @@ function Outcome({ run, onStartOver }: RunDetailProps): ReactNode {
   const [asking, setAsking] = useState(false)
   const skipped = isActive(run.status) ? 0 : run.tables.filter(({ status }) => status === 'skipped').length
   const error = run.status === 'failed' ? run.error : null
+  const failed = run.tables.filter(({ status }) => status === 'failed')
+  const culprit = failed.find((table) => table.error?.message.en === error?.message.en)
   if (!error && skipped === 0) return null
   const again = (
     <Button variant="default" size="compact-sm" flex="none" onClick={() => setAsking(true)}>
@@ -36,7 +38,7 @@ function Outcome({ run, onStartOver }: RunDetailProps): ReactNode {
   )
   return (
     <Stack gap={6} px="md" pt={8} flex="none" mah="45%" style={{ overflow: 'auto' }}>
-      {error && <ProblemNotice problem={error} />}
+      {error && <ProblemNotice problem={error} subject={culprit && t.failedTable(culprit.name, failed.length)} />}
       {skipped > 0 && (
         <Notice tone="accent" action={again}>
           {t.skippedTables(skipped)}
@@ -88,7 +90,7 @@ export function RunDetail({ run, onStartOver }: RunDetailProps): ReactNode {
           <Switch
             size="xs"
             pos="absolute"
-            top={9}
+            top={10}
             right={16}
             label={t.errorsOnly}
             checked={errorsOnly}

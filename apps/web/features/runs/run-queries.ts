@@ -25,9 +25,15 @@ export interface RunFilter {
 }
 
 /** A run changes lists and statuses, and its end may have created or filled tables. */
-export function refreshAfterRun(queries: QueryClient, { status }: Run): void {
+async function refreshAfter(queries: QueryClient, { status }: Run): Promise<void> {
   const keys = isActive(status) ? ['runs', 'tree'] : ['runs', 'tree', 'catalog']
-  for (const key of keys) void queries.invalidateQueries({ queryKey: [key] })
+  await Promise.all(keys.map((key) => queries.invalidateQueries({ queryKey: [key] })))
+}
+
+/** Remembers a run as queued, so that its end is noticed even if it comes before the first poll. */
+export function noteStartedRun(queries: QueryClient, run: Run): Promise<void> {
+  queries.setQueryData<RunProgress>(['run', run.id], { ...run, tables: [], cursor: 0 })
+  return refreshAfter(queries, run)
 }
 
 export function useRuns(filter: RunFilter): UseInfiniteQueryResult<Run[]> {
@@ -51,7 +57,7 @@ export function useRun(id: string): UseQueryResult<RunProgress> {
       const run = await api.getRun({ params: { id }, query: { since: before?.cursor } })
       const tables = [...(before?.tables ?? [])]
       for (const table of run.tables) tables[table.index] = table
-      if (before && before.status !== run.status) refreshAfterRun(client, run)
+      if (before && before.status !== run.status) void refreshAfter(client, run)
       return { ...run, tables: tables.filter(({ index }) => index < run.totals.tables) }
     },
     structuralSharing: false,

@@ -36,7 +36,7 @@ export const tableMappingMessages = {
   upper: say('UPPER CASE', '转为大写'),
   targetOf: (table: string) => say(`Target name of ${table}`, `${table} 的目标表名称`),
   resetName: say('Use the naming rule again', '恢复为按规则命名'),
-  becomes: (name: string) => say(`Becomes ${name}`, `实际名称：${name}`),
+  becomes: say('Becomes', '实际名称'),
   clash: say('Name clash', '名称冲突'),
   clashHelp: say('Another table has the same target. Rename one.', '另一张表使用了相同的目标表，请修改其中一个。'),
   missing: say('Not in the source', '来源中不存在'),

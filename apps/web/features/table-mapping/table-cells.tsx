@@ -1,4 +1,4 @@
-import { Anchor, Stack, Text, TextInput } from '@mantine/core'
+import { Anchor, Group, Stack, Text, TextInput } from '@mantine/core'
 import { IconArrowBackUp } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
 import { TableIcon } from '@/features/catalog/table-icon.tsx'
@@ -61,10 +61,15 @@ export function TargetNameCell({
         }
       />
       {table.target !== table.wanted && (
-        // The end of a shortened name is what tells it apart, so the start gives way.
-        <Text fz={11} lh={1.2} c="var(--warn)" truncate="start" ta="left" title={t.becomes(table.target)}>
-          <bdi>{t.becomes(table.target)}</bdi>
-        </Text>
+        <Group gap={4} wrap="nowrap" fz={11} lh={1.2} c="var(--warn)" title={table.target}>
+          <Text span inherit flex="none">
+            {t.becomes}
+          </Text>{' '}
+          {/* The end of a shortened name is what tells it apart, so the start gives way. */}
+          <Text span inherit truncate="start">
+            <bdi>{table.target}</bdi>
+          </Text>
+        </Group>
       )}
     </Stack>
   )

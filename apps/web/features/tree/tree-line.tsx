@@ -1,4 +1,4 @@
-import { IconArrowsExchange, IconChevronDown, IconChevronRight, IconFolder } from '@tabler/icons-react'
+import { IconArrowsExchange, IconFolder, IconFolderOpen } from '@tabler/icons-react'
 import Link from 'next/link'
 import type { ComponentProps, ReactNode } from 'react'
 import { statusMessages } from '@/features/runs/messages.ts'
@@ -25,13 +25,12 @@ export function TreeLine({
   ...dragging
 }: TreeLineProps): ReactNode {
   const statuses = useMessages(statusMessages)
-  const Chevron = expanded ? IconChevronDown : IconChevronRight
+  const Folder = expanded ? IconFolderOpen : IconFolder
   return (
     <div className={classes.line} style={{ '--depth': depth }} data-kind={node.kind} draggable {...dragging}>
       {node.kind === 'folder' ? (
         <button type="button" className={layout.item} aria-expanded={expanded} onClick={onToggle}>
-          <Chevron size={12} aria-hidden />
-          <IconFolder size={15} aria-hidden />
+          <Folder size={15} aria-hidden />
           <Clipped>{node.name}</Clipped>
         </button>
       ) : (
@@ -42,7 +41,7 @@ export function TreeLine({
           className={layout.item}
           aria-current={current}
         >
-          <IconArrowsExchange size={15} style={{ marginLeft: 18 }} aria-hidden />
+          <IconArrowsExchange size={15} aria-hidden />
           <Clipped>{node.name}</Clipped>
         </Link>
       )}

@@ -57,7 +57,7 @@ export function GeneralStep({
           placeholder="0"
           max={MAX_ERROR_LIMIT}
           value={settings.errorLimit.rows || ''}
-          onChange={(rows) => onChange({ ...settings, errorLimit: { rows: Number(rows) } })}
+          onChange={(rows) => onChange({ ...settings, errorLimit: { ...settings.errorLimit, rows: Number(rows) } })}
         />
       </Stack>
     </PageBody>

@@ -37,6 +37,11 @@ export const wizardMessages = {
     'Updates the rows whose key is already there, and inserts the rest.',
     '键已存在的行将被更新，其余的行将被插入。',
   ),
+  'require-empty': say('Only if empty', '仅写入空表'),
+  'require-emptyHelp': say(
+    'Loads a table that is new or empty, and fails one that already has rows.',
+    '只写入新建的表或空表；目标表已有数据时，该表同步失败。',
+  ),
   guarantee: say('Guarantee', '写入保证'),
   keys: say('Keys', '更新键'),
   keysHelp: say(

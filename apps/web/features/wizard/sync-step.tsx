@@ -26,7 +26,7 @@ export function SyncStep(props: RouteEditorProps): ReactNode {
             value={sink.mode}
             onChange={(mode) => props.onChange({ source, sink: { ...sink, mode } })}
           >
-            <SimpleGrid cols={3} spacing="sm">
+            <SimpleGrid cols={modes.length} spacing="sm">
               {modes.map((mode) => (
                 <Radio.Card
                   key={mode}
@@ -55,7 +55,8 @@ export function SyncStep(props: RouteEditorProps): ReactNode {
             </Group>
           )}
         </Section>
-        {sink.mode === 'upsert' && (
+        {/* Keys also shape a created table, so any that are set stay in sight in every mode. */}
+        {(sink.mode === 'upsert' || sink.tables.some(({ keys }) => keys)) && (
           <Section title={t.keys} description={t.keysHelp}>
             <UpsertKeys {...props} />
           </Section>
