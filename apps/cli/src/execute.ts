@@ -2,6 +2,7 @@
 import { hash, randomUUID } from 'node:crypto'
 import { problemText, type Connection, type JobDocument, type Problem, type RunReport } from '@penstock/core'
 import { defaultDataDir, dryRun, runJob, type PlannedTable } from '@penstock/runtime'
+import { actionOf, type RunFlags } from './flags.ts'
 import { LocalState } from './local-state.ts'
 import { printable, ProgressBar } from './progress-bar.ts'
 
@@ -10,13 +11,6 @@ export interface Job {
   readonly identity: unknown
   readonly document: JobDocument
   readonly connections: Readonly<Record<string, Connection>>
-}
-
-export interface RunFlags {
-  readonly dryRun?: boolean
-  readonly json?: boolean
-  readonly startOver?: boolean
-  readonly dataDir?: string
 }
 
 const ENGLISH_KEYS = new Set(['en', 'zh'])
@@ -64,11 +58,12 @@ async function run(
   { identity, document, connections }: Job,
   flags: RunFlags,
 ): Promise<RunReport & { rejectsFile?: string }> {
+  const action = actionOf(flags)
   const jobKey = hash('sha256', JSON.stringify(identity)).slice(0, 24)
   const store = new LocalState(flags.dataDir ?? defaultDataDir(), jobKey)
   const bar = new ProgressBar(process.stderr)
   try {
-    const request = { jobKey, runId: randomUUID(), document, connections, startOver: flags.startOver }
+    const request = { jobKey, runId: randomUUID(), document, connections, startOver: flags.startOver, action }
     const report = await runJob(request, { store, signal: stopSignal(), onEvent: (event) => bar.show(event) })
     return { ...report, rejectsFile: store.rejectsFile }
   } finally {

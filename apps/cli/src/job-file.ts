@@ -1,5 +1,13 @@
 import { readFileSync, realpathSync } from 'node:fs'
-import { checkJob, jobDocumentSchema, parseOrThrow, PenstockError, problemText, type Connection } from '@penstock/core'
+import {
+  checkJob,
+  connectionsOf,
+  jobDocumentSchema,
+  parseOrThrow,
+  PenstockError,
+  problemText,
+  type Connection,
+} from '@penstock/core'
 import { isPair, parseDocument, visit } from 'yaml'
 import * as z from 'zod'
 import { checkedConnection, connectionFromUrl } from './connection-url.ts'
@@ -16,7 +24,18 @@ const jobFileSchema = jobDocumentSchema.extend({
 /** Text even where YAML would read 007 or 1.50 as a number. */
 const TEXT_KEYS = new Set(['constant', 'password', 'user', 'name', 'database'])
 /** Numbers even when a variable gives them. */
-const NUMBER_KEYS = new Set(['port', 'parallelism', 'splits', 'rows', 'ratio'])
+const NUMBER_KEYS = new Set([
+  'port',
+  'parallelism',
+  'splits',
+  'rows',
+  'ratio',
+  'lookback',
+  'seconds',
+  'days',
+  'steps',
+  'every',
+])
 
 /** YAML, or JSON, which is YAML too. Variables are filled in after parsing, so a value can never add structure. */
 function parseText(text: string, variables: Variables): unknown {
@@ -67,14 +86,16 @@ function readJob(path: string, given: Variables): Job {
   )
   const faults = [
     ...checkJob(document).map((problem) => problemText(problem, 'en')),
-    ...document.nodes.flatMap(({ id, connection }) =>
-      connection && !Object.hasOwn(connections, connection)
-        ? [`Node "${id}" uses "${connection}", which is not under "connections".`]
-        : [],
-    ),
+    ...connectionsOf(document)
+      .filter((name) => !Object.hasOwn(connections, name))
+      .map((name) => `"${name}" is not under "connections".`),
   ]
   if (faults.length > 0) throw usageError(faults.join(' '))
-  return { identity: [realpathSync(path), Object.values(connections).map(placeOf)], document, connections }
+  return {
+    identity: [realpathSync(path), document.nodes.map(({ connection }) => placeOf(connections[connection]!))],
+    document,
+    connections,
+  }
 }
 
 /** Reads and checks a job file without connecting. Errors start with its path. */

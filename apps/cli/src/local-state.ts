@@ -1,27 +1,32 @@
 import { appendFileSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import type { DatabaseSync } from 'node:sqlite'
+import { DatabaseSync } from 'node:sqlite'
 import { PenstockError, say, type RejectedRow, type StateEntry, type StateStore } from '@penstock/core'
 
 const SQLITE_BUSY = 5
+/** A range of the index, since no key holds the last code point. */
+const UNDER_PREFIX = 'key >= :prefix and key < :prefix || char(1114111)'
+const BUSY_MILLISECONDS = 10_000
 
-/** One job's state, in a file of its own. The file's lock also keeps a second run of the job from starting. */
+/** The state of every job that runs from the command line. It also holds this job's lock, which dies with the process. */
 export class LocalState implements StateStore {
   /** Where this run's rejected rows are, once there are any. */
   rejectsFile: string | undefined
   private readonly folder: string
+  private readonly lock: DatabaseSync
   private readonly database: DatabaseSync
 
   constructor(dataDir: string, jobKey: string) {
     this.folder = join(dataDir, 'sync')
-    const { DatabaseSync: Database } = process.getBuiltinModule('node:sqlite')
     try {
       // The data folder stays open to others, since embedded Postgres may run in it as another user.
       mkdirSync(dataDir, { recursive: true })
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 })
-      this.database = new Database(join(this.folder, `${jobKey}.sqlite`), { timeout: 1_000 })
-      this.database.exec(`pragma locking_mode = exclusive; begin exclusive;
-        create table if not exists state (key text primary key, value text not null, revision integer not null); commit`)
+      mkdirSync(join(this.folder, 'locks'), { recursive: true, mode: 0o700 })
+      this.lock = new DatabaseSync(join(this.folder, 'locks', jobKey), { timeout: 1_000 })
+      this.lock.exec('pragma journal_mode = memory; begin exclusive')
+      this.database = new DatabaseSync(join(this.folder, 'state.sqlite'), { timeout: BUSY_MILLISECONDS })
+      this.database.exec(`pragma journal_mode = wal; pragma synchronous = full;
+        create table if not exists state (key text primary key, value text not null, revision integer not null)`)
     } catch (error) {
       throw openError(dataDir, error)
     }
@@ -29,8 +34,8 @@ export class LocalState implements StateStore {
 
   async list(prefix: string): Promise<StateEntry[]> {
     return this.database
-      .prepare('select key, value, revision from state where instr(key, ?) = 1')
-      .all(prefix) as unknown as StateEntry[]
+      .prepare(`select key, value, revision from state where ${UNDER_PREFIX}`)
+      .all({ prefix }) as unknown as StateEntry[]
   }
 
   async put(key: string, value: string, revision: number): Promise<boolean> {
@@ -44,7 +49,7 @@ export class LocalState implements StateStore {
   }
 
   async remove(prefix: string): Promise<void> {
-    this.database.prepare('delete from state where instr(key, ?) = 1').run(prefix)
+    this.database.prepare(`delete from state where ${UNDER_PREFIX}`).run({ prefix })
   }
 
   async keepRejects(runId: string, rows: readonly RejectedRow[]): Promise<void> {
@@ -55,6 +60,7 @@ export class LocalState implements StateStore {
 
   close(): void {
     this.database.close()
+    this.lock.close()
   }
 }
 

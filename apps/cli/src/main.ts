@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { problemText, toProblem, WRITE_MODES } from '@penstock/core'
+import { CREATE_MODES, problemText, toProblem, WRITE_MODES } from '@penstock/core'
 import { defaultDataDir } from '@penstock/runtime'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import { printJson } from './execute.ts'
@@ -28,12 +28,42 @@ const dataDirOption = (): Option =>
     .default(defaultDataDir())
     .argParser((dir) => resolve(dir))
 
-function withRunOptions(command: Command): Command {
+function ratio(text: string): number {
+  if (/^[01]?\.?\d+$/.test(text) && Number(text) <= 1) return Number(text)
+  throw new InvalidArgumentError('Give a number from 0 to 1, such as 0.01.')
+}
+
+function withEnds(command: Command): Command {
   return command
-    .option('--dry-run', 'show what would be created and what could be lost, and write nothing')
-    .option('--start-over', 'also load the tables that an unfinished earlier run committed')
-    .option('--json', 'print one report as JSON')
-    .addOption(dataDirOption())
+    .requiredOption('--from <url>', 'such as mysql://user:${PASSWORD}@host:3306/shop')
+    .requiredOption('--to <url>', 'such as postgres://user:${PASSWORD}@host:5432/warehouse?schema=shop')
+    .option('--tables <names>', 'tables or views, separated by commas (default: every table)')
+    .option('--key <columns>', 'the columns that identify a row (default: the primary key)')
+    .option('--parallelism <n>', 'tasks at once, over all tables', wholeNumber(1, 64))
+    .option('--time-zone <zone>', 'for instants that become wall-clock times (default: this machine’s)')
+}
+
+function withRepair(command: Command): Command {
+  return command
+    .option('--repair', 'write the rows that are missing or different')
+    .option('--delete-extras', 'also delete the rows that the source does not have')
+}
+
+function withOutput(command: Command): Command {
+  return command.option('--json', 'print one report as JSON').addOption(dataDirOption())
+}
+
+function withRunOptions(command: Command): Command {
+  return withOutput(
+    command
+      .option('--dry-run', 'show what would be created and what could be lost, and write nothing')
+      .option('--start-over', 'also load the tables that an unfinished earlier run committed')
+      .option('--accept-schema-changes', 'go on where a change in the source has stopped the job')
+      .option('--reload <from..through>', 'instead of a sync: write what the target lacks in this range of the cursor')
+      .option('--retry-rejected', 'instead of a sync: read the rows that incremental runs rejected again')
+      .option('--reset', 'instead of a sync: forget the watermark')
+      .option('--adopt', 'instead of a sync: take a filled target’s greatest cursor as the watermark'),
+  )
 }
 
 function exitWith(succeeded: boolean): void {
@@ -66,28 +96,40 @@ program
   .action(async (flags: { group: string; dataDir: string }) => (await import('./studio/worker.ts')).startWorker(flags))
 
 withRunOptions(
-  program
-    .command('sync')
-    .description('copy tables from one database to another')
-    .requiredOption('--from <url>', 'such as mysql://user:${PASSWORD}@host:3306/shop')
-    .requiredOption('--to <url>', 'such as postgres://user:${PASSWORD}@host:5432/warehouse?schema=shop')
-    .option('--tables <names>', 'tables or views, separated by commas (default: every table)')
+  withEnds(program.command('sync').description('copy tables from one database to another'))
     .addOption(
       new Option('--mode <mode>', 'what to do with a table that exists').choices(WRITE_MODES).default('append'),
     )
-    .option('--parallelism <n>', 'tasks at once, over all tables', wholeNumber(1, 64))
+    .addOption(new Option('--create <when>', 'when to create a table').choices(CREATE_MODES).default('if-missing'))
+    .option('--cursor <column>', 'copy only what is new or changed, by this timestamp, date or integer column')
+    .option('--lookback <n>', 'seconds, days or steps to read again (default: 600, 1 or 1000)', wholeNumber(0, 1e9))
     .option('--split-column <column>', 'read each table that has this column in ranges of it')
-    .option('--time-zone <zone>', 'for instants that become wall-clock times (default: this machine’s)')
-    .option('--error-limit <rows>', 'rows that each table may reject (default: 0)', wholeNumber(0, 1_000_000)),
+    .addOption(
+      new Option('--on-schema-change <what>', 'when the source’s columns change')
+        .choices(['apply', 'stop'])
+        .default('apply'),
+    )
+    .option('--error-limit <rows>', 'rows that each table may reject (default: 0)', wholeNumber(0, 1_000_000))
+    .option('--error-ratio <share>', 'or this share of the rows read, if that is more', ratio),
 ).action(async (flags: SyncFlags) => exitWith(await sync(flags)))
 
+withOutput(
+  withRepair(withEnds(program.command('verify').description('compare tables by value, and repair them'))).option(
+    '--cursor <column>',
+    'the sync’s cursor, so that rows newer than its last run are not faults',
+  ),
+).action(async (flags: SyncFlags) => exitWith(await sync({ ...flags, verify: true })))
+
 withRunOptions(
-  program
-    .command('run')
-    .description('run a job file, in YAML or JSON')
-    .argument('<file>')
-    .option('-i, --variable <key=value>', 'a value for ${key} in the file; may be repeated', addVariable)
-    .option('--check', 'check the file without connecting'),
+  withRepair(
+    program
+      .command('run')
+      .description('run a job file, in YAML or JSON')
+      .argument('<file>')
+      .option('-i, --variable <key=value>', 'a value for ${key} in the file; may be repeated', addVariable)
+      .option('--check', 'check the file without connecting')
+      .option('--verify', 'instead of a sync: compare source and target'),
+  ),
 ).action(async (file: string, flags: RunFileFlags) => exitWith(await (await import('./run.ts')).run(file, flags)))
 
 try {

@@ -1,4 +1,5 @@
-import { execute, printJson, type RunFlags } from './execute.ts'
+import { execute, printJson } from './execute.ts'
+import type { RunFlags } from './flags.ts'
 import { loadJobFile } from './job-file.ts'
 
 export interface RunFileFlags extends RunFlags {

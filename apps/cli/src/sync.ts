@@ -1,18 +1,34 @@
 import { manifestOf } from '@penstock/connectors/manifests'
-import { databaseSyncJob, optionFields, type Connection, type WriteMode } from '@penstock/core'
+import {
+  checkJob,
+  databaseSyncJob,
+  optionFields,
+  PenstockError,
+  type Connection,
+  type CreateMode,
+  type SinkNode,
+  type WriteMode,
+} from '@penstock/core'
 import { connectionFromUrl } from './connection-url.ts'
-import { execute, type Job, type RunFlags } from './execute.ts'
+import { execute, type Job } from './execute.ts'
+import type { RunFlags } from './flags.ts'
 import { usageError } from './usage-error.ts'
 
 export interface SyncFlags extends RunFlags {
   readonly from: string
   readonly to: string
   readonly tables?: string
-  readonly mode: WriteMode
+  readonly mode?: WriteMode
   readonly parallelism?: number
   readonly splitColumn?: string
   readonly timeZone?: string
+  readonly cursor?: string
+  readonly lookback?: number
+  readonly key?: string
+  readonly create?: CreateMode
+  readonly onSchemaChange?: SinkNode['onSchemaChange']
   readonly errorLimit?: number
+  readonly errorRatio?: number
 }
 
 /** Where a connection leads. A new password or user does not make a new job. */
@@ -27,41 +43,52 @@ export function placeOf({ connector, options }: Connection): unknown[] {
   return [connector, ...names.map((name) => options[name])]
 }
 
-export function localTimeZone(): string {
+function localTimeZone(): string {
   return Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'
 }
 
+function namesIn(list: string | undefined, flag: string): string[] | undefined {
+  const names = list
+    ?.split(',')
+    .map((name) => name.trim())
+    .filter(Boolean)
+  if (names?.length === 0) throw usageError(`${flag} names nothing. List some names, or leave it out.`)
+  return names && [...new Set(names)]
+}
+
 function syncJob(flags: SyncFlags): Job {
+  const { mode, create, onSchemaChange, cursor, lookback, splitColumn, parallelism } = flags
   const connections = {
     from: connectionFromUrl(flags.from, '--from', process.env),
     to: connectionFromUrl(flags.to, '--to', process.env),
   }
-  const names =
-    flags.tables === undefined
-      ? undefined
-      : [
-          ...new Set(
-            flags.tables
-              .split(',')
-              .map((name) => name.trim())
-              .filter(Boolean),
-          ),
-        ]
-  if (names?.length === 0) throw usageError('--tables names no table. List some, or leave it out to take them all.')
+  const [names, keys] = [namesIn(flags.tables, '--tables'), namesIn(flags.key, '--key')]
+  if (keys && !names) throw usageError('--key needs --tables, to say which tables have that key.')
+  if (lookback !== undefined && !cursor) throw usageError('--lookback needs --cursor.')
   const document = databaseSyncJob({
     source: {
       connection: 'from',
       allTables: !names,
       tables: names?.map((name) => ({ name })),
-      splitColumn: flags.splitColumn,
+      splitColumn,
+      cursor,
+      lookback: { seconds: lookback, days: lookback, steps: lookback },
     },
-    sink: { connection: 'to', mode: flags.mode },
+    sink: {
+      connection: 'to',
+      mode,
+      create,
+      onSchemaChange,
+      tables: keys && names?.map((source) => ({ source, keys })),
+    },
     settings: {
-      parallelism: flags.parallelism,
+      parallelism,
       timeZone: flags.timeZone ?? localTimeZone(),
-      errorLimit: { rows: flags.errorLimit },
+      errorLimit: { rows: flags.errorLimit, ratio: flags.errorRatio },
     },
   })
+  const [problem] = checkJob(document)
+  if (problem) throw PenstockError.from(problem)
   return { identity: [placeOf(connections.from), placeOf(connections.to), names?.toSorted()], document, connections }
 }
 

@@ -12,6 +12,10 @@ export type ProblemCode =
   | 'query'
   /** The target cannot hold a row. */
   | 'rejected'
+  /** The source's columns changed, and a user must accept that. */
+  | 'schema-change'
+  /** Verification found that source and target differ. */
+  | 'differences'
   /** Another run holds the job or the table. */
   | 'busy'
   /** A later attempt took the work over. */

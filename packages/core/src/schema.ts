@@ -8,14 +8,20 @@ export interface ValueLimits {
   readonly maxBytes?: number
   /** Least and greatest value, as canonical text. */
   readonly range?: readonly [string, string]
+  /** Zero is held too, though it lies outside `range`. */
+  readonly orZero?: boolean
   /** Which values outside the type's layout the column holds. */
   readonly outliers?: readonly OutlierKind[]
   /** JSON numbers are stored as 64-bit integers or doubles, so longer ones would be rounded. */
   readonly doubleJsonNumbers?: boolean
-  /** A floating-point column that rounds to this many decimals. */
+  /** A floating-point or time-span column that rounds to this many decimals. */
   readonly decimals?: number
+  /** The server parses the text and may spell it differently when it is read back. */
+  readonly respells?: boolean
   /** The only values that an enum holds. */
   readonly labels?: readonly string[]
+  /** A set holds any of these, once each, in this order, joined by commas. */
+  readonly members?: readonly string[]
 }
 
 /** `invalid-date` has a zero or impossible part, `non-finite` is NaN or infinite, `shaped-array` is not a plain list. */

@@ -18,10 +18,13 @@ export interface RejectedRow {
   readonly values: Readonly<Record<string, string | null>>
 }
 
-/** What the engine keeps between runs. A write is durable once its promise resolves. */
-export interface StateStore {
+export interface StateReader {
   /** Entries whose key starts with `prefix`, taken literally. */
   list(prefix: string): Promise<StateEntry[]>
+}
+
+/** What the engine keeps between runs. A write is durable once its promise resolves. */
+export interface StateStore extends StateReader {
   /** Compare-and-set: writes only if the entry is still at `revision` (0: absent), and says whether it did. */
   put(key: string, value: string, revision: number): Promise<boolean>
   /** Removes the entries whose key starts with `prefix`. */

@@ -11,7 +11,16 @@ import {
 import type { Connection, Endpoint, InspectionKind, Inspections, JobDocument, Namespace } from '@penstock/core'
 import type { Problem, SourceTable, TableMapping, TableSchema } from '@penstock/core'
 import { Endpoints, type Connectors } from './plan/endpoints.ts'
-import { mapUnit, planJob, planRoute } from './plan/units.ts'
+import { cursorChoices, type JobSettings, type Route, type StateReader } from '@penstock/core'
+import pLimit from 'p-limit'
+import { cursorStatus } from './incremental/status.ts'
+import { mapTable } from './mapping/map-table.ts'
+import { evolve } from './mapping/schema-change.ts'
+import { sourceParts } from './plan/sources.ts'
+import { planJob, planRoute, schemaOf, type Unit } from './plan/units.ts'
+import { CursorStates } from './state/cursor-states.ts'
+
+const TABLES_AT_ONCE = 4
 
 export interface Inspector {
   readonly connectors: Connectors
@@ -32,7 +41,7 @@ async function at<Result>(
   return ask(endpoint).finally(() => endpoint.close())
 }
 
-export function withEndpoints<Result>(
+function withEndpoints<Result>(
   { connectors, signal }: Inspector,
   connections: Readonly<Record<string, Connection>>,
   ask: (endpoints: Endpoints) => Promise<Result>,
@@ -57,10 +66,24 @@ function shown(text: string | null): string | null {
   return cut.replaceAll('\0', '␀')
 }
 
+function firstRoute(document: JobDocument): Route {
+  const [route] = routesOf(document)
+  if (route) return route
+  throw new PenstockError('invalid', say('Join a source to a target first.', '请先连接来源和目标。'))
+}
+
+/** With the columns that a run would add to the target. */
+async function mappingOf(unit: Unit, { timeZone }: JobSettings): Promise<TableMapping> {
+  const evolution = await evolve(unit, undefined)
+  const mapping = await mapTable(evolution.unit, timeZone)
+  return { ...mapping, notices: [...evolution.changes, ...mapping.notices] }
+}
+
 type Answers = {
   [Kind in InspectionKind]: (
     inspector: Inspector,
     request: Inspections[Kind]['request'],
+    state: StateReader,
   ) => Promise<Inspections[Kind]['result']>
 }
 
@@ -85,19 +108,32 @@ const answers: Answers = {
     }),
   mapping: (inspector, { document, connections, table }) =>
     withEndpoints(inspector, connections, async (endpoints) => {
-      const [route] = routesOf(document)
-      if (!route) throw new PenstockError('invalid', say('Join a source to a target first.', '请先连接来源和目标。'))
-      const [unit] = await planRoute(endpoints, route, table)
-      return mapUnit(unit!, document.settings)
+      const [unit] = await planRoute(endpoints, firstRoute(document), table)
+      return mappingOf(unit!, document.settings)
+    }),
+  cursorChoices: (inspector, { document, connections }) =>
+    withEndpoints(inspector, connections, async (endpoints) => {
+      const parts = await sourceParts(endpoints, { ...firstRoute(document).source, shards: [] })
+      return [...Map.groupBy(parts, ({ name }) => name)].flatMap(([name, [part]]) => {
+        const schema = part && schemaOf(part)
+        return schema ? [cursorChoices(name, schema)] : []
+      })
+    }),
+  cursors: (inspector, { document, connections }, state) =>
+    withEndpoints(inspector, connections, async (endpoints) => {
+      const cursors = new CursorStates(state)
+      const units = (await planJob(endpoints, document)).filter(({ cursor }) => cursor)
+      return pLimit(TABLES_AT_ONCE).map(units, (unit) => cursorStatus(unit, cursors, document.settings))
     }),
 }
 
 export function inspect<Kind extends InspectionKind>(
   inspector: Inspector,
+  state: StateReader,
   kind: Kind,
   request: Inspections[Kind]['request'],
 ): Promise<Inspections[Kind]['result']> {
-  return answers[kind](inspector, request)
+  return answers[kind](inspector, request, state)
 }
 
 export interface PlannedTable {
@@ -116,9 +152,9 @@ export function dryRun(
   return withEndpoints(inspector, connections, async (endpoints) => {
     const tables: PlannedTable[] = []
     for (const unit of await planJob(endpoints, document)) {
-      const names = { name: unit.table.name, target: unit.targetName }
+      const names = { name: unit.shard?.value ?? unit.name, target: unit.targetName }
       try {
-        const mapping = await mapUnit(unit, document.settings)
+        const mapping = await mappingOf(unit, document.settings)
         tables.push({ ...names, mapping, problems: mapping.problems })
       } catch (error) {
         tables.push({ ...names, problems: [toProblem(error)] })

@@ -2,7 +2,7 @@
 import { openEndpoint } from '@penstock/connectors'
 import { manifestOf } from '@penstock/connectors/manifests'
 import { PenstockError, toProblem, type Connection, type InspectionKind, type Inspections } from '@penstock/core'
-import type { JobDocument, RunHost, RunReport, RunRequest } from '@penstock/core'
+import type { JobDocument, RunHost, RunReport, RunRequest, StateReader } from '@penstock/core'
 import * as engine from '@penstock/engine'
 import { redactor } from './redaction.ts'
 
@@ -22,10 +22,11 @@ export function inspect<Kind extends InspectionKind>(
   kind: Kind,
   request: Inspections[Kind]['request'],
   signal: AbortSignal,
+  state: StateReader,
 ): Promise<Inspections[Kind]['result']> {
   const asked: Inspections[InspectionKind]['request'] = request
   const used = 'connection' in asked ? [asked.connection] : Object.values(asked.connections)
-  return redactingErrors(used, engine.inspect({ connectors, signal }, kind, request))
+  return redactingErrors(used, engine.inspect({ connectors, signal }, state, kind, request))
 }
 
 export async function dryRun(

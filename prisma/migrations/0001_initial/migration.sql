@@ -145,6 +145,7 @@ CREATE TABLE "Run" (
     "version" INTEGER,
     "draft" TEXT,
     "startOver" BOOLEAN NOT NULL DEFAULT false,
+    "action" TEXT NOT NULL,
     "workerGroup" TEXT NOT NULL,
     "status" "RunStatus" NOT NULL DEFAULT 'queued',
     "stopRequested" BOOLEAN NOT NULL DEFAULT false,

@@ -16,6 +16,7 @@ export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
     {
       connector: mysqlManifest.id,
       address: `mysql://${serverName(options)}/${text.namespace}`,
+      label: text.namespace,
       connect: MysqlSession.connector(options),
       kill,
       text,

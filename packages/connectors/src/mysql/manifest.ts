@@ -13,7 +13,7 @@ export const mysqlManifest: Manifest<typeof options> = {
   names: { maxLength: 64, unit: 'characters', refused: /[\u{10000}-\u{10ffff}]| $/gu, caseBlindColumns: true },
   source: { queries: true },
   sink: {
-    modes: ['append', 'overwrite', 'upsert'],
+    modes: ['append', 'overwrite', 'upsert', 'require-empty'],
     guarantee: SQL_GUARANTEE,
     commonTypes: [
       'tinyint(1)',

@@ -1,9 +1,10 @@
-import { hasCode } from '@penstock/core'
+import { hasCode, type ColumnSchema } from '@penstock/core'
 import { sameColumns } from '../sql/catalog-rows.ts'
 import { scratchColumns } from '../sql/design.ts'
 import type { Merge, SinkDialect, SqlSession, SqlText } from '../sql/dialect.ts'
+import { replacedName } from '../sql/ledger.ts'
 import { incomingKeys } from './catalog.ts'
-import { addKeys, createTable, mysqlDesigner } from './design.ts'
+import { addKeys, columnDefinition, createTable, mysqlDesigner } from './design.ts'
 import { DUPLICATE_KEY_NAME, NO_SUCH_THREAD } from './errors.ts'
 import type { MysqlSession } from './session.ts'
 import { literal, quote } from './text.ts'
@@ -28,6 +29,18 @@ function assignments({ columns }: Merge, target: string): string {
   return columns.map((name) => `${target}.${quote(name)} = s.${quote(name)}`).join(', ')
 }
 
+/** MODIFY drops whatever it does not restate, such as a default, so it starts from the column's present definition. */
+function redefine(createStatement: string, old: ColumnSchema, { name, nativeType, nullable }: ColumnSchema): string {
+  const names = [quote(name), `"${name.replaceAll('"', '""')}"`]
+  const lines = createStatement.split('\n').map((line) => line.trim().replace(/,$/, ''))
+  const rest = lines.flatMap((line) =>
+    names.flatMap((quoted) => (line.startsWith(`${quoted} `) ? [line.slice(quoted.length + 1)] : [])),
+  )[0]
+  if (rest === undefined) return columnDefinition({ ...old, nativeType, nullable })
+  const [type, options] = rest.startsWith(old.nativeType) ? [nativeType, rest.slice(old.nativeType.length)] : ['', rest]
+  return `${quote(name)} ${type}${nullable && !old.nullable ? options.replace(' NOT NULL', ' NULL') : options}`
+}
+
 export function mysqlSink(text: SqlText): SinkDialect<MysqlSession> {
   return {
     designTable: mysqlDesigner(text),
@@ -42,7 +55,21 @@ export function mysqlSink(text: SqlText): SinkDialect<MysqlSession> {
       for (const statement of addKeys(text.table(staging), table))
         await session.executeUnless(DUPLICATE_KEY_NAME, statement)
     },
-    publish: (staging, table) => [`rename table ${text.table(staging)} to ${text.table(table.name)}`],
+    publish(staging, table, { id, replace }) {
+      const name = text.table(table.name)
+      return [
+        `rename table ${replace ? `${name} to ${text.table(replacedName(id))}, ` : ''}${text.table(staging)} to ${name}`,
+      ]
+    },
+    async alterTable(session, table, columns) {
+      const [[, definition] = []] = await session.query(`show create table ${text.table(table.name)}`)
+      const changes = columns.map((column) => {
+        const old = table.columns.find(({ name }) => name === column.name)
+        return old ? `modify ${redefine(String(definition), old, column)}` : `add ${columnDefinition(column)}`
+      })
+      return [`alter table ${text.table(table.name)} ${changes.join(', ')}`]
+    },
+    beforeUserSql: ['set autocommit = 0'],
     transactionalDdl: false,
     createNamespace: `create database if not exists ${quote(text.namespace)} character set utf8mb4`,
     ledgerOptions: 'engine = InnoDB default charset = utf8mb4 collate = utf8mb4_bin',
@@ -64,8 +91,12 @@ export function mysqlSink(text: SqlText): SinkDialect<MysqlSession> {
     insertOptions: '',
     updateMatching: (merge) =>
       `update ${merge.rows} as s join ${text.table(merge.target.name)} as t on ${merge.match} set ${assignments(merge, 't')}`,
-    deleteMissing: ({ target, rows, match }) =>
-      `delete t from ${text.table(target.name)} as t where not exists (select 1 from ${rows} as s where ${match})`,
+    deleteWhere: (table, condition) => `delete t from ${text.table(table.name)} as t where ${condition}`,
+    fingerprint(columns, alias) {
+      // A FLOAT's own text has only six digits.
+      const exact = columns.map(({ name, type }) => `${alias}.${quote(name)}${type.kind === 'float' ? ' + 0e0' : ''}`)
+      return `unhex(sha2(concat_ws(',', ${exact.map((value) => `ifnull(sha2(${value}, 256), '')`).join(', ')}), 256))`
+    },
     upsertClause(merge) {
       // The clause fires on any unique key, so with a second one it could overwrite an unrelated row.
       const { target, keys } = merge

@@ -16,6 +16,7 @@ export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
     {
       connector: postgresManifest.id,
       address: `postgres://${serverName(options)}/${options.database}?schema=${text.namespace}`,
+      label: text.namespace === 'public' ? options.database : `${options.database}.${text.namespace}`,
       connect: PostgresSession.connector(options),
       kill: async (session, id) =>
         void (await session.query(

@@ -19,10 +19,11 @@ export const postgresManifest: Manifest<typeof options> = {
   options,
   fromUrl: serverOptionsFromUrl,
   levels: ['database', 'schema'],
-  names: { maxLength: 63, unit: 'bytes' },
+  // The pattern puts an underscore before the name of a system column.
+  names: { maxLength: 63, unit: 'bytes', refused: /^(?=(?:[xc]m(?:in|ax)|ctid|tableoid)$)/g },
   source: { queries: true },
   sink: {
-    modes: ['append', 'overwrite', 'upsert'],
+    modes: ['append', 'overwrite', 'upsert', 'require-empty'],
     guarantee: SQL_GUARANTEE,
     commonTypes: [
       'boolean',

@@ -32,9 +32,10 @@ export function postgresSink(text: SqlText): SinkDialect<PostgresSession> {
     dropTemporary: (name) => `drop table pg_temp.${quote(name)}`,
     // Keys are built in `publish`, after the rename, so that they are named for the real table.
     buildKeys: async () => {},
-    publish(staging, table, { zeroDateColumns }) {
+    publish(staging, table, { zeroDateColumns, replace }) {
       const required = table.columns.filter(({ name, nullable }) => !nullable && zeroDateColumns.includes(name))
       return [
+        ...(replace ? [`drop table ${text.table(table.name)}`] : []),
         `alter table ${text.table(staging)} rename to ${quote(table.name)}`,
         ...finishTable(
           text,
@@ -44,6 +45,27 @@ export function postgresSink(text: SqlText): SinkDialect<PostgresSession> {
       ]
     },
     transactionalDdl: true,
+    async alterTable(_session, table, columns) {
+      const changes = columns.flatMap(({ name, nativeType, nullable }) => {
+        const old = table.columns.find((column) => column.name === name)
+        if (!old) return [`add ${quote(name)} ${nativeType}`]
+        return [
+          ...(old.nativeType === nativeType ? [] : [`alter ${quote(name)} type ${nativeType}`]),
+          ...(nullable && !old.nullable ? [`alter ${quote(name)} drop not null`] : []),
+        ]
+      })
+      const added = columns.filter(({ name }) => !table.columns.some((column) => column.name === name))
+      const comments = finishTable(text, {
+        ...table,
+        columns: added,
+        comment: undefined,
+        primaryKey: [],
+        uniqueKeys: [],
+        indexed: [],
+      })
+      return [`alter table ${text.table(table.name)} ${changes.join(', ')}`, ...comments]
+    },
+    beforeUserSql: [],
     createNamespace: `create schema if not exists ${quote(text.namespace)}`,
     ledgerOptions: '',
     async begin(session, durable) {
@@ -68,8 +90,8 @@ export function postgresSink(text: SqlText): SinkDialect<PostgresSession> {
     insertOptions: 'overriding system value',
     updateMatching: (merge) =>
       `update ${text.ownRows(merge.target)} as t set ${assignments(merge, 's')} from ${merge.rows} as s where ${merge.match}`,
-    deleteMissing: ({ target, rows, match }) =>
-      `delete from ${text.ownRows(target)} as t where not exists (select 1 from ${rows} as s where ${match})`,
+    deleteWhere: (table, condition) => `delete from ${text.ownRows(table)} as t where ${condition}`,
+    fingerprint: (columns, alias) => `row(${columns.map(({ name }) => `${alias}.${quote(name)}`).join(', ')})::text`,
     upsertClause(merge) {
       const { target, keys } = merge
       if (![target.primaryKey, ...target.uniqueKeys].some((key) => sameColumns(key, keys))) return undefined

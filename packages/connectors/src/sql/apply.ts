@@ -1,6 +1,6 @@
 // Moves staged rows into existing tables, inside the caller's transaction.
 import type { TableLoad } from '@penstock/core'
-import type { Merge, SqlSession } from './dialect.ts'
+import type { Merge, SqlSession, SqlText } from './dialect.ts'
 import { checkReferences, refuseLostParents, stillReferenced } from './references.ts'
 import type { SqlTarget } from './target.ts'
 
@@ -25,25 +25,40 @@ export async function loadsInPlace(target: SqlTarget, session: SqlSession, load:
   return load.mode === 'append' || (await stillReferenced(target, session, [load])).size === 0
 }
 
+function scopeOf({ dialect: { text } }: SqlTarget, { scope }: TableLoad): string {
+  return scope ? `t.${text.quote(scope.column)} = ${text.literal(scope.value)}` : '1 = 1'
+}
+
 /** A delete, unlike a truncate, lets readers go on seeing the old rows until the commit. */
-function clearStatement({ dialect }: SqlTarget, load: TableLoad): string {
-  return `delete from ${dialect.text.ownRows(load.target)}`
+function clearStatement(target: SqlTarget, load: TableLoad): string {
+  return target.dialect.sink.deleteWhere(load.target, scopeOf(target, load))
 }
 
 export async function clearForOverwrite(target: SqlTarget, session: SqlSession, load: TableLoad): Promise<void> {
   await target.dialect.sink.executeDelete(session, clearStatement(target, load))
 }
 
-function mergeOf({ dialect }: SqlTarget, { load, rows }: Staged, keys: readonly string[]): Merge {
-  const { quote } = dialect.text
-  const match = keys.map((key) => `t.${quote(key)} = s.${quote(key)}`).join(' and ')
-  const merge = { target: load.target, rows, columns: load.columns, keys, match }
-  if (!load.repeatedKeys) return merge
-  const { latestBy } = load.repeatedKeys
-  const order = latestBy === undefined ? '' : ` order by ${quote(latestBy)} is null, ${quote(latestBy)} desc`
-  const list = load.columns.map(quote).join(', ')
-  const ranked = `select ${list}, row_number() over (partition by ${keys.map(quote).join(', ')}${order}) as _penstock_rank`
-  return { ...merge, rows: `(select ${list} from (${ranked} from ${rows}) as ranked where _penstock_rank = 1)` }
+export function matchOn({ quote }: SqlText, keys: readonly string[]): string {
+  return keys.map((key) => `t.${quote(key)} = s.${quote(key)}`).join(' and ')
+}
+
+/** One row per key: the latest, and then only if the target has no later one. */
+function latestRows({ dialect: { text } }: SqlTarget, { load, rows }: Staged, keys: readonly string[]): string {
+  const list = (names: readonly string[]): string => names.map(text.quote).join(', ')
+  const latest = load.repeatedKeys?.latestBy === undefined ? undefined : text.quote(load.repeatedKeys.latestBy)
+  const order = latest ? `order by ${latest} is null, ${latest} desc` : ''
+  const isLater = `t.${latest} > s.${latest} or (s.${latest} is null and t.${latest} is not null)`
+  const notOlder = `where not exists (select 1 from ${text.ownRows(load.target)} as t where ${matchOn(text, keys)} and (${isLater}))`
+  const ranked = `select ${list(load.columns)}, row_number() over (partition by ${list(keys)} ${order}) as _penstock_rank
+                  from ${rows} as s ${latest && load.mode === 'upsert' ? notOlder : ''}`
+  return `(select ${list(load.columns)} from (${ranked}) as ranked where _penstock_rank = 1)`
+}
+
+function mergeOf(target: SqlTarget, staged: Staged, keys: readonly string[]): Merge {
+  const { load } = staged
+  const rows = load.repeatedKeys ? latestRows(target, staged, keys) : staged.rows
+  const match = matchOn(target.dialect.text, keys)
+  return { target: load.target, rows, columns: load.columns, keys, match, scope: scopeOf(target, load) }
 }
 
 function insertStatement({ dialect }: SqlTarget, merge: Merge): string {
@@ -96,7 +111,8 @@ export async function applyStaged(target: SqlTarget, session: SqlSession, staged
   await run(fill, false)
   for (const { merge } of merged) {
     await refuseLostParents(target, session, merge, 'before-delete')
-    await sink.executeDelete(session, sink.deleteMissing(merge))
+    const isMissing = `${merge.scope} and not exists (select 1 from ${merge.rows} as s where ${merge.match})`
+    await sink.executeDelete(session, sink.deleteWhere(merge.target, isMissing))
   }
   if (together && sink.uncheckedTogether) for (const load of loads) await checkReferences(target, session, load.target)
 }

@@ -1,12 +1,15 @@
 import { hasCode, type Claim, type FinishedLoad, type LoadKey, type Receipt, type TableLoad } from '@penstock/core'
-import { applyStaged } from './apply.ts'
+import type { ColumnSchema, TableSchema } from '@penstock/core'
+import { commitStaged, publishTable } from './commit.ts'
 import type { SqlSession } from './dialect.ts'
-import { fencedError, stagingName, type LoadRecord } from './ledger.ts'
+import { fencedError, replacedName, stagingName, thinnedName, type CommitRecord, type LoadRecord } from './ledger.ts'
 import { evictLoad, lockTable } from './locks.ts'
 import type { SqlTarget } from './target.ts'
+import { hasUserSql } from './user-sql.ts'
 
 export class SqlClaim implements Claim {
   readonly committed = new Map<string, Receipt>()
+  readonly partlyStaged = new Set<string>()
   private readonly target: SqlTarget
   private readonly keys: readonly LoadKey[]
   /** What earlier attempts left, by load id. */
@@ -54,16 +57,26 @@ export class SqlClaim implements Claim {
     return new Map()
   }
 
+  async alter(table: TableSchema, columns: readonly ColumnSchema[]): Promise<void> {
+    const statements = await this.target.dialect.sink.alterTable(this.session, table, columns)
+    await this.inTransaction(true, async () => {
+      for (const statement of statements) await this.session.execute(statement)
+    })
+  }
+
+  async reopen(key: LoadKey): Promise<void> {
+    await this.target.ledger?.mark(this.session, key, undefined)
+    this.committed.delete(key.id)
+  }
+
   async commit(loads: readonly FinishedLoad[]): Promise<void> {
     const [first] = loads
-    if (first?.load.create) return this.publish(first)
-    const { dialect, ledger } = this.target
-    await this.inTransaction(true, async () => {
-      const staged = loads.map(({ load }) => ({ load, rows: dialect.text.table(stagingName(load.id)) }))
-      await applyStaged(this.target, this.session, staged)
-      for (const { load, receipt } of loads) await ledger?.mark(this.session, load, receipt)
-    })
-    for (const { load } of loads) await this.dropStaging(load)
+    this.clean = false
+    if (first?.load.create) await publishTable(this.target, this.session, first)
+    else await commitStaged(this.target, this.session, loads)
+    for (const { load } of loads) if (!load.create || load.replace || load.repeatedKeys) await this.dropStaging(load)
+    // A user's statement may have changed the session's settings.
+    this.clean = !loads.some(({ load }) => hasUserSql(load))
   }
 
   async abandon(): Promise<ReadonlyMap<string, Receipt>> {
@@ -114,6 +127,7 @@ export class SqlClaim implements Claim {
     const record = (await ledger?.read(this.session, key.table))?.find(({ id }) => id === key.id)
     if (!record) throw fencedError(key.table)
     this.earlier.set(key.id, record)
+    if (!record.committed && record.staged.size > 0) this.partlyStaged.add(key.id)
     if (!record.committed) return
     if (await this.stillHolds(record, record.committed)) {
       this.committed.set(key.id, record.committed)
@@ -122,13 +136,19 @@ export class SqlClaim implements Claim {
   }
 
   /** The target wins over the record: the table may never have been renamed, or have been dropped or emptied since. */
-  private async stillHolds({ table }: LoadKey, { written }: Receipt): Promise<boolean> {
+  private async stillHolds({ table }: LoadKey, { written, renamedFrom }: CommitRecord): Promise<boolean> {
+    if (renamedFrom !== undefined && (await this.firstRow(renamedFrom)) !== 'no-table') return false
+    const found = await this.firstRow(table)
+    return found === 'no-row' ? written === 0 : found !== 'no-table'
+  }
+
+  private async firstRow(table: string): Promise<'row' | 'no-row' | 'no-table' | 'hidden'> {
     try {
       const rows = await this.session.query(`select 1 from ${this.target.dialect.text.table(table)} limit 1`)
-      return rows.length > 0 || written === 0
+      return rows.length > 0 ? 'row' : 'no-row'
     } catch (error) {
-      if (hasCode(error, 'not-found', 'denied')) return hasCode(error, 'denied')
-      throw error
+      if (!hasCode(error, 'not-found', 'denied')) throw error
+      return hasCode(error, 'denied') ? 'hidden' : 'no-table'
     }
   }
 
@@ -139,8 +159,9 @@ export class SqlClaim implements Claim {
     const now = other.committed
       ? other
       : (await ledger?.read(this.session, other.table))?.find(({ id }) => id === other.id)
-    if (now?.committed && (await this.stillHolds(now, now.committed))) await this.dropStaging(other)
-    else await this.clear(other)
+    if (now?.committed && (await this.stillHolds(now, now.committed))) return this.dropStaging(other)
+    if (now?.committed) await ledger?.mark(this.session, now, undefined)
+    await this.clear(other)
   }
 
   private async clear(key: LoadKey): Promise<void> {
@@ -150,7 +171,9 @@ export class SqlClaim implements Claim {
 
   private async dropStaging({ id }: LoadKey): Promise<void> {
     const { table } = this.target.dialect.text
-    const drop = this.session.execute(`drop table if exists ${table(stagingName(id))}, ${table(thinnedName(id))}`)
+    const drop = this.session.execute(
+      `drop table if exists ${[stagingName, thinnedName, replacedName].map((name) => table(name(id))).join(', ')}`,
+    )
     // A user who may only insert has no staging, and may not ask to drop any.
     await (this.recorded ? drop : drop.catch((error: unknown) => hasCode(error, 'denied') || Promise.reject(error)))
   }
@@ -166,46 +189,6 @@ export class SqlClaim implements Claim {
     }
   }
 
-  private async publish({ load, receipt }: FinishedLoad): Promise<void> {
-    const { dialect, ledger } = this.target
-    const { session } = this
-    const staging = load.repeatedKeys ? await this.thinOut(load) : stagingName(load.id)
-    const columns = load.target.columns.map((column) =>
-      load.zeroDateColumns.includes(column.name) && receipt.zeroDates[column.name]
-        ? { ...column, nullable: true }
-        : column,
-    )
-    const table = { ...load.target, columns }
-    const rename = async (): Promise<void> => {
-      for (const statement of dialect.sink.publish(staging, table, load)) await session.execute(statement)
-    }
-    this.clean = false
-    await dialect.sink.buildKeys(session, staging, table)
-    await this.inTransaction(true, async () => {
-      if (dialect.sink.transactionalDdl) await rename()
-      await ledger?.mark(session, load, receipt)
-    })
-    // The record comes first, and counts only once the table exists: see `stillHolds`.
-    if (!dialect.sink.transactionalDdl) {
-      await rename().catch(async (error: unknown) => {
-        if (session.usable) await ledger?.mark(session, load, undefined)
-        throw error
-      })
-    }
-    if (load.repeatedKeys) await this.dropStaging(load)
-  }
-
-  /** Copies one row per key into a second staging table, and returns its name. */
-  private async thinOut(load: TableLoad): Promise<string> {
-    const { dialect } = this.target
-    const name = thinnedName(load.id)
-    await this.session.execute(`drop table if exists ${dialect.text.table(name)}`)
-    for (const statement of dialect.sink.createStaging(name, load, 'new-table')) await this.session.execute(statement)
-    const into: TableLoad = { ...load, mode: 'append', target: { ...load.target, name } }
-    await applyStaged(this.target, this.session, [{ load: into, rows: dialect.text.table(stagingName(load.id)) }])
-    return name
-  }
-
   private async inTransaction(durable: boolean, work: () => Promise<void> | undefined): Promise<void> {
     this.clean = false
     await this.target.dialect.sink.begin(this.session, durable)
@@ -213,8 +196,4 @@ export class SqlClaim implements Claim {
     await this.session.execute('commit')
     this.clean = true
   }
-}
-
-function thinnedName(loadId: string): string {
-  return `${stagingName(loadId)}_keyed`
 }

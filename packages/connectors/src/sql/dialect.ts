@@ -20,7 +20,8 @@ export interface SqlSession {
   /** Bulk-loads into a quoted table, and fails unless the server took every row unchanged. */
   load(table: string, columns: readonly ColumnSchema[], batches: Batches): Promise<void>
   end(): Promise<void>
-  destroy(): void
+  /** Calls in flight fail with `reason`. */
+  destroy(reason?: Error): void
 }
 
 /** Quoting. Every name and value that reaches SQL passes through here. */
@@ -71,6 +72,8 @@ export interface Merge {
   readonly columns: readonly string[]
   readonly keys: readonly string[]
   readonly match: string
+  /** The target's rows that the merge is about, as a condition. */
+  readonly scope: string
 }
 
 export type StagingKind = 'new-table' | 'scratch' | 'temporary'
@@ -87,6 +90,14 @@ export interface SinkDialect<Session> {
   /** Whether `publish` can share a transaction with the commit record. */
   readonly transactionalDdl: boolean
   readonly createNamespace: string
+  /** Statements that add the columns that `table` lacks and change the others, keeping all else about them. */
+  alterTable(session: SqlSession, table: TableSchema, columns: readonly ColumnSchema[]): Promise<string[]>
+  /** Statements that keep a transaction going even if a user's statement commits by itself, as DDL may. */
+  readonly beforeUserSql: readonly string[]
+  /** An expression that is equal for two rows only if these columns hold exactly the same. */
+  fingerprint(columns: readonly ColumnSchema[], alias: string): string
+  /** Deletes the rows of the target, aliased `t`, that meet a condition. */
+  deleteWhere(table: TableSchema, condition: string): string
   /** What follows the column list of the ledger's definition. */
   readonly ledgerOptions: string
   /** Starts a transaction. One that is not `durable` may be lost in a crash, until a durable one follows it. */
@@ -105,7 +116,6 @@ export interface SinkDialect<Session> {
   /** What goes between an insert's column list and its select. */
   readonly insertOptions: string
   updateMatching(merge: Merge): string
-  deleteMissing(merge: Merge): string
   /** One statement that does both halves of a merge, where the target's keys make that safe. */
   upsertClause(merge: Merge): string | undefined
   /** Runs statements whose rows refer to each other, so that only their joint result must be consistent. */
@@ -120,6 +130,7 @@ export interface SinkDialect<Session> {
 export interface Dialect<Session extends SqlSession = SqlSession> {
   readonly connector: string
   readonly address: string
+  readonly label: string
   connect(): Promise<Session>
   /** Ends another session of the same user, if it is still there. */
   kill(session: Session, id: string): Promise<void>

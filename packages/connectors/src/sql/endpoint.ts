@@ -36,6 +36,7 @@ export function sqlEndpoint<Session extends SqlSession>(
   const pool = new SessionPool<SqlSession>(dialect, context.signal)
   return {
     address: dialect.address,
+    label: dialect.label,
     catalog: sqlCatalog(pool),
     source: new SqlSource(pool, context),
     sink: new SqlSink(pool, context),

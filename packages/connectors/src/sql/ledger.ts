@@ -12,6 +12,21 @@ export function stagingName(loadId: string): string {
   return OWN_PREFIX + loadId
 }
 
+/** Holds one row per key of the staging table. */
+export function thinnedName(loadId: string): string {
+  return `${stagingName(loadId)}_keyed`
+}
+
+/** Where a recreated table goes until it is dropped. */
+export function replacedName(loadId: string): string {
+  return `${stagingName(loadId)}_old`
+}
+
+/** Where DDL cannot share the record's transaction, the load counts as committed once `renamedFrom` is gone. */
+export interface CommitRecord extends Receipt {
+  readonly renamedFrom?: string
+}
+
 export function fencedError(table: string): PenstockError {
   return new PenstockError(
     'fenced',
@@ -23,7 +38,7 @@ export function fencedError(table: string): PenstockError {
 export interface LoadRecord extends LoadKey {
   readonly tasks: number
   readonly signature: string
-  readonly committed?: Receipt
+  readonly committed?: CommitRecord
   readonly staged: ReadonlyMap<number, Receipt>
 }
 
@@ -104,7 +119,7 @@ export class Ledger {
   }
 
   /** Marks the load committed or, with no receipt, not committed. */
-  async mark(session: SqlSession, key: LoadKey, receipt: Receipt | undefined): Promise<void> {
+  async mark(session: SqlSession, key: LoadKey, receipt: CommitRecord | undefined): Promise<void> {
     await this.update(session, key, `receipt = ${this.json(receipt)}`)
   }
 

@@ -65,10 +65,35 @@ export async function refuseLostParents(
     const same = [merge.match, ...others.map((column) => `t.${text.quote(column)} = s.${text.quote(column)}`)]
     const lost = await session.query(
       `select 1 from ${text.table(name)} as t
-       where not exists (select 1 from ${merge.rows} as s where ${same.join(' and ')})
+       where ${merge.scope} and not exists (select 1 from ${merge.rows} as s where ${same.join(' and ')})
          and exists (select 1 from ${text.table(key.table, key.tableSchema)} as c where ${joinOn(text, key)}) limit 1`,
     )
     if (lost.length > 0) throw wouldReach(name, key.table)
+  }
+}
+
+/** Fails if any row of `table`, aliased `t`, that meets the condition is referred to. */
+export async function refuseReferenced(
+  target: SqlTarget,
+  session: SqlSession,
+  table: string,
+  condition: string,
+): Promise<void> {
+  const { text } = target.dialect
+  for (const key of await target.keysInto(session, table)) {
+    const referenced = await session.query(
+      `select 1 from ${text.table(table)} as t where ${condition}
+         and exists (select 1 from ${text.table(key.table, key.tableSchema)} as c where ${joinOn(text, key)}) limit 1`,
+    )
+    if (referenced.length === 0) continue
+    throw new PenstockError(
+      'server',
+      say(
+        `Rows of "${key.table}" refer to extra rows of "${table}", so those cannot be deleted.`,
+        `“${key.table}”中有行引用了“${table}”的多余行，因此无法删除。`,
+      ),
+      say(`Delete the extra rows of "${key.table}" first.`, `请先删除“${key.table}”中的多余行。`),
+    )
   }
 }
 

@@ -46,6 +46,16 @@ export class SqlSink implements Sink {
     }
   }
 
+  async execute(statements: readonly string[]): Promise<void> {
+    const session = await this.pool.acquire()
+    try {
+      for (const statement of statements) await session.query(statement)
+    } finally {
+      // A user's statement may have changed the session's settings.
+      this.pool.discard(session)
+    }
+  }
+
   async openTask(load: TableLoad, task: number): Promise<TaskWriter> {
     const writer = new SqlTaskWriter(await this.target(), await this.pool.acquire(), load, task)
     try {

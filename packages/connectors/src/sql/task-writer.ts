@@ -1,10 +1,12 @@
-import { hasCode, type Receipt, type TableLoad, type TaskWriter } from '@penstock/core'
+import { hasCode, type Batch, type Receipt, type TableLoad, type TaskWriter } from '@penstock/core'
 import { applyStaged, clearForOverwrite, loadsInPlace } from './apply.ts'
 import type { Batches, SqlSession } from './dialect.ts'
 import { stagingName } from './ledger.ts'
 import { lockTask } from './locks.ts'
+import { removedName, removeRows } from './removal.ts'
 import { columnOf } from './select.ts'
 import type { SqlTarget } from './target.ts'
+import { hasUserSql, runUserSql } from './user-sql.ts'
 
 /** One task is one transaction, which holds its rows and its line in the ledger. */
 export class SqlTaskWriter implements TaskWriter {
@@ -14,6 +16,8 @@ export class SqlTaskWriter implements TaskWriter {
   private readonly task: number
   /** A direct load that must be merged passes through a temporary table. */
   private temporary: string | undefined
+  /** The columns of the rows given to `remove`. */
+  private removing: readonly string[] | undefined
   private finished = false
 
   constructor(target: SqlTarget, session: SqlSession, load: TableLoad, task: number) {
@@ -32,6 +36,7 @@ export class SqlTaskWriter implements TaskWriter {
       for (const statement of sink.createStaging(this.temporary, load, 'temporary')) await session.execute(statement)
     }
     await sink.begin(session, load.direct)
+    if (load.direct) await runUserSql(target.dialect, session, load, load.sqlBefore)
     if (load.direct && load.mode === 'overwrite' && !this.temporary) await clearForOverwrite(target, session, load)
   }
 
@@ -51,12 +56,31 @@ export class SqlTaskWriter implements TaskWriter {
     await session.execute('release savepoint careful')
   }
 
+  async remove(columns: readonly string[], batch: Batch): Promise<void> {
+    const { session, load } = this
+    const { sink, text } = this.target.dialect
+    const name = removedName(load.id)
+    if (!this.removing) {
+      for (const statement of sink.createStaging(name, { ...load, columns }, 'temporary'))
+        await session.execute(statement)
+    }
+    this.removing = columns
+    await session.load(
+      text.quote(name),
+      columns.map((column) => columnOf(load.target, column)),
+      [batch],
+    )
+  }
+
   async finish(receipt: Receipt): Promise<void> {
     const { session, load } = this
     const { ledger } = this.target
+    if (this.removing) await removeRows(this.target, session, load, this.removing)
     await this.merge()
-    if (load.direct) await ledger?.mark(session, load, receipt)
-    else {
+    if (load.direct) {
+      await ledger?.mark(session, load, receipt)
+      await runUserSql(this.target.dialect, session, load, load.sqlAfter)
+    } else {
       await ledger?.holdFence(session, load)
       await ledger?.add(session, load, this.task, receipt)
     }
@@ -66,7 +90,7 @@ export class SqlTaskWriter implements TaskWriter {
 
   async close(): Promise<void> {
     const { pool, dialect } = this.target
-    if (!this.finished) return pool.discard(this.session)
+    if (!this.finished || this.removing || hasUserSql(this.load)) return pool.discard(this.session)
     const drop = this.temporary ? [dialect.sink.dropTemporary(this.temporary)] : []
     await pool.releaseAfter(this.session, ...drop, dialect.sink.unlockAll)
   }

@@ -22,6 +22,8 @@ export type OpenEndpoint = (options: ConnectionOptions, namespace: Namespace, co
 export interface Endpoint {
   /** Names the server and namespace, with no secret. Two endpoints with one address hold the same tables. */
   readonly address: string
+  /** A short name for the namespace, such as its database's. */
+  readonly label: string
   readonly catalog: Catalog
   readonly source?: Source
   readonly sink?: Sink

@@ -1,3 +1,4 @@
+import type { CursorChoices, CursorStatus } from '../job/cursor.ts'
 import type { JobDocument, SourceTable } from '../job/document.ts'
 import type { TableMapping } from '../job/mapping.ts'
 import type { ColumnSchema, TableSchema, TableSummary } from '../schema.ts'
@@ -27,6 +28,11 @@ interface At {
   readonly namespace: Namespace
 }
 
+interface OfJob {
+  readonly document: JobDocument
+  readonly connections: Readonly<Record<string, Connection>>
+}
+
 /** The read-only questions that a worker answers for the studio. All of it is plain JSON. */
 export interface Inspections {
   test: { request: { readonly connection: Connection }; result: Probe }
@@ -37,14 +43,11 @@ export interface Inspections {
   describe: { request: At & { readonly table: SourceTable }; result: TableSchema }
   preview: { request: At & { readonly table: SourceTable; readonly limit: number }; result: Preview }
   /** For one source table of the document's first route. Faults of the mapping come back in `problems`. */
-  mapping: {
-    request: {
-      readonly document: JobDocument
-      readonly connections: Readonly<Record<string, Connection>>
-      readonly table: string
-    }
-    result: TableMapping
-  }
+  mapping: { request: OfJob & { readonly table: string }; result: TableMapping }
+  /** For every table of the document's source. It needs no target. */
+  cursorChoices: { request: OfJob; result: CursorChoices[] }
+  /** For every incremental table and shard. It reads the state store. */
+  cursors: { request: OfJob; result: CursorStatus[] }
 }
 
 export type InspectionKind = keyof Inspections

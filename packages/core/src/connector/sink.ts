@@ -1,7 +1,6 @@
 import type { Batch } from '../batch/column.ts'
-import type { WriteMode } from '../job/document.ts'
 import type { Localized } from '../localized.ts'
-import type { TableSchema } from '../schema.ts'
+import type { ColumnSchema, TableSchema } from '../schema.ts'
 
 export interface TableDesign {
   /** Exactly what `describeTables` would say of it once created. */
@@ -30,11 +29,18 @@ export interface LoadKey {
 /** One table's write, as plain JSON. */
 export interface TableLoad extends LoadKey {
   readonly target: TableSchema
-  /** The table does not exist; it appears at commit, whole. */
+  /** A new table appears at commit, whole. */
   readonly create: boolean
+  /** It takes the place of a table of that name. */
+  readonly replace?: boolean
   /** The columns of each batch, in order. */
   readonly columns: readonly string[]
-  readonly mode: WriteMode
+  readonly mode: 'append' | 'overwrite' | 'upsert'
+  /** Overwrite replaces only the rows that have this value. */
+  readonly scope?: { readonly column: string; readonly value: string }
+  /** Users' statements, run in the transaction that applies the rows, with `@table` standing for the table. */
+  readonly sqlBefore?: readonly string[]
+  readonly sqlAfter?: readonly string[]
   readonly keys: readonly string[]
   /** Set where rows may share a key: upsert keeps one, the greatest by `latestBy`. */
   readonly repeatedKeys?: { readonly latestBy?: string }
@@ -52,6 +58,11 @@ export interface TableLoad extends LoadKey {
 export interface TaskWriter {
   /** Batches have the target columns' types and are within their limits. It pulls no faster than the server takes. */
   write(batches: AsyncIterable<Batch> | Iterable<Batch>): Promise<void>
+  /**
+   * In a direct load: has `finish` delete one row of the table for each of these, which were read from it and
+   * have `columns`. It fails rather than reach another table.
+   */
+  remove(columns: readonly string[], batch: Batch): Promise<void>
   /** Keeps the rows and the receipt in one step. A direct load is then committed. */
   finish(receipt: Receipt): Promise<void>
   /** Discards whatever was not finished. Always called, and never fails. */
@@ -69,6 +80,12 @@ export interface Claim {
   readonly recorded: boolean
   /** By load id, the loads that an earlier attempt committed. */
   readonly committed: ReadonlyMap<string, Receipt>
+  /** The ids of loads for which an earlier attempt staged some tasks. */
+  readonly partlyStaged: ReadonlySet<string>
+  /** Adds the columns that the table lacks, and gives the others their new type and nullability. */
+  alter(table: TableSchema, columns: readonly ColumnSchema[]): Promise<void>
+  /** Lets a committed load be done again, which is safe for one that writes only what the target lacks. */
+  reopen(key: LoadKey): Promise<void>
   /** Makes staging ready. Returns, by task number, what an earlier attempt staged and is still intact. */
   prepare(load: TableLoad): Promise<ReadonlyMap<number, Receipt>>
   /** Lands staged loads, all or none. Several come together, parents first, only where foreign keys tie them. */
@@ -94,6 +111,8 @@ export interface Sink {
    * connections of an earlier attempt at the same loads, and clears what abandoned loads left.
    */
   claim(keys: readonly LoadKey[]): Promise<Claim>
+  /** Runs users' statements in order, on one connection. */
+  execute(statements: readonly string[]): Promise<void>
   openTask(load: TableLoad, task: number): Promise<TaskWriter>
   /** Drops the commit records of loads that no run will ask about again. It is the last call, and works after a stop. */
   forget(loads: readonly Omit<LoadKey, 'fence'>[]): Promise<void>

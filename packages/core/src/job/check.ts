@@ -1,6 +1,12 @@
 import type { Problem } from '../errors.ts'
-import { say } from '../localized.ts'
-import type { JobDocument, SinkNode, SourceNode } from './document.ts'
+import { listNames, say } from '../localized.ts'
+import type { JobDocument, Shard, SinkNode, SourceNode } from './document.ts'
+
+/** Every connection id that the document names. */
+export function connectionsOf({ nodes }: JobDocument): string[] {
+  const places = nodes.flatMap((node): Shard[] => (node.kind === 'source' ? [node, ...node.shards] : [node]))
+  return [...new Set(places.map(({ connection }) => connection).filter(Boolean))]
+}
 
 /** One source feeding one sink. */
 export interface Route {
@@ -44,9 +50,29 @@ export function checkJob(document: JobDocument): Problem[] {
       for (const name of repeatedNames(node.tables.map((table) => table.name))) {
         fault(`Table "${name}" is listed twice. Remove one.`, `表“${name}”重复出现，请删除其中一个。`)
       }
+      if (node.shards.some(({ connection }) => !connection))
+        fault('Choose each shard’s connection.', '请为每个分片选择数据源。')
+      for (const { name } of node.tables.filter(({ query, pattern }) => query && pattern)) {
+        fault(`Give "${name}" a query or a pattern, not both.`, `“${name}”只能设置查询或表名模式中的一项。`)
+      }
+      const uncovered = node.cursor ? [] : node.tables.filter(({ cursor }) => !cursor).map(({ name }) => name)
+      if (document.template === 'incremental-sync' && !node.cursor && (node.allTables || uncovered.length > 0)) {
+        const list = listNames(uncovered)
+        fault(`Choose a cursor for ${list || 'all tables'}.`, `请为${list ? `表 ${list} ` : '所有表'}选择增量字段。`)
+      }
       continue
     }
     if (!node.connection) fault('Choose the target connection.', '请选择目标数据源。')
+    if (
+      [...node.sqlBefore, ...node.sqlAfter].some((sql) =>
+        /^(?:begin|start\s+transaction|commit|rollback|end)\b/i.test(sql),
+      )
+    ) {
+      fault(
+        'SQL before and after may not begin or end a transaction. Remove that statement.',
+        '前置和后置 SQL 不能开启或结束事务，请删除该语句。',
+      )
+    }
     for (const name of repeatedNames(node.tables.map((table) => table.source))) {
       fault(`Table "${name}" is mapped twice. Remove one.`, `表“${name}”被映射了两次，请删除其中一个。`)
     }
@@ -58,6 +84,22 @@ export function checkJob(document: JobDocument): Problem[] {
           `表“${source}”有两个字段映射到“${name}”，请删除其中一个。`,
         )
       }
+    }
+  }
+  for (const { source, sink } of routes) {
+    const incremental = source.cursor !== undefined || source.tables.some(({ cursor }) => cursor)
+    const sharded = source.shards.length > 0 || source.tables.some(({ pattern }) => pattern)
+    if (incremental && (sink.mode === 'overwrite' || sink.mode === 'require-empty' || sink.create === 'recreate')) {
+      fault(
+        'An incremental job must keep its target: use append or upsert, without recreating.',
+        '增量作业必须保留目标表：请使用追加或更新插入，且不要重建表。',
+      )
+    }
+    if (sharded && sink.create === 'recreate') {
+      fault(
+        'Shards share their target, so it cannot be recreated. Use overwrite.',
+        '多个分片共用目标表，不能重建表。请使用覆盖模式。',
+      )
     }
   }
   return problems

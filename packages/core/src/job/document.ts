@@ -6,6 +6,7 @@ export const MAX_PARALLELISM = 64
 
 const name = z.string().min(1).max(255)
 const sql = z.string().trim().min(1).max(1_000_000)
+const lookback = z.int().min(0).max(1_000_000_000)
 
 export function isTimeZone(zone: string): boolean {
   if (zone === 'UTC') return true // Spares most runs the cost of loading zone data.
@@ -28,11 +29,23 @@ const sourceTableSchema = z.strictObject({
   /** A table or view; with `query`, the name that its result goes by. */
   name,
   query: sql.optional(),
+  /** Merges every table whose name matches (`*` is any text, `?` one character) into one target, called `name`. */
+  pattern: name.optional(),
   /** A condition in the source's own SQL. */
   filter: sql.optional(),
   splitColumn: name.optional(),
   /** How many parts to read it in; by default this follows its size. */
   splits: z.int().min(1).max(1_024).optional(),
+  /** Makes the table incremental. Its target field is the first one mapped from it. */
+  cursor: name.optional(),
+  /** In seconds, days or steps, as the cursor is a timestamp, a date or an integer. */
+  lookback: lookback.optional(),
+})
+
+const shardSchema = z.strictObject({
+  ...place,
+  /** Starts its rows' value in the shard column; by default the database's name. Changing it makes a new shard. */
+  name: name.optional(),
 })
 
 const sourceNodeSchema = z.strictObject({
@@ -44,6 +57,18 @@ const sourceNodeSchema = z.strictObject({
   tables: z.array(sourceTableSchema).max(MAX_TABLES).default([]),
   /** Splits each table that has this column by it. */
   splitColumn: name.optional(),
+  /** The cursor of every table that names none of its own. */
+  cursor: name.optional(),
+  /** How far below the watermark a run starts, so that it finds rows that were committed late. */
+  lookback: z
+    .strictObject({ seconds: lookback.default(600), days: lookback.default(1), steps: lookback.default(1_000) })
+    .prefault({}),
+  /** Further places with the same tables. Each table's shards are merged into one target. */
+  shards: z.array(shardSchema).max(256).default([]),
+  /** As a shard's `name`, for the node's own place. */
+  shardName: name.optional(),
+  /** The target column that tells shards apart, as `shard.table`. */
+  shardColumn: name.default('_shard'),
 })
 
 const fieldSchema = z
@@ -77,13 +102,22 @@ const namingSchema = z.strictObject({
   case: z.enum(['keep', 'lower', 'upper']).default('keep'),
 })
 
-export const WRITE_MODES = ['append', 'overwrite', 'upsert'] as const
+/** `require-empty` appends, and fails if the table has rows. */
+export const WRITE_MODES = ['append', 'overwrite', 'upsert', 'require-empty'] as const
+/** `recreate` replaces the table with a new one; `never` fails if it is missing. */
+export const CREATE_MODES = ['if-missing', 'recreate', 'never'] as const
 
 const sinkNodeSchema = z.strictObject({
   id: name,
   kind: z.literal('sink'),
   ...place,
   mode: z.enum(WRITE_MODES).default('append'),
+  create: z.enum(CREATE_MODES).default('if-missing'),
+  /** `apply` adds new columns, widens types and keeps dropped columns; `stop` waits for a user to accept that. */
+  onSchemaChange: z.enum(['apply', 'stop']).default('apply'),
+  /** One statement each. One that holds `@table` runs in each table's own transaction; the others run once. */
+  sqlBefore: z.array(sql).max(100).default([]),
+  sqlAfter: z.array(sql).max(100).default([]),
   naming: namingSchema.prefault({}),
   /** Only the tables that need more than the defaults. */
   tables: z.array(sinkTableSchema).max(MAX_TABLES).default([]),
@@ -105,9 +139,11 @@ const settingsSchema = z.strictObject({
   errorLimit: z
     .strictObject({ rows: z.int().min(0).max(1_000_000).default(0), ratio: z.number().min(0).max(1).optional() })
     .prefault({}),
+  /** Compares source and target after every `every`th successful run. */
+  verify: z.strictObject({ every: z.int().min(1).max(100_000), repair: z.boolean().default(false) }).optional(),
 })
 
-export const TEMPLATES = ['database-sync'] as const
+export const TEMPLATES = ['database-sync', 'incremental-sync'] as const
 
 /** The shape of a job. A draft may fit it and still be unfinished: `checkJob` says whether it can run. */
 export const jobDocumentSchema = z.strictObject({
@@ -131,6 +167,8 @@ export type SinkTable = z.output<typeof sinkTableSchema>
 export type Field = z.output<typeof fieldSchema>
 export type Naming = z.output<typeof namingSchema>
 export type WriteMode = SinkNode['mode']
+export type CreateMode = SinkNode['create']
+export type Shard = z.output<typeof shardSchema>
 export type Template = (typeof TEMPLATES)[number]
 export type SourceNodeInput = z.input<typeof sourceNodeSchema>
 export type SinkNodeInput = z.input<typeof sinkNodeSchema>

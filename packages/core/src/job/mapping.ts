@@ -21,6 +21,8 @@ export interface TableMapping {
   readonly fields: readonly MappedField[]
   /** The target columns that identify a row. */
   readonly keys: readonly string[]
+  /** The target field of the cursor, for an incremental table. */
+  readonly cursorField?: string
   readonly notices: readonly Localized[]
   /** Faults that would fail this table. */
   readonly problems: readonly Problem[]

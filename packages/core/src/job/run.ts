@@ -2,7 +2,9 @@ import type { Connection } from '../connector/manifest.ts'
 import type { Problem } from '../errors.ts'
 import type { Localized } from '../localized.ts'
 import type { StateStore } from '../state-store.ts'
+import type { RunAction } from './action.ts'
 import type { JobDocument } from './document.ts'
+import type { Verification } from './verification.ts'
 
 export interface RunRequest {
   /**
@@ -16,6 +18,8 @@ export interface RunRequest {
   readonly connections: Readonly<Record<string, Connection>>
   /** Load every table, even those that an unfinished earlier run committed. */
   readonly startOver?: boolean
+  /** By default, `sync`. */
+  readonly action?: RunAction
 }
 
 export interface RunHost {
@@ -33,6 +37,8 @@ export interface TableReport {
   readonly index: number
   /** The source table. */
   readonly name: string
+  /** Its value in the shard column, where it is one of several that feed the target. */
+  readonly shard?: string
   readonly target: string
   readonly status: TableStatus
   readonly estimatedRows?: number
@@ -43,6 +49,9 @@ export interface TableReport {
   /** All-zero dates that became NULL. */
   readonly zeroDates: number
   readonly seconds: number
+  /** Changes in the source's columns that this run found, and what it did about each. */
+  readonly schemaChanges?: readonly Localized[]
+  readonly verification?: Verification
   readonly error?: Problem
 }
 

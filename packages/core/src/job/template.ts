@@ -5,18 +5,25 @@ import {
   type JobDocumentInput,
   type SinkNodeInput,
   type SourceNodeInput,
+  type Template,
 } from './document.ts'
 
 export interface DatabaseSync {
+  readonly template?: Template
   readonly source?: Omit<SourceNodeInput, 'id' | 'kind'>
   readonly sink?: Omit<SinkNodeInput, 'id' | 'kind'>
   readonly settings?: JobDocumentInput['settings']
 }
 
-/** The document behind the database-sync wizard and `penstock sync`: one source joined to one sink. */
-export function databaseSyncJob({ source, sink, settings }: DatabaseSync = {}): JobDocument {
+/** The document behind the wizards and `penstock sync`: one source joined to one sink. */
+export function databaseSyncJob({
+  template = 'database-sync',
+  source,
+  sink,
+  settings,
+}: DatabaseSync = {}): JobDocument {
   return parseOrThrow(jobDocumentSchema, {
-    template: 'database-sync',
+    template,
     nodes: [
       { id: 'source', kind: 'source', ...source },
       { id: 'target', kind: 'sink', ...sink },

@@ -1,156 +1,132 @@
-import { findByName, fitName, listNames, nameTag, PenstockError, sameNameFields, say } from '@penstock/core'
-import type { ColumnSchema, Field, Localized, MappedField, NameRules, Problem, Sink } from '@penstock/core'
-import type { SinkTable, TableMapping, TableSchema, WriteMode } from '@penstock/core'
-import { pairWarnings } from './warnings.ts'
+import { cursorUnit, findByName, hasCode, listNames, say } from '@penstock/core'
+import type { ColumnSchema, Field, MappedField, TableDesign, TableMapping, TableSchema } from '@penstock/core'
+import { relationOf, type Unit } from '../plan/units.ts'
 import { constantProblem, fieldPlans } from './field-plans.ts'
+import { resolveFields } from './fields.ts'
+import { Findings } from './findings.ts'
+import { hasUniqueKey, mappedKey, resolveKeys, withShard } from './keys.ts'
+import { pairWarnings } from './warnings.ts'
 
-export interface MappingInput {
+/** Short enough for any key. */
+const SHARD_COLUMN = { type: { kind: 'text', length: 255 }, nativeType: 'varchar(255)', nullable: false } as const
+const CONSTANT_COLUMN = { type: { kind: 'text' }, nativeType: 'text', nullable: true } as const
+
+interface Draft {
+  readonly unit: Unit
   readonly source: TableSchema
-  readonly targetName: string
-  /** The target, if it exists. */
-  readonly existing: TableSchema | undefined
-  readonly settings: Omit<SinkTable, 'source'>
-  readonly mode: WriteMode
-  readonly timeZone: string
-  readonly names: NameRules
-  readonly sink: Sink
+  readonly fields: readonly Field[]
+  readonly keys: readonly string[]
+  readonly findings: Findings
 }
 
-/** Collects what a mapping has to say. */
-class Findings {
-  readonly notices: Localized[] = []
-  readonly problems: Problem[] = []
-
-  notice(en: string, zh: string): void {
-    this.notices.push(say(en, zh))
-  }
-
-  problem(message: Localized, remedy: Localized): void {
-    this.problems.push({ code: 'invalid', message, remedy })
-  }
-}
-
-/** Names that the target takes and can tell apart, the same in every run. */
-function fitColumnNames(names: readonly string[], rules: NameRules): string[] {
-  const taken = new Set<string>()
-  return names.map((name) => {
-    const folded = (text: string): string => (rules.caseBlindColumns ? text.toLowerCase() : text)
-    let fitted = fitName(name, rules)
-    if (taken.has(folded(fitted))) fitted = fitName(`${name}_${nameTag(name)}`, rules)
-    taken.add(folded(fitted))
-    return fitted
-  })
-}
-
-function automaticFields({ source, existing, names }: MappingInput, findings: Findings): Field[] {
-  if (!existing) return sameNameFields(source)
-  const fitted = fitColumnNames(
-    source.columns.map(({ name }) => name),
-    names,
+function resolveCursor({ unit: { cursor }, source, fields, findings }: Draft): Field | undefined {
+  if (cursor === undefined) return undefined
+  const column = findByName(source.columns, cursor)
+  const field = column && fields.find((candidate) => candidate.source === column.name)
+  const choose = say(
+    'Choose a timestamp, date or integer column as its cursor.',
+    '请选择时间戳、日期或整数字段作为增量字段。',
   )
-  const renamed = { ...source, columns: source.columns.map((column, i) => ({ ...column, name: fitted[i]! })) }
-  const fields = sameNameFields(renamed, existing).map((field) => ({
-    ...field,
-    source: source.columns[fitted.indexOf(field.source!)]!.name,
-  }))
-  const left = source.columns.filter(
-    (column, i) =>
-      !fields.some((field) => field.source === column.name) && !findByName(existing.columns, fitted[i]!)?.generated,
-  )
-  if (left.length > 0) {
-    const list = listNames(left.map(({ name }) => name))
+  if (!column)
     findings.problem(
-      say(`"${existing.name}" has no column for ${list}.`, `“${existing.name}”中没有与 ${list} 对应的字段。`),
+      say(`The cursor "${cursor}" is not a column of "${source.name}".`, `“${source.name}”中没有增量字段“${cursor}”。`),
+      choose,
+    )
+  else if (!cursorUnit(column.type)) {
+    findings.problem(
       say(
-        'Add them to the target, or map the fields that are to be copied.',
-        '请在目标表中添加这些字段，或手动映射需要同步的字段。',
+        `"${cursor}" (${column.nativeType}) cannot be a cursor.`,
+        `“${cursor}”（${column.nativeType}）不能作为增量字段。`,
       ),
+      choose,
     )
-  }
-  return fields
-}
-
-/** Gives each field the exact names of its columns, and drops those that name none. */
-function resolveFields(input: MappingInput, findings: Findings): Field[] {
-  const { source, existing } = input
-  const given = input.settings.fields ?? automaticFields(input, findings)
-  const fitted =
-    existing && !input.settings.fields
-      ? given.map(({ target }) => target)
-      : fitColumnNames(
-          given.map(({ target }) => target),
-          input.names,
-        )
-  const missing = (table: string, column: string): [] => {
+  } else if (field) return field
+  else
     findings.problem(
-      say(`"${table}" has no column "${column}" that can be mapped.`, `“${table}”中没有可映射的字段“${column}”。`),
-      say('Change the field mapping.', '请修改字段映射。'),
+      say(`The cursor "${cursor}" is not mapped.`, `增量字段“${cursor}”没有映射。`),
+      say('Map it to a target field.', '请将其映射到目标表字段。'),
     )
-    return []
-  }
-  return given.flatMap((field, i) => {
-    const from = field.source === undefined ? undefined : findByName(source.columns, field.source)
-    if (field.source !== undefined && !from) return missing(source.name, field.source)
-    const into = existing && findByName(existing.columns, fitted[i]!)
-    if (existing && (!into || into.generated)) return missing(existing.name, field.target)
-    if (!existing && fitted[i] !== field.target) {
-      findings.notice(
-        `Column "${field.target}" becomes "${fitted[i]}" in the target.`,
-        `字段“${field.target}”在目标表中改名为“${fitted[i]}”。`,
-      )
-    }
-    return [{ ...field, source: from?.name, target: into?.name ?? fitted[i]! }]
-  })
+  return undefined
 }
 
-/** The target columns that a source key maps to, if all of it is mapped. */
-export function mappedKey(key: readonly string[], fields: readonly Field[]): string[] | undefined {
-  const mapped = key.flatMap((name) => fields.find(({ source }) => source === name)?.target ?? [])
-  return key.length > 0 && mapped.length === key.length ? mapped : undefined
-}
-
-function resolveKeys(
-  { source, existing, settings, mode }: MappingInput,
-  fields: readonly Field[],
-  findings: Findings,
-): string[] {
-  const columns = fields.map(({ target }) => ({ name: target }))
-  const isMapped = (key: readonly string[]): boolean => key.length > 0 && key.every((name) => findByName(columns, name))
-  const ownKeys = existing ? [existing.primaryKey, ...existing.uniqueKeys] : []
-  const keys = settings.keys ?? ownKeys.find(isMapped) ?? mappedKey(source.primaryKey, fields) ?? []
-  if (isMapped(keys)) return keys.map((name) => findByName(columns, name)!.name)
-  if (keys.length > 0 || mode === 'upsert') {
+function checkCursor(mapping: TableMapping, unit: Unit, findings: Findings): void {
+  const { source, target, fields, cursorField, exists } = mapping
+  const from = source.columns.find(({ name }) => name === fields.find((field) => field.target === cursorField)?.source)
+  const into = target.columns.find(({ name }) => name === cursorField)
+  if (!from || !into) return
+  const [fromUnit, intoUnit] = [cursorUnit(from.type), cursorUnit(into.type)]
+  if (!intoUnit || (fromUnit === 'steps') !== (intoUnit === 'steps')) {
     findings.problem(
-      keys.length > 0
-        ? say(
-            `The key (${listNames(keys)}) is not among the mapped fields.`,
-            `键（${listNames(keys)}）不在已映射的字段中。`,
-          )
-        : say('Upsert needs a key, and this table has none.', '更新插入需要键，而该表没有主键。'),
-      say('Choose the target columns that identify a row.', '请选择能唯一标识一行的目标字段。'),
+      say(
+        `The cursor’s target "${into.name}" (${into.nativeType}) does not keep its order.`,
+        `增量字段的目标字段“${into.name}”（${into.nativeType}）无法保持其顺序。`,
+      ),
+      say(`Map it to a column like ${from.nativeType}.`, `请映射到与 ${from.nativeType} 同类的字段。`),
     )
   }
-  return []
+  if (source.kind === 'table' && !source.indexed.includes(from.name)) {
+    findings.notice(
+      `The cursor "${from.name}" has no index in the source, so each run scans the table.`,
+      `源表的增量字段“${from.name}”没有索引，每次运行都会扫描全表。`,
+    )
+  }
+  if (exists && unit.into.node.mode === 'append' && hasUniqueKey(mapping)) {
+    findings.notice(
+      'The target has a unique key, so append will refuse a row that was updated. Upsert would replace it.',
+      '目标表有唯一键，追加模式会拒绝被更新过的行；更新插入模式则会替换它。',
+    )
+  }
 }
 
-function wantedTable(
-  { source, targetName }: MappingInput,
-  fields: readonly Field[],
-  keys: readonly string[],
-): TableSchema {
-  const columns = fields.map((field): ColumnSchema => {
-    const from = source.columns.find(({ name }) => name === field.source)
-    const column = from ?? { type: { kind: 'text' }, nativeType: 'text', nullable: true }
-    return { ...column, name: field.target, nullable: column.nullable && !keys.includes(field.target) }
+function wantedTable({ unit, source, fields, keys }: Draft, cursorField: string | undefined): TableSchema {
+  // Append keeps each version of a row.
+  const keepsHistory = cursorField !== undefined && unit.into.node.mode === 'append'
+  const columns = fields.map(({ source: from, target: name }): ColumnSchema => {
+    const column =
+      source.columns.find((candidate) => candidate.name === from) ??
+      (name === unit.shard?.column ? SHARD_COLUMN : CONSTANT_COLUMN)
+    return { ...column, name, nullable: column.nullable && !keys.includes(name) }
   })
-  const uniqueKeys = source.uniqueKeys.flatMap((key) => {
-    const mapped = mappedKey(key, fields)
-    return mapped && mapped.join() !== keys.join() ? [mapped] : []
-  })
-  return { ...source, name: targetName, columns, primaryKey: keys, uniqueKeys, foreignKeys: [], indexed: [] }
+  const otherKeys = source.uniqueKeys.map((key) => withShard(unit, mappedKey(key, fields) ?? []))
+  return {
+    ...source,
+    name: unit.targetName,
+    columns,
+    primaryKey: keepsHistory ? [] : keys,
+    // A unique value can move between rows, and an incremental target may see the two changes apart.
+    uniqueKeys: cursorField ? [] : otherKeys.filter((key) => key.length > 0 && key.join() !== keys.join()),
+    foreignKeys: [],
+    indexed: cursorField ? [cursorField] : [],
+  }
 }
 
-function checkExisting(existing: TableSchema, fields: readonly Field[], findings: Findings): void {
+async function design(draft: Draft, cursorField: string | undefined): Promise<TableDesign> {
+  const { unit, source, fields, findings } = draft
+  const { sink, node } = unit.into
+  if (node.create === 'never') {
+    findings.problem(
+      say(
+        `"${unit.targetName}" does not exist, and this job may not create it.`,
+        `“${unit.targetName}”不存在，且此作业设置为不自动建表。`,
+      ),
+      say('Create the table, or let the job create missing ones.', '请先创建该表，或允许作业自动建表。'),
+    )
+  }
+  if (source.columns.some(({ hasDefault }) => hasDefault) || source.foreignKeys.length > 0) {
+    findings.notice('Defaults, foreign keys and plain indexes are not copied.', '默认值、外键和普通索引不会被复制。')
+  }
+  const wanted = wantedTable(draft, cursorField)
+  try {
+    return await sink.designTable(wanted, new Map(fields.flatMap(({ target, type }) => (type ? [[target, type]] : []))))
+  } catch (error) {
+    if (!hasCode(error, 'invalid')) throw error
+    // The rest of the mapping is still shown, so that the type can be corrected there.
+    findings.problems.push(error.problem)
+    return sink.designTable(wanted, new Map())
+  }
+}
+
+function checkWritable(existing: TableSchema, { fields, findings }: Draft): void {
   const { name } = existing
   if (existing.kind !== 'table') {
     findings.problem(
@@ -184,57 +160,50 @@ function checkExisting(existing: TableSchema, fields: readonly Field[], findings
   )
 }
 
-/** Works out how a table reaches its target, changing nothing. */
-export async function mapTable(input: MappingInput): Promise<TableMapping> {
-  const { source, existing, timeZone } = input
+/** Works out how a table reaches its target, changing nothing. With `readOnly`, the target need not be writable. */
+export async function mapTable(unit: Unit, timeZone: string, readOnly = false): Promise<TableMapping> {
+  const { schema: source } = relationOf(unit)
+  const { existing } = unit
   const findings = new Findings()
-  const resolved = resolveFields(input, findings)
-  const keys = resolveKeys(input, resolved, findings)
-  if (resolved.length === 0) {
+  const resolved = resolveFields(unit, source, findings)
+  const draft = { unit, source, fields: resolved, keys: resolveKeys(unit, source, resolved, findings), findings }
+  if (resolved.length === 0)
     findings.problem(say('No field is mapped.', '没有映射任何字段。'), say('Map at least one.', '请至少映射一个字段。'))
-  }
+  const cursorField = resolveCursor(draft)?.target
 
-  let target = existing
-  let ddl: string | undefined
-  if (target) checkExisting(target, resolved, findings)
-  else {
-    const wanted = wantedTable(input, resolved, keys)
-    const types = new Map(resolved.flatMap(({ target: name, type }) => (type ? [[name, type]] : [])))
-    const design = await input.sink.designTable(wanted, types).catch((error: unknown) => {
-      if (!(error instanceof PenstockError) || error.problem.code !== 'invalid') throw error
-      // The rest of the mapping is still shown, so that the type can be corrected there.
-      findings.problems.push(error.problem)
-      return input.sink.designTable(wanted, new Map())
-    })
-    ;({ schema: target, ddl } = design)
-    findings.notices.push(...design.notices)
-    if (source.columns.some(({ hasDefault }) => hasDefault) || source.foreignKeys.length > 0) {
-      findings.notice('Defaults, foreign keys and plain indexes are not copied.', '默认值、外键和普通索引不会被复制。')
-    }
-  }
+  if (existing && !readOnly) checkWritable(existing, draft)
+  const {
+    schema: target,
+    ddl,
+    notices,
+  } = existing ? { schema: existing, ddl: undefined, notices: [] } : await design(draft, cursorField)
+  findings.notices.push(...notices)
 
-  const { columns } = target
   const fields = resolved.map((field): MappedField => {
     const from = source.columns.find(({ name }) => name === field.source)
-    const into = columns.find(({ name }) => name === field.target)!
+    const into = target.columns.find(({ name }) => name === field.target)!
     return { ...field, warnings: from ? pairWarnings(from, into, field.round === true, timeZone) : [] }
   })
+  const exists = existing !== undefined
   const mapping = {
     source,
     target,
-    exists: existing !== undefined,
+    exists,
     ddl,
     fields,
-    keys,
+    keys: draft.keys,
+    cursorField,
     notices: findings.notices,
     problems: findings.problems,
   }
-  const plans = fieldPlans(mapping, input.mode).fields
+  checkCursor(mapping, unit, findings)
+  const plans = fieldPlans(mapping, unit.into.node.mode).fields
   findings.problems.push(...plans.flatMap((plan) => constantProblem(plan, timeZone) ?? []))
-  if (plans.some(({ nullsZeroDates }) => nullsZeroDates)) {
+  const zeroed = plans.filter(({ nullsZeroDates }) => nullsZeroDates).map((plan) => plan.target.name)
+  if (zeroed.length > 0 && !exists) {
     findings.notice(
-      'An all-zero date (0000-00-00) becomes NULL, and is counted.',
-      '全零日期（0000-00-00）会写为 NULL，并计数。',
+      `Any all-zero date (0000-00-00) in ${listNames(zeroed)} becomes NULL.`,
+      `字段 ${listNames(zeroed)} 中的全零日期（0000-00-00）会写为 NULL。`,
     )
   }
   return mapping

@@ -6,7 +6,7 @@ import {
   type Endpoint,
   type Manifest,
 } from '@penstock/core'
-import type { Namespace, Sink, SinkNode, Source, SourceNode } from '@penstock/core'
+import type { Namespace, Shard, Sink, SinkNode, Source, SourceNode } from '@penstock/core'
 
 /** The engine's only way to a connector. */
 export interface Connectors {
@@ -42,8 +42,9 @@ export class Endpoints {
     this.context = context
   }
 
-  async source(node: SourceNode): Promise<SourceEnd> {
-    const [manifest, endpoint] = await this.open(node)
+  /** `place` is the node's own, or one of its shards. */
+  async source(node: SourceNode, place: Shard): Promise<SourceEnd> {
+    const [manifest, endpoint] = await this.open(node.id, place)
     if (!endpoint.source) throw cannot(manifest, 'be read', '作为来源')
     if (!manifest.source?.queries && node.tables.some(({ query }) => query))
       throw cannot(manifest, 'run queries', '自定义查询')
@@ -51,7 +52,7 @@ export class Endpoints {
   }
 
   async sink(node: SinkNode): Promise<SinkEnd> {
-    const [manifest, endpoint] = await this.open(node)
+    const [manifest, endpoint] = await this.open(node.id, node)
     if (!endpoint.sink || !manifest.sink?.modes.includes(node.mode)) {
       throw cannot(manifest, `be written in ${node.mode} mode`, `以 ${node.mode} 模式写入`)
     }
@@ -62,7 +63,7 @@ export class Endpoints {
     await Promise.allSettled([...this.opened.values()].map(async (endpoint) => (await endpoint).close()))
   }
 
-  private async open({ id, connection: name, database, schema }: SourceNode | SinkNode): Promise<[Manifest, Endpoint]> {
+  private async open(id: string, { connection: name, database, schema }: Shard): Promise<[Manifest, Endpoint]> {
     const connection = Object.hasOwn(this.connections, name) ? this.connections[name] : undefined
     if (!connection) {
       throw new PenstockError(
@@ -74,8 +75,10 @@ export class Endpoints {
         say('Choose another, or define it.', '请选择其他数据源，或先定义它。'),
       )
     }
-    const endpoint = this.opened.get(id) ?? this.connectors.openEndpoint(connection, { database, schema }, this.context)
-    this.opened.set(id, endpoint)
+    const key = JSON.stringify([id, name, database, schema])
+    const endpoint =
+      this.opened.get(key) ?? this.connectors.openEndpoint(connection, { database, schema }, this.context)
+    this.opened.set(key, endpoint)
     return [this.connectors.manifestOf(connection.connector), await endpoint]
   }
 }

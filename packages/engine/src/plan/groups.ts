@@ -1,5 +1,5 @@
 // Orders units by the foreign keys of their existing targets.
-import type { Unit } from './units.ts'
+import { schemaOf, targetPlace, type Unit } from './units.ts'
 
 /** Units that commit together, parents first, once the groups in `after` have ended. */
 export interface Group<Item = Unit> {
@@ -59,17 +59,23 @@ export function groupByParents<Item>(
   })
 }
 
-export function groupUnits(units: readonly Unit[]): Group[] {
-  const sizeOf = ({ source }: Unit): number => ('columns' in source ? (source.estimatedRows ?? 0) : 0)
-  const writerOf = new Map(units.map((unit) => [`${unit.into.node.id} ${unit.targetName}`, unit]))
-  const parentsOf = ({ into, existing }: Unit): Unit[] =>
-    (existing?.foreignKeys ?? []).flatMap((key) =>
-      key.referencedSchema ? [] : (writerOf.get(`${into.node.id} ${key.referencedTable}`) ?? []),
+/** Shards of one table go one after another. Overwrites are tied together only in a sync. */
+export function groupUnits(units: readonly Unit[], isSync: boolean): Group[] {
+  const sizeOf = (unit: Unit): number => schemaOf(unit)?.estimatedRows ?? 0
+  const writers = Map.groupBy(units, targetPlace)
+  const parentsOf = (unit: Unit): Unit[] => {
+    const siblings = writers.get(targetPlace(unit))!
+    const keys = (unit.existing?.foreignKeys ?? []).filter(
+      (key) => !key.referencedSchema && key.referencedTable !== unit.targetName,
     )
+    const parents = keys.flatMap((key) => writers.get(targetPlace({ ...unit, targetName: key.referencedTable })) ?? [])
+    const before = siblings[siblings.indexOf(unit) - 1]
+    return [...parents.filter(({ into }) => into.node === unit.into.node), ...(before && unit.shard ? [before] : [])]
+  }
   // The largest start first, so that the run does not end waiting on one of them.
   return groupByParents(
     units.toSorted((a, b) => sizeOf(b) - sizeOf(a)),
     parentsOf,
-    ({ into }) => into.node.mode === 'overwrite',
+    ({ into, shard }) => isSync && into.node.mode === 'overwrite' && !shard,
   )
 }

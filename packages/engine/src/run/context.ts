@@ -1,13 +1,16 @@
-import type { JobSettings, RejectedRow } from '@penstock/core'
-import type { Journal } from './journal.ts'
+import type { JobSettings, RejectedRow, RunAction } from '@penstock/core'
+import type { CursorStates } from '../state/cursor-states.ts'
+import type { Journal } from '../state/journal.ts'
 import type { Progress } from './progress.ts'
 
 /** What every table of a run shares. */
 export interface RunContext {
+  readonly action: RunAction
   readonly settings: JobSettings
   readonly parallelism: number
   readonly signal: AbortSignal
   readonly journal: Journal
+  readonly cursors: CursorStates
   readonly progress: Progress
   /** Runs a task or a commit under the run's one concurrency limit. */
   readonly inSlot: <Result>(work: () => Promise<Result>) => Promise<Result>

@@ -1,5 +1,5 @@
 import type { Localized, LogLevel, RunEvent, TableReport } from '@penstock/core'
-import type { Unit } from '../plan/units.ts'
+import { schemaOf, type Unit } from '../plan/units.ts'
 
 const FLUSH_MILLISECONDS = 200
 
@@ -24,23 +24,26 @@ export class Progress {
   }
 
   /** Logs a line that starts with the table's name. */
-  logTable({ table: { name } }: Unit, level: LogLevel, { en, zh }: Localized): void {
+  logTable(unit: Unit, level: LogLevel, { en, zh }: Localized): void {
+    const name = unit.shard?.value ?? unit.name
     this.log(level, { en: `${name}: ${en}`, zh: `${name}：${zh}` })
   }
 
   list(units: readonly Unit[]): void {
-    for (const [index, { key, table, targetName, source }] of units.entries()) {
-      const estimatedRows = 'columns' in source && !table.filter ? source.estimatedRows : undefined
+    for (const [index, unit] of units.entries()) {
+      const { name, shard, table, cursor, targetName: target } = unit
+      const estimatedRows = table.filter || (cursor && unit.existing) ? undefined : schemaOf(unit)?.estimatedRows
       const counts = { read: 0, written: 0, rejected: 0, zeroDates: 0, seconds: 0 }
-      this.reports.set(key, {
+      this.reports.set(unit.key, {
         index,
-        name: table.name,
-        target: targetName,
+        name,
+        shard: shard?.value,
+        target,
         status: 'waiting',
         estimatedRows,
         ...counts,
       })
-      this.changed.add(key)
+      this.changed.add(unit.key)
     }
     this.flush()
   }
@@ -50,11 +53,11 @@ export class Progress {
   }
 
   update(unit: Unit, change: Partial<TableReport>): void {
-    const { key } = unit
-    if (!this.started.has(key)) this.started.set(key, performance.now())
-    const seconds = Math.round(performance.now() - this.started.get(key)!) / 1000
-    this.reports.set(key, { ...this.of(unit), seconds, ...change })
-    this.changed.add(key)
+    const id = unit.key
+    if (!this.started.has(id)) this.started.set(id, performance.now())
+    const seconds = Math.round(performance.now() - this.started.get(id)!) / 1000
+    this.reports.set(id, { ...this.of(unit), seconds, ...change })
+    this.changed.add(id)
     this.timer ??= setTimeout(() => this.flush(), FLUSH_MILLISECONDS)
   }
 

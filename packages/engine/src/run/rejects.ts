@@ -1,6 +1,8 @@
 import { formatCount, PenstockError, say, type JobSettings, type Localized, type RejectedRow } from '@penstock/core'
 
 const ROWS_PER_SAVE = 500
+/** Per table and run. Any beyond are only counted. */
+const MOST_KEPT_ROWS = 1_000_000
 
 /** The table has more rejected rows than its limit allows. Unlike a server's refusal, it names the row. */
 export class OverErrorLimit extends PenstockError {}
@@ -12,7 +14,8 @@ export interface Rejection {
 
 /** Counts one table's rejected rows against the error limit, over all its tasks, and keeps them. */
 export class Rejects {
-  count: number
+  private count: number
+  private seen = 0
   private readonly limit: JobSettings['errorLimit']
   private readonly keep: (rows: readonly RejectedRow[]) => Promise<void>
   private waiting: RejectedRow[] = []
@@ -28,10 +31,13 @@ export class Rejects {
     this.keep = keep
   }
 
-  async add(rejection: Rejection): Promise<void> {
-    this.first ??= rejection
-    this.count++
-    if (this.waiting.push(rejection.row) >= ROWS_PER_SAVE) await this.save()
+  /** Keeps the row and, if it `counts`, holds it against the limit. */
+  async add(rejection: Rejection, counts: boolean): Promise<void> {
+    if (counts) {
+      this.first ??= rejection
+      this.count++
+    }
+    if (this.seen++ < MOST_KEPT_ROWS && this.waiting.push(rejection.row) >= ROWS_PER_SAVE) await this.save()
     // A ratio can be judged only once every row has been read.
     if (!this.limit.ratio) this.check(0)
   }

@@ -1,17 +1,32 @@
 // Takes a group of tables from claim to commit, trying again after faults that pass.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { formatCount, hasCode, PenstockError, problemText, say, toProblem } from '@penstock/core'
-import type { Claim, FinishedLoad, LoadKey, Problem, Receipt } from '@penstock/core'
+import { hasCode, PenstockError, say, toProblem } from '@penstock/core'
+import type { Claim, LoadKey, Problem, Receipt } from '@penstock/core'
+import { setBound } from '../incremental/set-bound.ts'
 import { describeAgain, relationOf, type Unit } from '../plan/units.ts'
+import { verifyUnit } from '../verify/verify-unit.ts'
 import type { RunContext } from './context.ts'
-import { isRepeatable } from './journal.ts'
-import { loadUnit } from './load-unit.ts'
-import { zeroDateCount } from './receipts.ts'
+import { loadUnit, type Loaded } from './load-unit.ts'
+import { reportDone, reportFailed, reportSkipped, reportVerified } from './outcomes.ts'
+import { isUpToDate, mapUnit } from './prepare-unit.ts'
+import { NOTHING } from './receipts.ts'
 import { OverErrorLimit } from './rejects.ts'
 
-const RETRY_SECONDS = [0.25, 1, 2, 4, 8, 15, 30]
+export const RETRY_SECONDS = [0.25, 1, 2, 4, 8, 15, 30]
 /** Up to this many rows, a table that must fail anyway is read again just to name the row at fault. */
 const MOST_ROWS_TO_SEARCH = 200_000
+
+/** Whether loading the unit twice leaves the same rows as loading it once. */
+export function isRepeatable({ into, cursor }: Unit, { action }: RunContext): boolean {
+  const { mode, create } = into.node
+  return (
+    action.kind !== 'sync' || cursor !== undefined || mode === 'overwrite' || mode === 'upsert' || create === 'recreate'
+  )
+}
+
+export function problemOf(error: unknown, signal: AbortSignal): Problem {
+  return toProblem(signal.aborted ? new DOMException('', 'AbortError') : error)
+}
 
 function unknownOutcome({ targetName }: Unit): PenstockError {
   return new PenstockError(
@@ -31,6 +46,9 @@ class GroupRun {
   private readonly context: RunContext
   private units: readonly Unit[]
   private keys: readonly LoadKey[] = []
+  private claim: Claim | undefined
+  /** Loads that this run has begun. A commit of any other is an earlier run's. */
+  private readonly begun = new Set<string>()
   private careful = false
   private attempts = 0
   private retries = 0
@@ -41,70 +59,117 @@ class GroupRun {
   }
 
   async run(): Promise<void> {
-    for (const unit of this.units) this.context.progress.update(unit, { status: 'running' })
     for (; ; this.attempts++) {
-      let claim: Claim | undefined
       try {
-        claim = await this.claim()
-        return await this.load(claim)
+        await this.begin()
+        if (!(await this.finishWithoutWriting())) await this.write()
+        return
       } catch (error) {
-        if (!(await this.recover(error, claim))) return
+        if (!(await this.recover(error))) return
       } finally {
-        await claim?.release()
+        await this.claim?.release()
+        this.claim = undefined
       }
     }
   }
 
-  private async claim(): Promise<Claim> {
+  private async begin(): Promise<void> {
     const { journal, signal, progress } = this.context
     signal.throwIfAborted()
+    for (const unit of this.units) progress.update(unit, { status: 'running' })
     if (this.attempts > 0) {
       await sleep((RETRY_SECONDS[this.retries - 1] ?? 0) * 1000, undefined, { signal })
       await journal.raiseFence()
-      this.units = await Promise.all(this.units.map(describeAgain))
-      for (const unit of this.units) progress.update(unit, { status: 'running' })
     }
-    for (const unit of this.units) relationOf(unit)
-    const { fence } = journal
-    this.keys = this.units.map((unit) => ({ id: journal.loadId(unit), table: unit.targetName, fence }))
-    return this.units[0]!.into.sink.claim(this.keys)
+    // Another shard may just have created or altered the target.
+    if (this.attempts > 0 || this.units.some(({ shard }) => shard))
+      this.units = await Promise.all(this.units.map(describeAgain))
   }
 
-  private committedBefore(unit: Unit, id: string, claim: Claim): Receipt | undefined {
-    if (claim.recorded) return claim.committed.get(id)
-    const { commit } = this.context.journal.load(id)
-    if (commit !== 'started') return commit
-    if (isRepeatable(unit)) return undefined
-    throw unknownOutcome(unit)
+  private async finishWithoutWriting(): Promise<boolean> {
+    const { context } = this
+    const { action, progress, journal, cursors } = context
+    const [unit] = this.units as [Unit]
+    if (action.kind === 'reset' || action.kind === 'adopt') {
+      await setBound(unit, action.kind, context)
+      progress.update(unit, { status: 'done' })
+    } else if (action.kind === 'verify' && !action.repair) {
+      const { mapping } = await mapUnit(unit, context)
+      reportVerified(progress, unit, await context.inSlot(() => verifyUnit(unit, mapping, context)))
+    } else if (action.kind === 'retry-rejected' && this.units.length === 1 && !(await cursors.get(unit)).rejected) {
+      reportDone(progress, unit, NOTHING)
+    } else {
+      // Unfinished work may have left staging, which only a claim clears.
+      const mayBeQuiet =
+        action.kind === 'sync' &&
+        unit.cursor !== undefined &&
+        this.units.length === 1 &&
+        !journal.resumed &&
+        this.begun.size === 0
+      if (!mayBeQuiet || !(await context.inSlot(() => isUpToDate(unit, context)))) return false
+      reportDone(progress, unit, { ...NOTHING, read: progress.of(unit).read })
+    }
+    return true
   }
 
-  private async load(claim: Claim): Promise<void> {
+  private async write(): Promise<void> {
     const { context, careful } = this
-    const loaded: [Unit, FinishedLoad][] = []
-    for (const [i, unit] of this.units.entries()) {
-      const key = this.keys[i]!
-      const earlier = this.committedBefore(unit, key.id, claim)
-      if (!earlier) {
-        const attempt = { claim, key, careful, alone: this.units.length === 1, first: this.attempts === 0 }
-        loaded.push([unit, await loadUnit(unit, attempt, context)])
-      } else if (context.progress.of(unit).read > 0) this.done(unit, earlier)
-      else this.skipped(unit, earlier)
+    const { journal, progress } = context
+    for (const unit of this.units) relationOf(unit)
+    this.keys = this.units.map((unit) => ({ id: journal.loadId(unit), table: unit.targetName, fence: journal.fence }))
+    const claim = (this.claim = await this.units[0]!.into.sink.claim(this.keys))
+    await journal.confirm()
+
+    const loaded: [Unit, Loaded][] = []
+    for (const [i, key] of this.keys.entries()) {
+      const unit = await this.unlessCommitted(this.units[i]!, key, claim)
+      if (!unit) continue
+      const attempt = { claim, key, careful, alone: this.units.length === 1, first: !this.begun.has(key.id) }
+      this.begun.add(key.id)
+      loaded.push([unit, await loadUnit(unit, attempt, context)])
     }
     const staged = loaded.filter(([, { load }]) => !load.direct)
-    for (const [unit] of staged) context.progress.update(unit, { status: 'committing' })
-    if (staged.length > 0) await context.inSlot(() => claim.commit(staged.map(([, finished]) => finished)))
-    for (const [unit, { load, receipt }] of loaded) {
-      if (!claim.recorded) await context.journal.saveLoad(load.id, { commit: receipt })
-      this.done(unit, receipt)
+    for (const [unit] of staged) progress.update(unit, { status: 'committing' })
+    if (staged.length > 0)
+      await context.inSlot(() => claim.commit(staged.map(([, { load, receipt }]) => ({ load, receipt }))))
+    for (const [unit, { load, receipt, feed, bound }] of loaded) {
+      if (!claim.recorded) await journal.saveLoad(load.id, { commit: receipt })
+      await feed.afterCommit?.(receipt, bound)
+      if (feed.verifier) reportVerified(progress, unit, feed.verifier.result(receipt.written))
+      else reportDone(progress, unit, receipt)
     }
+  }
+
+  /** The unit, if it is still to be loaded. */
+  private async unlessCommitted(unit: Unit, key: LoadKey, claim: Claim): Promise<Unit | undefined> {
+    const { journal, progress, action } = this.context
+    const repeatable = isRepeatable(unit, this.context)
+    const receipt = claim.recorded ? claim.committed.get(key.id) : journal.load(key.id).commit
+    if (receipt === 'started' && !repeatable) throw unknownOutcome(unit)
+    if (receipt === undefined || receipt === 'started') return unit
+    // A load that compares writes only what is still lacking. And only a crash holds a repeatable one back, so
+    // that one table which always fails does not leave the others stale.
+    const compares = unit.cursor !== undefined || action.kind !== 'sync'
+    if (this.begun.has(key.id) && action.kind !== 'verify') reportDone(progress, unit, receipt)
+    else if (!compares && (journal.crashed || !repeatable)) reportSkipped(progress, unit, receipt)
+    else {
+      await claim.reopen(key)
+      return describeAgain(unit)
+    }
+    return undefined
   }
 
   /** Whether to try again. If not, every unit has its last report. */
-  private async recover(error: unknown, claim: Claim | undefined): Promise<boolean> {
-    const { signal, progress, journal, settings } = this.context
-    const problem = toProblem(signal.aborted ? new DOMException('', 'AbortError') : error)
+  private async recover(error: unknown): Promise<boolean> {
+    const { signal, progress, journal } = this.context
+    const { claim } = this
+    const problem = problemOf(error, signal)
     const [first] = this.units as [Unit]
-    const passes = !signal.aborted && hasCode(error, 'transient', 'unreachable', 'busy')
+    // A shard that was down when the run was planned has no description to go on with.
+    const passes =
+      !signal.aborted &&
+      hasCode(error, 'transient', 'unreachable', 'busy') &&
+      this.units.every(({ source }) => 'columns' in source)
     const wait = RETRY_SECONDS[this.retries]
     if (passes && wait !== undefined) {
       this.retries++
@@ -115,23 +180,12 @@ class GroupRun {
       )
       return true
     }
-    // After a fault that may pass, staging stays for the next run. After a takeover, it is no longer ours.
-    const landed = passes || problem.code === 'fenced' ? undefined : await claim?.abandon().catch(() => undefined)
-    if (claim && !claim.recorded && hasCode(error, 'rejected', 'server', 'denied')) {
+    // After a fault that may pass, staging stays for the next run.
+    const landed = passes ? undefined : await claim?.abandon().catch(() => undefined)
+    if (claim && !claim.recorded && hasCode(error, 'rejected', 'server', 'denied', 'query')) {
       for (const { id } of this.keys) await journal.saveLoad(id, {})
     }
-    const { rows, ratio } = settings.errorLimit
-    const worthSearching = rows > 0 || Boolean(ratio) || progress.of(first).read <= MOST_ROWS_TO_SEARCH
-    // Rows that refer to each other are only valid together.
-    const canSearch =
-      this.units.length === 1 && !first.existing?.foreignKeys.some((key) => key.referencedTable === key.table)
-    if (
-      problem.code === 'rejected' &&
-      !(error instanceof OverErrorLimit) &&
-      !this.careful &&
-      canSearch &&
-      worthSearching
-    ) {
+    if (problem.code === 'rejected' && !(error instanceof OverErrorLimit) && this.canSearchForRows()) {
       this.careful = true
       progress.logTable(
         first,
@@ -140,72 +194,38 @@ class GroupRun {
       )
       return true
     }
-    for (const [i, unit] of this.units.entries()) {
-      const receipt = landed?.get(this.keys[i]?.id ?? '')
-      if (progress.of(unit).status === 'skipped') continue
-      if (receipt) this.done(unit, receipt)
-      else this.failed(unit, problem)
-    }
+    for (const [i, unit] of this.units.entries()) this.settle(unit, this.keys[i], problem, landed)
     return false
   }
 
-  private done(unit: Unit, receipt: Receipt): void {
-    const { progress } = this.context
-    const { read, written, rejected } = receipt
-    const zeroDates = zeroDateCount(receipt)
-    progress.update(unit, { status: 'done', read, written, rejected, zeroDates })
-    const { seconds } = progress.of(unit)
-    const name = unit.targetName
-    progress.logTable(
-      unit,
-      'info',
-      say(
-        `wrote ${formatCount(written)} rows to "${name}" in ${seconds} s.`,
-        `已向“${name}”写入 ${formatCount(written)} 行，用时 ${seconds} 秒。`,
-      ),
-    )
-    if (rejected > 0)
-      progress.logTable(
-        unit,
-        'warn',
-        say(
-          `${formatCount(rejected)} rows were rejected and kept aside.`,
-          `${formatCount(rejected)} 行被拒绝并已另行保存。`,
-        ),
-      )
-    if (zeroDates > 0)
-      progress.logTable(
-        unit,
-        'warn',
-        say(
-          `${formatCount(zeroDates)} all-zero dates became NULL.`,
-          `${formatCount(zeroDates)} 个全零日期已写为 NULL。`,
-        ),
-      )
+  private canSearchForRows(): boolean {
+    const { progress, settings, action } = this.context
+    const [first] = this.units as [Unit]
+    const { rows, ratio } = settings.errorLimit
+    const isWorthIt =
+      rows > 0 || Boolean(ratio) || action.kind === 'retry-rejected' || progress.of(first).read <= MOST_ROWS_TO_SEARCH
+    // Rows that refer to each other are only valid together.
+    const standAlone =
+      this.units.length === 1 && !first.existing?.foreignKeys.some((key) => key.referencedTable === key.table)
+    return !this.careful && action.kind !== 'verify' && isWorthIt && standAlone
   }
 
-  private skipped(unit: Unit, { written }: Receipt): void {
+  private settle(
+    unit: Unit,
+    key: LoadKey | undefined,
+    problem: Problem,
+    landed: ReadonlyMap<string, Receipt> | undefined,
+  ): void {
     const { progress } = this.context
-    progress.update(unit, { status: 'skipped' })
-    progress.logTable(
-      unit,
-      'warn',
-      say(
-        `skipped: an unfinished earlier run already committed its ${formatCount(written)} rows.`,
-        `已跳过：之前未完成的运行已提交其 ${formatCount(written)} 行数据。`,
-      ),
-    )
-  }
-
-  private failed(unit: Unit, error: Problem): void {
-    const { progress } = this.context
-    if (error.code === 'stopped') return progress.update(unit, { status: 'stopped' })
-    progress.update(unit, { status: 'failed', error })
-    progress.logTable(unit, 'error', say(problemText(error, 'en'), problemText(error, 'zh')))
+    const { status } = progress.of(unit)
+    if (status === 'skipped' || status === 'done') return
+    const receipt = key && this.begun.has(key.id) ? landed?.get(key.id) : undefined
+    if (receipt) reportDone(progress, unit, receipt)
+    if (!receipt || problem.code !== 'stopped') reportFailed(progress, unit, problem)
   }
 }
 
-/** Never fails: each unit's outcome is in its report. */
+/** Each unit's outcome is in its report. */
 export function runGroup(units: readonly Unit[], context: RunContext): Promise<void> {
   return new GroupRun(units, context).run()
 }

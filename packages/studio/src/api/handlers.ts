@@ -14,7 +14,8 @@ import { getJob } from '../jobs/jobs.ts'
 import { getVersion, listVersions, submitVersion, switchToVersion } from '../jobs/versions.ts'
 import { startRun, stopRun } from '../runs/control.ts'
 import { getOverview } from '../runs/overview.ts'
-import { getRunDocument, getRunProgress, listRejectedRows, listRunLogs, listRuns } from '../runs/read.ts'
+import { getRunDocument, getRunProgress, listRunLogs, listRuns } from '../runs/read.ts'
+import { downloadRejectedRows, listRejectedRows } from '../runs/rejected-rows.ts'
 import { createSampleData } from '../sample/sample-data.ts'
 import type { Studio } from '../studio.ts'
 import { createJob, createNode, deleteNode, duplicateNode, getTree, updateNode } from '../tree/tree.ts'
@@ -67,6 +68,10 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
       askWorker(studio, 'preview', { connection: await loadConnection(studio, params.id), namespace, table, limit }),
     mapTable: async ({ body }) =>
       askWorker(studio, 'mapping', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
+    listCursorChoices: async ({ body }) =>
+      askWorker(studio, 'cursorChoices', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
+    listCursors: async ({ body }) =>
+      askWorker(studio, 'cursors', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
 
     getTree: () => getTree(studio),
     createFolder: ({ user, body }) => createNode(studio, user, body),
@@ -91,6 +96,7 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
     getRunDocument: ({ params }) => getRunDocument(db, params.id),
     listRunLogs: ({ params, query }) => listRunLogs(studio, params.id, query),
     listRejectedRows: ({ params, query }) => listRejectedRows(studio, params.id, query),
+    downloadRejectedRows: ({ params }) => downloadRejectedRows(studio, params.id),
     stopRun: ({ user, params }) => stopRun(studio, user, params.id),
 
     getOverview: ({ query }) => getOverview(studio, query.timeZone),

@@ -81,6 +81,7 @@ export function createApi(studio: Studio): Api {
   return async (request) => {
     const cookies: Cookies = { headers: request.headers, toSet: [] }
     const { status, body } = await answer(request, cookies).catch(failure)
+    if (body instanceof Response) return body
     const headers = new Headers({ 'cache-control': 'no-store' })
     for (const cookie of cookies.toSet) headers.append('set-cookie', isHttps(request) ? `${cookie}; Secure` : cookie)
     return Response.json(body, { status, headers })

@@ -1,16 +1,18 @@
 // The web app loads no driver, so it asks a worker: the question and its answer pass through one short-lived row.
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { say, toProblem, type InspectionKind, type Inspections, type Problem } from '@penstock/core'
+import { say, toProblem, type InspectionKind, type Inspections, type Problem, type StateReader } from '@penstock/core'
 import { Refusal } from '../refusal.ts'
 import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
 import { countOnlineWorkers } from '../worker/registry.ts'
+import { listState } from '../worker/state-store.ts'
 
 export type Inspect = <Kind extends InspectionKind>(
   kind: Kind,
   request: Inspections[Kind]['request'],
   signal: AbortSignal,
+  state: StateReader,
 ) => Promise<Inspections[Kind]['result']>
 
 interface Question {
@@ -92,7 +94,11 @@ export async function answerInspection(
   let answer: Answer<unknown>
   try {
     const { kind, request } = vault.open(row.question, id) as Question
-    answer = { result: await inspect(kind, request, AbortSignal.any([timeout, shutdown])) }
+    answer = {
+      result: await inspect(kind, request, AbortSignal.any([timeout, shutdown]), {
+        list: (prefix) => listState(db, prefix),
+      }),
+    }
   } catch (error) {
     answer = { error: timeout.aborted ? TIMED_OUT : shutdown.aborted ? WORKER_STOPPED : toProblem(error) }
   }

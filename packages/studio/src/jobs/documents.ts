@@ -1,5 +1,6 @@
 import {
   checkJob,
+  connectionsOf,
   jobDocumentSchema,
   parseOrThrow,
   PenstockError,
@@ -16,8 +17,8 @@ export function readDocument(stored: string): JobDocument {
   return parseOrThrow(jobDocumentSchema, JSON.parse(stored))
 }
 
-export function connectionIdsOf({ nodes }: JobDocument): string[] {
-  return [...new Set(nodes.map(({ connection }) => storableText(connection)))].filter(Boolean)
+export function connectionIdsOf(document: JobDocument): string[] {
+  return connectionsOf(document).map(storableText)
 }
 
 export function requireFinished(document: JobDocument): void {

@@ -34,7 +34,7 @@ export async function startRun(
   studio: Studio,
   user: User,
   jobId: string,
-  { version, baseRevision, startOver }: Parsed<'startRun', 'body'>,
+  { version, baseRevision, startOver, action }: Parsed<'startRun', 'body'>,
 ): Promise<Run> {
   const run = { id: randomUUID(), workerGroup: DEFAULT_GROUP, attempt: 0 }
   await studio.db.$transaction(async (tx) => {
@@ -46,7 +46,17 @@ export async function startRun(
 
     const pinned = version === undefined ? { draft: stored } : { version }
     await tx.run
-      .createMany({ data: { ...run, ...pinned, jobId, startOver, startedById: user.id, totals: totalsOf([]) } })
+      .createMany({
+        data: {
+          ...run,
+          ...pinned,
+          jobId,
+          startOver,
+          action: JSON.stringify(action),
+          startedById: user.id,
+          totals: totalsOf([]),
+        },
+      })
       .catch(refuseSecondRun)
     await tx.job.updateMany({ where: { id: jobId }, data: { lastRunId: run.id } })
     if ((await countOnlineWorkers(tx, run.workerGroup)) === 0) await appendLog(tx, run.id, [logLine('warn', NO_WORKER)])

@@ -1,7 +1,6 @@
-import { say, type JobDocument, type LogLevel, type Problem, type RejectedRow, type TableReport } from '@penstock/core'
+import { say, type JobDocument, type LogLevel, type Problem, type RunAction, type TableReport } from '@penstock/core'
 import type { Output, Parsed, Run, RunProgress, RunTotals } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
-import { storableText } from '../database/text.ts'
 import type { Prisma } from '../generated/client.ts'
 import { readDocument } from '../jobs/documents.ts'
 import { findVersion } from '../jobs/versions.ts'
@@ -23,6 +22,7 @@ function toRun(row: RunRow): Run {
     jobId: row.jobId,
     jobName: row.job.node.name,
     version: row.version,
+    action: JSON.parse(row.action) as RunAction,
     status: row.status,
     stopRequested: row.stopRequested,
     attempt: row.attempt,
@@ -44,7 +44,7 @@ async function findRow(db: Queries, id: string): Promise<RunRow> {
   return row
 }
 
-async function requireRun(db: Queries, id: string): Promise<void> {
+export async function requireRun(db: Queries, id: string): Promise<void> {
   if ((await db.run.count({ where: { id } })) === 0) throw notFound(RUN)
 }
 
@@ -107,18 +107,4 @@ export async function listRunLogs(
     .slice(0, limit)
     .map((row) => ({ seq: row.seq, time: row.time.toISOString(), level: row.level, message: say(row.en, row.zh) }))
   return { lines, more: rows.length > limit }
-}
-
-export async function listRejectedRows(
-  { db }: Studio,
-  runId: string,
-  { table, offset, limit }: Parsed<'listRejectedRows', 'query'>,
-): Promise<Output<'listRejectedRows'>> {
-  await requireRun(db, runId)
-  const where = { runId, table: table && storableText(table) }
-  const [rows, total] = await Promise.all([
-    db.rejectedRow.findMany({ where, orderBy: { id: 'asc' }, skip: offset, take: limit }),
-    db.rejectedRow.count({ where }),
-  ])
-  return { rows: rows.map(({ row }) => JSON.parse(row) as RejectedRow), total }
 }

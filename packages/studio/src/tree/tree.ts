@@ -7,6 +7,7 @@ import type { Prisma } from '../generated/client.ts'
 import { connectionIdsOf, readDocument } from '../jobs/documents.ts'
 import { notFound } from '../refusal.ts'
 import type { Studio } from '../studio.ts'
+import { removeState } from '../worker/state-store.ts'
 import { changeTree, requireFreePlace, subtreeIds, type Place } from './rules.ts'
 
 const WITH_JOB = {
@@ -84,7 +85,7 @@ export function createJob(
   { template, timeZone, document, ...place }: Parsed<'createJob', 'body'>,
 ): Promise<TreeNode> {
   // Every template starts as one source joined to one sink.
-  return createNode(studio, user, place, document ?? { ...databaseSyncJob({ settings: { timeZone } }), template })
+  return createNode(studio, user, place, document ?? databaseSyncJob({ template, settings: { timeZone } }))
 }
 
 export function updateNode({ db }: Studio, id: string, change: Partial<Place>): Promise<TreeNode> {
@@ -135,5 +136,6 @@ export function deleteNode({ db }: Studio, id: string): Promise<void> {
       )
     }
     await tx.node.delete({ where: { id } })
+    for (const jobId of ids) await removeState(tx, `${jobId}/`)
   })
 }

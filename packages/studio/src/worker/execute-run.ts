@@ -1,4 +1,12 @@
-import { hasCode, PenstockError, say, type RunHost, type RunReport, type RunRequest } from '@penstock/core'
+import {
+  hasCode,
+  PenstockError,
+  say,
+  type RunAction,
+  type RunHost,
+  type RunReport,
+  type RunRequest,
+} from '@penstock/core'
 import { loadConnectionsOf } from '../connections/connections.ts'
 import { logFault } from '../log.ts'
 import { getRunDocument } from '../runs/read.ts'
@@ -30,7 +38,8 @@ async function runEngine(
   try {
     const document = await getRunDocument(studio.db, attempt.id)
     const connections = await loadConnectionsOf(studio, document)
-    request = { jobKey: attempt.jobId, runId: attempt.id, document, connections, startOver: attempt.startOver }
+    const { jobId: jobKey, id: runId, startOver } = attempt
+    request = { jobKey, runId, document, connections, startOver, action: JSON.parse(attempt.action) as RunAction }
   } catch (error) {
     // Any other fault is the studio's database's: the lease then lapses, and the run is attempted again.
     if (!(error instanceof PenstockError)) throw error

@@ -1,4 +1,5 @@
 import type { RejectedRow, StateEntry, StateStore } from '@penstock/core'
+import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
 import type { StateEntry as StateRow } from '../generated/client.ts'
 import type { Studio } from '../studio.ts'
@@ -8,6 +9,18 @@ import { writeAs, type Attempt } from './attempt.ts'
 function rangeOf(prefix: string): [from: Buffer, below: Buffer] {
   const from = Buffer.from(prefix)
   return [from, Buffer.concat([from, Buffer.of(0xff)])]
+}
+
+export async function listState(db: Queries, prefix: string): Promise<StateEntry[]> {
+  const [from, below] = rangeOf(prefix)
+  const rows = await db.$queryRaw<StateRow[]>`
+    SELECT key, value, revision FROM "StateEntry" WHERE key >= ${from} AND key < ${below} ORDER BY key`
+  return rows.map((row) => ({ ...row, key: Buffer.from(row.key).toString() }))
+}
+
+export async function removeState(db: Queries, prefix: string): Promise<void> {
+  const [from, below] = rangeOf(prefix)
+  await db.$executeRaw`DELETE FROM "StateEntry" WHERE key >= ${from} AND key < ${below}`
 }
 
 /** The engine's state in the studio's database. Writes are refused once the attempt has lost its run. */
@@ -20,11 +33,8 @@ export class PrismaStateStore implements StateStore {
     this.#attempt = attempt
   }
 
-  async list(prefix: string): Promise<StateEntry[]> {
-    const [from, below] = rangeOf(prefix)
-    const rows = await this.#studio.db.$queryRaw<StateRow[]>`
-      SELECT key, value, revision FROM "StateEntry" WHERE key >= ${from} AND key < ${below} ORDER BY key`
-    return rows.map((row) => ({ ...row, key: Buffer.from(row.key).toString() }))
+  list(prefix: string): Promise<StateEntry[]> {
+    return listState(this.#studio.db, prefix)
   }
 
   async put(name: string, value: string, revision: number): Promise<boolean> {
@@ -37,13 +47,8 @@ export class PrismaStateStore implements StateStore {
     return count === 1
   }
 
-  async remove(prefix: string): Promise<void> {
-    const [from, below] = rangeOf(prefix)
-    await writeAs(
-      this.#studio,
-      this.#attempt,
-      (tx) => tx.$executeRaw`DELETE FROM "StateEntry" WHERE key >= ${from} AND key < ${below}`,
-    )
+  remove(prefix: string): Promise<void> {
+    return writeAs(this.#studio, this.#attempt, (tx) => removeState(tx, prefix))
   }
 
   async keepRejects(runId: string, rows: readonly RejectedRow[]): Promise<void> {

@@ -1,6 +1,8 @@
 import {
   jobDocumentSchema,
   MAX_PREVIEW_ROWS,
+  type CursorChoices,
+  type CursorStatus,
   type Preview,
   type Probe,
   type TableMapping,
@@ -120,5 +122,21 @@ export const connectionOperations = {
     summary: 'Show how one source table of a job document would reach its target',
     body: z.strictObject({ document: jobDocumentSchema, table: name }),
     response: coreType<TableMapping>('`source`, `target`, `exists`, `ddl`, `fields`, `keys`, `notices`, `problems`.'),
+  },
+  listCursorChoices: {
+    method: 'POST',
+    path: '/cursor-choices',
+    summary: 'List the columns that could be each source table’s cursor',
+    body: z.strictObject({ document: jobDocumentSchema }),
+    response: z.array(coreType<CursorChoices>('`table`, `columns` and `suggested`.')),
+  },
+  listCursors: {
+    method: 'POST',
+    path: '/cursors',
+    summary: 'Show each incremental table’s watermark, and what its next run will read',
+    body: z.strictObject({ document: jobDocumentSchema }),
+    response: z.array(
+      coreType<CursorStatus>('`table`, `shard`, `watermark`, `readsFrom`, `unindexed`, `rejectedWaiting`.'),
+    ),
   },
 } as const satisfies Operations

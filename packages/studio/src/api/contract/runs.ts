@@ -1,4 +1,4 @@
-import { jobDocumentSchema, type RejectedRow, type TableReport } from '@penstock/core'
+import { jobDocumentSchema, runActionSchema, type RejectedRow, type TableReport } from '@penstock/core'
 import * as z from 'zod'
 import { byId, coreType, counter, counterInUrl, id, localized, problem, time, type Operations } from './operation.ts'
 
@@ -26,6 +26,7 @@ export const run = z.object({
   jobId: id,
   jobName: z.string(),
   version: z.int().nullable().describe('Null for a run of a draft.'),
+  action: runActionSchema,
   status: runStatus,
   stopRequested: z.boolean(),
   attempt: z.int().describe('0 until a worker takes it; above 1 when a worker was lost.'),
@@ -66,6 +67,7 @@ export const runOperations = {
     body: z.strictObject({
       version: counter.optional(),
       baseRevision: counter.optional().describe('Refuse with 409 unless the current draft is at this revision.'),
+      action: runActionSchema.default({ kind: 'sync' }),
       startOver: z.boolean().default(false).describe('Also load the tables that an unfinished run committed.'),
     }),
     response: run,
@@ -123,6 +125,13 @@ export const runOperations = {
       rows: z.array(coreType<RejectedRow>('`table`, `key`, `column`, `reason` and `values`.')),
       total: z.int(),
     }),
+  },
+  downloadRejectedRows: {
+    method: 'GET',
+    path: '/runs/{id}/rejected-rows.jsonl',
+    summary: 'Download every rejected row as JSON Lines',
+    params: byId,
+    response: coreType<Response>('A file with one rejected row on each line.'),
   },
   stopRun: {
     method: 'POST',

@@ -1,0 +1,69 @@
+import type { ColumnSchema, Range, ReadRequest, TableMapping } from '@penstock/core'
+import { mayRepeatKeys } from '../mapping/keys.ts'
+import type { Unit } from '../plan/units.ts'
+import type { RowMatch } from './hasher.ts'
+
+/** Has a task write only the rows that the target lacks. Plain JSON. */
+export interface Comparison {
+  /** The fields that are compared, by their place in the task. */
+  readonly fields: readonly number[]
+  /** Reads those fields' columns. Left out when the table does not exist. */
+  readonly target?: ReadRequest
+  readonly match: RowMatch
+  /** Source rows count only if their cursor, as the target stores it, is NULL or within this. */
+  readonly edges?: { readonly field: number; readonly from?: string; readonly through?: string }
+}
+
+export interface ComparisonOptions {
+  /** The target's rows, by its cursor; all of them when left out. */
+  readonly window?: Range
+  readonly late?: readonly (readonly string[])[]
+  /** Leave out columns that cannot be trusted to read back as they were written. */
+  readonly forgiving?: boolean
+}
+
+/** The target's rows that belong to the unit's shard. */
+export function shardRanges({ shard }: Unit): Range[] {
+  return shard ? [{ column: shard.column, from: shard.value, through: shard.value }] : []
+}
+
+function readsBackAsWritten(source: ColumnSchema | undefined, target: ColumnSchema | undefined): boolean {
+  return !target?.limits?.respells || source?.nativeType === target.nativeType || source?.type.kind === 'duration'
+}
+
+export function comparisonOf(
+  unit: Unit,
+  mapping: TableMapping,
+  { window, late = [], forgiving }: ComparisonOptions,
+): Comparison {
+  const { source, target, keys, cursorField } = mapping
+  // A constant may change from run to run, and says nothing about the source's row.
+  const compared = mapping.fields.filter((field) => {
+    if (field.source === undefined) return field.target === unit.shard?.column
+    const [from, into] = [
+      source.columns.find(({ name }) => name === field.source),
+      target.columns.find(({ name }) => name === field.target),
+    ]
+    return !forgiving || readsBackAsWritten(from, into)
+  })
+  const columns = compared.map((field) => field.target)
+  const places = (names: readonly string[]): number[] =>
+    names.map((name) => columns.indexOf(name)).filter((place) => place >= 0)
+  const keepsLatest = unit.into.node.mode === 'upsert' && mayRepeatKeys(mapping)
+  return {
+    fields: compared.map((field) => mapping.fields.indexOf(field)),
+    target: mapping.exists
+      ? { relation: { schema: target }, columns, where: [...shardRanges(unit), ...(window ? [window] : [])] }
+      : undefined,
+    match: {
+      keys: places(keys),
+      late: late.map(places).filter((added) => added.length > 0),
+      latest: keepsLatest ? { by: places(cursorField ? [cursorField] : [])[0] } : undefined,
+    },
+    edges: window && {
+      field: mapping.fields.findIndex((field) => field.target === window.column),
+      from: window.from,
+      through: window.through,
+    },
+  }
+}

@@ -1,0 +1,124 @@
+import { PenstockError, say, type RunAction, type TableMapping } from '@penstock/core'
+import { comparisonOf } from '../compare/comparison.ts'
+import { relationOf, type Unit } from '../plan/units.ts'
+import type { RunContext } from '../run/context.ts'
+import type { Feed } from '../run/feed.ts'
+import type { CursorState } from '../state/cursor-states.ts'
+import { Cursor, type Window } from './cursor.ts'
+import { RejectedTracker } from './rejected-range.ts'
+import { targetHasRows, watermarkOf } from './watermark.ts'
+
+/** The state with any columns that this run loads for the first time. */
+export function withColumns(state: CursorState, { fields, exists }: TableMapping): CursorState {
+  const columns = fields.map(({ target }) => target)
+  if (!exists) return { loaded: columns, late: [] }
+  const { loaded = columns, late = [] } = state
+  const added = columns.filter((name) => !loaded.includes(name))
+  return { loaded: columns, late: added.length > 0 ? [...late, added] : late }
+}
+
+function windowFeed(unit: Unit, mapping: TableMapping, state: CursorState, window: Window | undefined): Feed {
+  // Upsert simply fills a new column in; only append must recognise the row as it was first written.
+  const late = unit.into.node.mode === 'append' ? withColumns(state, mapping).late : []
+  return {
+    where: window && [window.source],
+    comparison: comparisonOf(unit, mapping, { window: window?.target, late, forgiving: true }),
+  }
+}
+
+function trackingRejects(
+  unit: Unit,
+  tracker: RejectedTracker,
+  { cursors }: RunContext,
+  counts: 'count' | 'keep',
+): Feed {
+  return {
+    admit: (rejection) => (tracker.add(rejection) ? counts : 'known'),
+    async beforeCommit(earlierRejects) {
+      tracker.addUnseen(earlierRejects)
+      const rejected = tracker.range(false)
+      if (rejected && counts === 'count') await cursors.change(unit, { rejected })
+    },
+    afterCommit: () => cursors.change(unit, { rejected: tracker.range(true) }),
+  }
+}
+
+export interface IncrementalPlan {
+  readonly feed: Feed
+  readonly state: CursorState
+  readonly watermark: string | undefined
+  readonly window: Window | undefined
+  /** The bound, lowered to the watermark: what may be vouched for if this run is cut short. */
+  readonly safeBound: string | undefined
+}
+
+/** What an incremental run would read now. It changes nothing. */
+export async function planIncrement(unit: Unit, mapping: TableMapping, context: RunContext): Promise<IncrementalPlan> {
+  const { cursors, settings } = context
+  const cursor = new Cursor(unit, mapping, settings.timeZone)
+  const state = await cursors.get(unit)
+  const [bound, watermark] = await Promise.all([
+    cursor.greatestSoFar(unit.from.source, relationOf(unit)),
+    watermarkOf(unit, mapping, cursor, state),
+  ])
+  const window = watermark === undefined ? undefined : cursor.windowBelow(watermark)
+  const compares = watermark !== undefined || (await targetHasRows(unit))
+  // Into an empty target every row is judged afresh.
+  const tracker = new RejectedTracker(cursor, compares ? state.rejected : undefined)
+  const feed: Feed = {
+    ...(compares && windowFeed(unit, mapping, state, window)),
+    ...trackingRejects(unit, tracker, context, 'count'),
+    bound,
+    afterCommit: (_receipt, noted) => cursors.change(unit, { bound: noted, rejected: tracker.range(true) }),
+  }
+  const safeBound =
+    watermark === cursor.toTarget(state.bound) && watermark !== undefined ? state.bound : cursor.toSource(watermark)
+  return { feed, state, watermark, window, safeBound }
+}
+
+function parseEnd(cursor: Cursor, text: string | undefined, isLast: boolean): string | undefined {
+  if (text === undefined) return undefined
+  // A day given as the end of a range of times means all of that day.
+  const value = cursor.parse(isLast && /^\d{4}[-/]\d\d?[-/]\d\d?$/.test(text) ? `${text} 23:59:59.999999` : text)
+  if (value !== undefined) return value
+  const { name, nativeType } = cursor.source
+  throw new PenstockError(
+    'invalid',
+    say(
+      `"${text}" is not a value of the cursor "${name}" (${nativeType}).`,
+      `“${text}”不是增量字段“${name}”（${nativeType}）的有效值。`,
+    ),
+    say(
+      'Write a time as 2024-01-31 23:59:59, a date as 2024-01-31, or a whole number.',
+      '时间请写成 2024-01-31 23:59:59，日期写成 2024-01-31，或填写整数。',
+    ),
+  )
+}
+
+/** Reads a range again and writes what the target lacks of it. The bound is left alone. */
+export async function reloadFeed(
+  unit: Unit,
+  mapping: TableMapping,
+  action: Extract<RunAction, { kind: 'reload' | 'retry-rejected' }>,
+  context: RunContext,
+): Promise<Feed> {
+  const cursor = new Cursor(unit, mapping, context.settings.timeZone)
+  const state = await context.cursors.get(unit, true)
+  if (action.kind === 'retry-rejected') {
+    const window = cursor.windowBetween(state.rejected?.from, state.rejected?.through, true)
+    // What is still rejected takes the old range's place. The error limit has already let those rows pass.
+    return {
+      ...windowFeed(unit, mapping, state, window),
+      ...trackingRejects(unit, new RejectedTracker(cursor, undefined), context, 'keep'),
+    }
+  }
+  const window = cursor.windowBetween(
+    parseEnd(cursor, action.from, false),
+    parseEnd(cursor, action.through, true),
+    false,
+  )
+  return {
+    ...windowFeed(unit, mapping, state, window),
+    ...trackingRejects(unit, new RejectedTracker(cursor, state.rejected), context, 'count'),
+  }
+}

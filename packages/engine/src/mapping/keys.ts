@@ -1,0 +1,49 @@
+import { findByName, listNames, say, type Field, type TableMapping, type TableSchema } from '@penstock/core'
+import type { Unit } from '../plan/units.ts'
+import type { Findings } from './findings.ts'
+
+/** The target columns that a source key maps to, if all of it is mapped. */
+export function mappedKey(key: readonly string[], fields: readonly Field[]): string[] | undefined {
+  const mapped = key.flatMap((name) => fields.find(({ source }) => source === name)?.target ?? [])
+  return key.length > 0 && mapped.length === key.length ? mapped : undefined
+}
+
+/** Ids may collide between shards, so the shard column leads every key. */
+export function withShard({ shard }: Unit, key: readonly string[]): string[] {
+  return shard && key.length > 0 && !key.includes(shard.column) ? [shard.column, ...key] : [...key]
+}
+
+export function resolveKeys(unit: Unit, source: TableSchema, fields: readonly Field[], findings: Findings): string[] {
+  const { existing, settings, into } = unit
+  const columns = fields.map(({ target }) => ({ name: target }))
+  const isMapped = (key: readonly string[]): boolean => key.length > 0 && key.every((name) => findByName(columns, name))
+  const ownKeys = existing ? [existing.primaryKey, ...existing.uniqueKeys] : []
+  const keys = withShard(unit, settings.keys ?? ownKeys.find(isMapped) ?? mappedKey(source.primaryKey, fields) ?? [])
+  if (isMapped(keys)) return keys.map((name) => findByName(columns, name)!.name)
+  if (keys.length > 0 || into.node.mode === 'upsert') {
+    findings.problem(
+      keys.length > 0
+        ? say(
+            `The key (${listNames(keys)}) is not among the mapped fields.`,
+            `键（${listNames(keys)}）不在已映射的字段中。`,
+          )
+        : say('Upsert needs a key, and this table has none.', '更新插入需要键，而该表没有主键。'),
+      say('Choose the target columns that identify a row.', '请选择能唯一标识一行的目标字段。'),
+    )
+  }
+  return []
+}
+
+/** Whether two source rows can have the same key in the target. */
+export function mayRepeatKeys({ source, fields, keys }: TableMapping): boolean {
+  return ![source.primaryKey, ...source.uniqueKeys].some((key) =>
+    mappedKey(key, fields)?.every((name) => keys.includes(name)),
+  )
+}
+
+/** Whether the target holds one row per key at most. */
+export function hasUniqueKey({ target, keys }: TableMapping): boolean {
+  return [target.primaryKey, ...target.uniqueKeys].some(
+    (key) => key.length > 0 && key.every((name) => keys.includes(name)),
+  )
+}

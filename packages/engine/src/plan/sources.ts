@@ -1,0 +1,138 @@
+// Finds the tables that a source node means, in each of its shards.
+import { listNames, repeatedNames, say, toProblem } from '@penstock/core'
+import type { Problem, SourceNode, SourceTable, TableSchema, TableSummary } from '@penstock/core'
+import type { Endpoints, SourceEnd } from './endpoints.ts'
+
+export interface SourcePart {
+  readonly from: SourceEnd
+  /** The name that the job knows it by. All shards of a table share it. */
+  readonly name: string
+  /** With the name that it has in this shard. */
+  readonly table: SourceTable
+  /** Its description, or why there is none. */
+  readonly source: TableSchema | Problem
+  readonly shard?: { readonly column: string; readonly value: string }
+}
+
+/** Finds exact names, then a name that differs only by case if just one does and no other wanted name is exactly it. */
+export function nameFinder(
+  tables: readonly TableSummary[],
+  wanted: readonly string[],
+): (name: string) => string | undefined {
+  const alike = Map.groupBy(
+    tables.map(({ name }) => name),
+    (name) => name.toLowerCase(),
+  )
+  const claimed = new Set(wanted)
+  return (name) => {
+    const names = alike.get(name.toLowerCase()) ?? []
+    if (names.includes(name)) return name
+    return names.length === 1 && !claimed.has(names[0]!) ? names[0] : undefined
+  }
+}
+
+export function byName(tables: readonly TableSchema[]): Map<string, TableSchema> {
+  return new Map(tables.map((table) => [table.name, table]))
+}
+
+function missingTable(name: string, { address }: SourceEnd, tables: readonly TableSummary[]): Problem {
+  const known = listNames(tables.map((table) => table.name))
+  return {
+    code: 'not-found',
+    message: say(
+      `There is no table "${name}" in ${address}, or this user may not see it.`,
+      `${address} 中没有表“${name}”，或该用户无权查看。`,
+    ),
+    remedy: say(
+      `Check the name and the user’s rights. Visible: ${known || 'none'}.`,
+      `请检查表名和用户权限。可见的表：${known || '无'}。`,
+    ),
+  }
+}
+
+/** Whether `name` fits a pattern of `*` and `?`, in time that grows only with their lengths. */
+export function fitsPattern(pattern: string, name: string): boolean {
+  const letters = Array.from(name)
+  let ends = [true, ...letters.map(() => false)]
+  for (const sign of pattern) {
+    const first = ends.indexOf(true)
+    ends = ends.map((_, i) =>
+      sign === '*' ? first >= 0 && i >= first : i > 0 && ends[i - 1]! && (sign === '?' || sign === letters[i - 1]),
+    )
+  }
+  return ends.at(-1)!
+}
+
+function tablesIn(
+  node: SourceNode,
+  listed: readonly TableSummary[],
+): { name: string; table: SourceTable; exact: string }[] {
+  const find = nameFinder(
+    listed,
+    node.tables.map(({ name }) => name),
+  )
+  const named = node.tables.flatMap((table) => {
+    const { name, query, pattern } = table
+    if (pattern === undefined) return [{ name, table, exact: query ? name : (find(name) ?? name) }]
+    const matches = listed.filter((candidate) => candidate.kind === 'table' && fitsPattern(pattern, candidate.name))
+    const names = matches.length > 0 ? matches.map((match) => match.name) : [pattern]
+    return names.map((exact) => ({ name, table: { ...table, name: exact }, exact }))
+  })
+  const taken = new Set(named.map(({ exact }) => exact))
+  const others = node.allTables ? listed.filter(({ name, kind }) => kind === 'table' && !taken.has(name)) : []
+  return [...named, ...others.map(({ name }) => ({ name, table: { name }, exact: name }))]
+}
+
+async function partsIn(from: SourceEnd, only: string | undefined): Promise<SourcePart[]> {
+  const { node, catalog } = from
+  const listed = await catalog.listTables()
+  let tables = tablesIn(node, listed)
+  if (only !== undefined)
+    tables = [tables.find(({ name }) => name === only) ?? { name: only, table: { name: only }, exact: only }]
+  const described = byName(
+    await catalog.describeTables(tables.filter(({ table }) => !table.query).map(({ exact }) => exact)),
+  )
+  const parts: SourcePart[] = []
+  for (const { name, table, exact } of tables) {
+    const schema = table.query ? await catalog.describeQuery(name, table.query).catch(toProblem) : described.get(exact)
+    parts.push({ from, name, table, source: schema ?? missingTable(exact, from, listed) })
+  }
+  return parts
+}
+
+function sameShardName(name: string): Problem {
+  return {
+    code: 'invalid',
+    message: say(
+      `Two shards are both called "${name}", so their rows could not be told apart.`,
+      `有两个分片都叫“${name}”，无法区分它们的数据。`,
+    ),
+    remedy: say('Give each shard a name of its own.', '请为每个分片设置不同的名称。'),
+  }
+}
+
+/** Every table of every shard, or only the first that goes by `only`. A shard that is down fails its own tables alone. */
+export async function sourceParts(endpoints: Endpoints, node: SourceNode, only?: string): Promise<SourcePart[]> {
+  const places = [{ ...node, name: node.shardName }, ...(only === undefined ? node.shards : [])]
+  const ends = await Promise.all(places.map((place) => endpoints.source(node, place)))
+  const labels = places.map((place, i) => place.name ?? ends[i]!.label)
+  const results = await Promise.allSettled(ends.map((end) => partsIn(end, only)))
+  const found = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []))
+  const [first] = results
+  if (first?.status === 'rejected' && results.every(({ status }) => status === 'rejected')) throw first.reason
+
+  const repeated = repeatedNames(labels)
+  const names = [...new Set(found.map(({ name }) => name))]
+  return results.flatMap((result, i) => {
+    const [from, label] = [ends[i]!, labels[i]!]
+    const parts =
+      result.status === 'fulfilled'
+        ? result.value
+        : names.map((name): SourcePart => ({ from, name, table: { name }, source: toProblem(result.reason) }))
+    return parts.map((part) => {
+      if (node.shards.length === 0 && part.table.pattern === undefined) return part
+      const shard = { column: node.shardColumn, value: `${label}.${part.table.name}` }
+      return { ...part, shard, source: repeated.includes(label) ? sameShardName(label) : part.source }
+    })
+  })
+}

@@ -1,0 +1,21 @@
+import type { Range, Receipt, TableLoad } from '@penstock/core'
+import type { Comparison } from '../compare/comparison.ts'
+import type { Verifier } from '../verify/verifier.ts'
+import type { Rejection } from './rejects.ts'
+
+/** Which rows a load takes, and what is remembered of it. The plain feed, `{}`, takes them all. */
+export interface Feed {
+  readonly where?: readonly Range[]
+  /** Write only what the target lacks. Such a load has one task. */
+  readonly comparison?: Comparison
+  /** Makes it a repair: the verifier decides what is written and deleted. */
+  readonly verifier?: Verifier
+  /** Takes the place of the job's write mode. */
+  readonly mode?: TableLoad['mode']
+  /** Noted before reading, and saved by `afterCommit`. A resumed load keeps its first one. */
+  readonly bound?: string
+  /** Whether a rejected row counts against the error limit, and is kept. */
+  readonly admit?: (rejection: Rejection) => 'count' | 'keep' | 'known'
+  readonly beforeCommit?: (earlierRejects: number) => Promise<void>
+  readonly afterCommit?: (receipt: Receipt, bound: string | undefined) => Promise<void>
+}

@@ -1,0 +1,62 @@
+// A unit's last report and log line.
+import { formatCount, problemText, say, type Problem, type Receipt, type Verification } from '@penstock/core'
+import type { Unit } from '../plan/units.ts'
+import { differencesProblem, verificationSummary } from '../verify/verify-unit.ts'
+import type { Progress } from './progress.ts'
+import { zeroDateCount } from './receipts.ts'
+
+export function rowCount(count: number): string {
+  return `${formatCount(count)} ${count === 1 ? 'row' : 'rows'}`
+}
+
+export function reportDone(progress: Progress, unit: Unit, receipt: Receipt): void {
+  const { read, written, rejected } = receipt
+  const zeroDates = zeroDateCount(receipt)
+  progress.update(unit, { status: 'done', read, written, rejected, zeroDates })
+  const { seconds, target } = progress.of(unit)
+  progress.logTable(
+    unit,
+    'info',
+    say(
+      `wrote ${rowCount(written)} to "${target}" in ${seconds} s.`,
+      `已向“${target}”写入 ${formatCount(written)} 行，用时 ${seconds} 秒。`,
+    ),
+  )
+  if (rejected > 0)
+    progress.logTable(
+      unit,
+      'warn',
+      say(`${rowCount(rejected)} rejected and kept aside.`, `${formatCount(rejected)} 行被拒绝并已另行保存。`),
+    )
+  if (zeroDates > 0)
+    progress.logTable(
+      unit,
+      'warn',
+      say(`${formatCount(zeroDates)} all-zero dates became NULL.`, `${formatCount(zeroDates)} 个全零日期已写为 NULL。`),
+    )
+}
+
+export function reportSkipped(progress: Progress, unit: Unit, { written }: Receipt): void {
+  progress.update(unit, { status: 'skipped' })
+  progress.logTable(
+    unit,
+    'warn',
+    say(
+      `skipped: an unfinished earlier run already committed its ${rowCount(written)}.`,
+      `已跳过：之前未完成的运行已提交其 ${formatCount(written)} 行数据。`,
+    ),
+  )
+}
+
+export function reportFailed(progress: Progress, unit: Unit, error: Problem): void {
+  if (error.code === 'stopped') return progress.update(unit, { status: 'stopped' })
+  progress.update(unit, { status: 'failed', error })
+  progress.logTable(unit, 'error', say(problemText(error, 'en'), problemText(error, 'zh')))
+}
+
+export function reportVerified(progress: Progress, unit: Unit, verification: Verification): void {
+  const problem = differencesProblem(verification)
+  progress.update(unit, { status: 'done', written: verification.repaired, verification })
+  progress.logTable(unit, problem ? 'warn' : 'info', verificationSummary(verification))
+  if (problem) reportFailed(progress, unit, problem)
+}

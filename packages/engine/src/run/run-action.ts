@@ -1,0 +1,162 @@
+// One pass of a job's tables, doing what the request's action says.
+import { availableParallelism } from 'node:os'
+import { checkJob, formatCount, listNames, PenstockError, problemText, say } from '@penstock/core'
+import type { Problem, RunAction, RunHost, RunReport, RunRequest, TableReport } from '@penstock/core'
+import pLimit from 'p-limit'
+import { Endpoints, type Connectors } from '../plan/endpoints.ts'
+import { groupUnits, type Group } from '../plan/groups.ts'
+import { planJob, type Unit } from '../plan/units.ts'
+import { CursorStates } from '../state/cursor-states.ts'
+import { Journal } from '../state/journal.ts'
+import type { RunContext } from './context.ts'
+import { Progress } from './progress.ts'
+import { isRepeatable, problemOf, runGroup } from './run-group.ts'
+import { runJobSql } from './user-sql.ts'
+
+/** One thread keeps this many connections busy; more would only load the servers. */
+const MOST_DEFAULT_PARALLELISM = 4
+
+function defaultParallelism(): number {
+  return Math.min(Math.max(availableParallelism(), 2), MOST_DEFAULT_PARALLELISM)
+}
+
+function unitsFor(action: RunAction, all: readonly Unit[]): readonly Unit[] {
+  if (action.kind === 'sync') return all
+  const units = all.filter(
+    ({ name, cursor }) => (action.tables?.includes(name) ?? true) && (action.kind === 'verify' || cursor),
+  )
+  const unknown = action.tables?.filter((name) => !units.some((unit) => unit.name === name)) ?? []
+  if (units.length > 0 && unknown.length === 0) return units
+  const [en, zh] = action.kind === 'verify' ? ['table', '表'] : ['incremental table', '增量表']
+  const list = listNames(unknown)
+  throw new PenstockError(
+    'invalid',
+    say(`This job has no ${en}${list ? ` called ${list}` : ''}.`, `此作业没有${zh}${list ? ` ${list}` : ''}。`),
+  )
+}
+
+async function runUnits(units: readonly Unit[], context: RunContext): Promise<void> {
+  const { action } = context
+  const writes = action.kind === 'verify' ? action.repair === true : action.kind !== 'reset' && action.kind !== 'adopt'
+  const groups = writes
+    ? groupUnits(units, action.kind === 'sync')
+    : units.map((unit) => ({ members: [unit], after: [] }))
+  // Open groups are bounded too, since each holds connections while its tasks wait for a slot.
+  const inTurn = pLimit(context.parallelism)
+  const runs = new Map<Group, Promise<void>>()
+  for (const group of groups) {
+    const parents = Promise.all(group.after.map((parent) => runs.get(parent)!))
+    runs.set(
+      group,
+      parents.then(() => inTurn(runGroup, group.members, context)),
+    )
+  }
+  for (const result of await Promise.allSettled(runs.values())) if (result.status === 'rejected') throw result.reason
+}
+
+const hasLanded = ({ status, verification }: TableReport): boolean =>
+  status === 'done' || status === 'skipped' || verification !== undefined
+
+/** Records left behind do no harm, so a failure here is not the run's. */
+async function forgetLoads(units: readonly Unit[], { status }: RunReport, context: RunContext): Promise<void> {
+  const { journal, progress } = context
+  const isOver = (unit: Unit): boolean =>
+    hasLanded(progress.of(unit)) && (status === 'succeeded' || isRepeatable(unit, context))
+  await Promise.allSettled(
+    [...Map.groupBy(units, ({ into }) => into.sink)].map(([sink, own]) =>
+      sink.forget(
+        own.filter(isOver).flatMap((unit) => journal.loadIds(unit).map((id) => ({ id, table: unit.targetName }))),
+      ),
+    ),
+  )
+}
+
+export function statusOf(tables: readonly TableReport[], error: Problem | undefined): RunReport['status'] {
+  if (error?.code === 'stopped' || tables.some(({ status }) => status === 'stopped')) return 'stopped'
+  return error || tables.some(({ status }) => status === 'failed') ? 'failed' : 'succeeded'
+}
+
+export interface ActionResult {
+  readonly report: RunReport
+  /** How many runs of this action have finished, this one included. */
+  readonly finishedRuns: number
+}
+
+/** Never fails: what went wrong is in the report and the log. */
+export async function runAction(
+  request: RunRequest,
+  { signal, store, onEvent }: RunHost,
+  connectors: Connectors,
+): Promise<ActionResult> {
+  const start = performance.now()
+  const { document, runId, action = { kind: 'sync' } } = request
+  const { settings } = document
+  const progress = new Progress(onEvent)
+  const endpoints = new Endpoints(connectors, request.connections, {
+    signal,
+    notice: (message) => progress.log('warn', message),
+  })
+  const plan = async (): Promise<readonly Unit[]> =>
+    unitsFor(action, await planJob(endpoints, document, action.kind === 'sync'))
+  let journal: Journal | undefined
+  const resultWith = (error?: Problem): ActionResult => {
+    if (error && error.code !== 'stopped')
+      progress.log('error', say(problemText(error, 'en'), problemText(error, 'zh')))
+    const { tables } = progress
+    const seconds = Math.round(performance.now() - start) / 1000
+    const report = { status: statusOf(tables, error), seconds, resumed: journal?.resumed ?? false, tables, error }
+    return { report, finishedRuns: (journal?.finishedRuns ?? 0) + 1 }
+  }
+
+  try {
+    const [problem] = checkJob(document)
+    if (problem) throw PenstockError.from(problem)
+    journal = await Journal.open(store, request)
+    if (journal.finishedReport) return { report: journal.finishedReport, finishedRuns: journal.finishedRuns }
+    const parallelism = settings.parallelism ?? defaultParallelism()
+    const context: RunContext = {
+      action,
+      settings,
+      parallelism,
+      signal,
+      journal,
+      cursors: new CursorStates(store),
+      progress,
+      inSlot: pLimit(parallelism),
+      keepRejects: (rows) => store.keepRejects(runId, rows),
+    }
+    let units = await plan()
+    await journal.start()
+    if (journal.resumed)
+      progress.log(
+        'warn',
+        say('The last run did not finish; this one goes on with its work.', '上次运行未完成，本次将继续其工作。'),
+      )
+    // The user's SQL may create or alter the targets.
+    if (action.kind === 'sync' && (await runJobSql(units, 'sqlBefore', context))) units = await plan()
+    const count = formatCount(units.length)
+    progress.log(
+      'info',
+      say(`Tables: ${count}. Parallelism: ${parallelism}.`, `共 ${count} 张表，并行度 ${parallelism}。`),
+    )
+    progress.list(units)
+    await runUnits(units, context)
+
+    const runsAfter = action.kind === 'sync' && progress.tables.every(hasLanded)
+    const failure = runsAfter
+      ? await runJobSql(units, 'sqlAfter', context).then(
+          () => undefined,
+          (error: unknown) => problemOf(error, signal),
+        )
+      : undefined
+    const result = resultWith(failure)
+    await journal.end(result.report)
+    await forgetLoads(units, result.report, context)
+    return result
+  } catch (error) {
+    return resultWith(problemOf(error, signal))
+  } finally {
+    await endpoints.close()
+    progress.flush()
+  }
+}

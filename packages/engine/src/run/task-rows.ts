@@ -1,0 +1,153 @@
+import {
+  rowsWhere,
+  rowTexts,
+  takeRows,
+  type Batch,
+  type Localized,
+  type ReadRequest,
+  type Source,
+} from '@penstock/core'
+import type { Comparison } from '../compare/comparison.ts'
+import { Differ, type SourceRows } from '../compare/differ.ts'
+import { Conformer, type Conformed, type FieldPlan } from '../conform/conformer.ts'
+import { misfitReason, misfitRemedy } from '../conform/reasons.ts'
+import { positionAt, positionOf } from '../incremental/position.ts'
+import type { Rejection } from './rejects.ts'
+
+/** What to read, and how it becomes the target's rows. Plain JSON. */
+export interface RowPlan {
+  readonly read: ReadRequest
+  readonly fields: readonly FieldPlan[]
+  readonly timeZone: string
+  readonly comparison?: Comparison
+}
+
+export interface RowHost {
+  readonly source: Source
+  /** Reads the target, for a comparison. */
+  readonly target: () => Source
+  readonly signal: AbortSignal
+  onRead(rows: number): void
+  /** Says whether the row counts as rejected by this run. Fails once the table is over its error limit. */
+  reject(rejection: Rejection): Promise<boolean>
+}
+
+/** Rows that fit the target, with the source batch that they came from. */
+export interface Rows extends Conformed {
+  readonly source: Batch
+}
+
+export type ComparedRows = Rows & SourceRows
+
+export function pickRows(rows: Rows, picked: readonly number[]): Rows {
+  if (picked.length === rows.batch.length) return rows
+  return {
+    ...rows,
+    batch: takeRows(rows.batch, picked),
+    sourceRows: picked.map((row) => rows.sourceRows?.[row] ?? row),
+  }
+}
+
+/** Reads one split as the target's rows. It may be read again, but only the first reading counts and rejects. */
+export class TaskRows {
+  read = 0
+  rejected = 0
+  private readonly plan: RowPlan
+  private readonly host: RowHost
+  private readonly conformer: Conformer
+  private readings = 0
+
+  constructor(plan: RowPlan, host: RowHost) {
+    this.plan = plan
+    this.host = host
+    this.conformer = new Conformer(plan.fields, plan.timeZone)
+  }
+
+  async *all(): AsyncGenerator<Rows> {
+    const first = this.readings++ === 0
+    for await (const source of this.host.source.read(this.plan.read)) {
+      this.host.signal.throwIfAborted()
+      const rows = { ...this.conformer.conform(source), source }
+      if (first) await this.account(rows)
+      yield rows
+    }
+  }
+
+  /** Every row or, with a comparison, those that the target lacks. */
+  async *wanted(): AsyncGenerator<Rows> {
+    const { comparison } = this.plan
+    if (!comparison) return yield* this.all()
+    for await (const finding of this.differ(comparison).lacking()) {
+      if (finding.kind === 'lacking') yield pickRows(finding.rows, finding.missing)
+    }
+  }
+
+  differ(comparison: Comparison): Differ<ComparedRows> {
+    const { target, match } = comparison
+    return new Differ(match, {
+      source: () => this.compared(comparison),
+      target: () => (target ? this.host.target().read(target) : []),
+    })
+  }
+
+  async reject(
+    { source }: Rows,
+    row: number,
+    reason: (values: readonly (string | null)[]) => Localized,
+    remedy?: Localized,
+    column?: string,
+  ): Promise<void> {
+    const { relation, columns } = this.plan.read
+    const [texts = []] = rowTexts(source, [row])
+    const values = Object.fromEntries(columns.map((name, i) => [name, texts[i] ?? null]))
+    const key = relation.schema.primaryKey.map((name) => `${name}=${values[name]}`).join(', ')
+    if (
+      await this.host.reject({
+        row: { table: relation.schema.name, key, column, reason: reason(texts), values },
+        remedy,
+      })
+    )
+      this.rejected++
+  }
+
+  private async account(rows: Rows): Promise<void> {
+    this.read += rows.source.length
+    this.host.onRead(rows.source.length)
+    for (const [row, { field, why }] of [...rows.faults].sort(([a], [b]) => a - b)) {
+      const reason = (values: readonly (string | null)[]): Localized =>
+        misfitReason(why, field.sourceIndex === undefined ? field.constant : values[field.sourceIndex], field.target)
+      await this.reject(rows, row, reason, misfitRemedy(why), field.target.name)
+    }
+  }
+
+  private async *compared({ fields, edges, match }: Comparison): AsyncGenerator<ComparedRows> {
+    // An unfit row still has a key, and the target's row of that key is not an extra.
+    const keyPlans = match.keys.map((place) => this.plan.fields[fields[place]!]!)
+    const keyConformer = new Conformer(keyPlans, this.plan.timeZone)
+    for await (const all of this.all()) {
+      const rows = edges ? pickRows(all, this.withinEdges(all.batch, edges)) : all
+      const compared = { length: rows.batch.length, columns: fields.map((field) => rows.batch.columns[field]!) }
+      const keys =
+        rows.faults.size > 0 && keyPlans.length > 0
+          ? keyConformer.conform(takeRows(rows.source, [...rows.faults.keys()])).batch
+          : undefined
+      const unfit = keys && {
+        length: keys.length,
+        columns: fields.map((_, place) => keys.columns[Math.max(0, match.keys.indexOf(place))]!),
+      }
+      yield { ...rows, compared, unfit }
+    }
+  }
+
+  private withinEdges(batch: Batch, { field, from, through }: NonNullable<Comparison['edges']>): number[] {
+    const column = batch.columns[field]!
+    const [least, most] = [positionOf(from, column.type), positionOf(through, column.type)]
+    return rowsWhere(batch.length, (row) => {
+      const position = positionAt(column, row)
+      return (
+        position === undefined ||
+        ((least === undefined || position >= least) && (most === undefined || position <= most))
+      )
+    })
+  }
+}

@@ -1,0 +1,150 @@
+// What a job remembers between runs. The target's own records say what was committed; this says which records to
+// ask about, and holds the fence.
+import { randomUUID } from 'node:crypto'
+import { PenstockError, say } from '@penstock/core'
+import type { Receipt, RunReport, RunRequest, Split, StateStore } from '@penstock/core'
+import type { SchemaState } from '../mapping/schema-change.ts'
+import { shortHash, type Unit } from '../plan/units.ts'
+import { Entries } from './entries.ts'
+
+interface RunState {
+  readonly runId: string
+  /** A run that is found `running` has crashed. One that `ended` had failed or was stopped. */
+  readonly status: 'running' | 'ended' | 'finished'
+  readonly fence: number
+  /** Names the loads of every run up to and including the one that finishes. */
+  readonly lineage: string
+  /** Hashes of the users' statements that this lineage has run. */
+  readonly sqlDone: readonly string[]
+  readonly finishedRuns: number
+  readonly report?: RunReport
+}
+
+export interface LoadState {
+  readonly splits?: readonly Split[]
+  /** The bound noted before those splits were read. */
+  readonly bound?: string
+  /** For a target that keeps no commit records. */
+  readonly commit?: 'started' | Receipt
+}
+
+function takenOver(): PenstockError {
+  return new PenstockError(
+    'fenced',
+    say('A later run of this job has taken over.', '此作业已由之后的运行接管。'),
+    say('See that run for the result.', '请查看该运行的结果。'),
+  )
+}
+
+export class Journal {
+  /** Whether an earlier run left work unfinished. */
+  readonly resumed: boolean
+  readonly crashed: boolean
+  /** Set when this very run has already finished, and only its caller did not hear of it. */
+  readonly finishedReport: RunReport | undefined
+  private readonly entries: Entries
+  /** Each kind of action has runs of its own, so that it leaves an interrupted sync as it is. */
+  private readonly runKey: string
+  private readonly loadFolder: string
+  private readonly previous: RunState | undefined
+  private state: RunState
+
+  private constructor(entries: Entries, { runId, startOver, action }: RunRequest) {
+    const kind = action?.kind ?? 'sync'
+    this.entries = entries
+    this.runKey = `${kind}/run`
+    this.loadFolder = `${kind}/load/`
+    const previous = entries.get(this.runKey) as RunState | undefined
+    const sameRun = previous?.runId === runId
+    const goesOn = previous !== undefined && previous.status !== 'finished' && (sameRun || !startOver)
+    this.previous = previous
+    this.resumed = goesOn && kind === 'sync'
+    this.crashed = goesOn && previous.status === 'running'
+    this.finishedReport = sameRun ? previous.report : undefined
+    this.state = {
+      runId,
+      status: 'running',
+      fence: (previous?.fence ?? 0) + 1,
+      lineage: goesOn ? previous.lineage : randomUUID(),
+      sqlDone: goesOn ? previous.sqlDone : [],
+      finishedRuns: previous?.finishedRuns ?? 0,
+    }
+  }
+
+  static async open(store: StateStore, request: RunRequest): Promise<Journal> {
+    return new Journal(await Entries.read(store, `${request.jobKey}/`, takenOver), request)
+  }
+
+  get fence(): number {
+    return this.state.fence
+  }
+
+  get finishedRuns(): number {
+    return this.state.finishedRuns
+  }
+
+  /** Must come before anything is written to a target. */
+  start(): Promise<void> {
+    return this.change({})
+  }
+
+  /** For trying a table again within the run. */
+  raiseFence(): Promise<void> {
+    return this.change({ fence: this.state.fence + 1 })
+  }
+
+  /** Fails if a later run has started. After a claim, this proves that any later run will find and fence it. */
+  confirm(): Promise<void> {
+    return this.entries.confirm(this.runKey)
+  }
+
+  /** Runs `work` unless this lineage already has, since it may clear rows that a resumed run will not load again. */
+  async once(what: unknown, work: () => Promise<void>): Promise<boolean> {
+    const key = shortHash(what)
+    if (this.state.sqlDone.includes(key)) return false
+    await this.confirm()
+    await work()
+    await this.change({ sqlDone: [...this.state.sqlDone, key] })
+    return true
+  }
+
+  loadId(unit: Unit): string {
+    return shortHash(this.state.lineage, unit.key)
+  }
+
+  /** This run's id for the unit's load, and the last run's. */
+  loadIds(unit: Unit): string[] {
+    return [...new Set([this.loadId(unit), shortHash((this.previous ?? this.state).lineage, unit.key)])]
+  }
+
+  load(id: string): LoadState {
+    return this.entries.get(this.loadFolder + id) ?? {}
+  }
+
+  saveLoad(id: string, state: LoadState): Promise<void> {
+    return this.entries.put(this.loadFolder + id, state)
+  }
+
+  schema(unit: Unit): SchemaState | undefined {
+    return this.entries.get(schemaKey(unit)) as SchemaState | undefined
+  }
+
+  saveSchema(unit: Unit, state: SchemaState): Promise<void> {
+    return this.entries.put(schemaKey(unit), state)
+  }
+
+  async end(report: RunReport): Promise<void> {
+    if (report.status !== 'succeeded') return this.change({ status: 'ended' })
+    await this.change({ status: 'finished', report, finishedRuns: this.state.finishedRuns + 1 })
+    await this.entries.removeUnder(this.loadFolder)
+  }
+
+  private change(change: Partial<RunState>): Promise<void> {
+    this.state = { ...this.state, ...change }
+    return this.entries.put(this.runKey, this.state)
+  }
+}
+
+function schemaKey({ from, into, table, targetName }: Unit): string {
+  return `schema/${shortHash(from.address, table.name, into.address, targetName.toLowerCase())}`
+}
