@@ -1,5 +1,6 @@
 // Read-only questions: for the studio's forms, and for a dry run.
 import {
+  cursorChoices,
   MAX_PREVIEW_CHARACTERS,
   MAX_PREVIEW_ROWS,
   PenstockError,
@@ -7,11 +8,21 @@ import {
   rowTexts,
   say,
   toProblem,
+  type Connection,
+  type Endpoint,
+  type InspectionKind,
+  type Inspections,
+  type JobDocument,
+  type JobSettings,
+  type Namespace,
+  type Problem,
+  type Route,
+  type SourceTable,
+  type StateReader,
+  type TableMapping,
+  type TableSchema,
 } from '@penstock/core'
-import type { Connection, Endpoint, InspectionKind, Inspections, JobDocument, Namespace } from '@penstock/core'
-import type { Problem, SourceTable, TableMapping, TableSchema } from '@penstock/core'
 import { Endpoints, type Connectors } from './plan/endpoints.ts'
-import { cursorChoices, type JobSettings, type Route, type StateReader } from '@penstock/core'
 import pLimit from 'p-limit'
 import { cursorStatus } from './incremental/status.ts'
 import { mapTable } from './mapping/map-table.ts'

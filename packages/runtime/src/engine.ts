@@ -1,8 +1,18 @@
 // The engine with every connector wired in, and secrets kept out of all that it says.
 import { openEndpoint } from '@penstock/connectors'
 import { manifestOf } from '@penstock/connectors/manifests'
-import { PenstockError, toProblem, type Connection, type InspectionKind, type Inspections } from '@penstock/core'
-import type { JobDocument, RunHost, RunReport, RunRequest, StateReader } from '@penstock/core'
+import {
+  PenstockError,
+  toProblem,
+  type Connection,
+  type InspectionKind,
+  type Inspections,
+  type JobDocument,
+  type RunHost,
+  type RunReport,
+  type RunRequest,
+  type StateReader,
+} from '@penstock/core'
 import * as engine from '@penstock/engine'
 import { redactor } from './redaction.ts'
 

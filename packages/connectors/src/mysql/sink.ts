@@ -73,11 +73,13 @@ export function mysqlSink(text: SqlText): SinkDialect<MysqlSession> {
     transactionalDdl: false,
     createNamespace: `create database if not exists ${quote(text.namespace)} character set utf8mb4`,
     ledgerOptions: 'engine = InnoDB default charset = utf8mb4 collate = utf8mb4_bin',
-    begin: async (session) => void (await session.execute('start transaction')),
+    async begin(session) {
+      await session.execute('start transaction')
+    },
 
     tryLock: (name) => `get_lock(${literal(`penstock ${name}`)}, 0)`,
     unlockAll: 'do release_all_locks()',
-    lockWholeTable: (table) => ['set lock_wait_timeout = 1', `lock tables ${table} write`],
+    lockWholeTable: (table) => ['set lock_wait_timeout = 1, wait_timeout = 3', `lock tables ${table} write`],
     async evict(session, names) {
       const [users = []] = await session.query(
         `select ${names.map((name) => `is_used_lock(${literal(`penstock ${name}`)})`).join(', ')}`,

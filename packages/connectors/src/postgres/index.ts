@@ -18,10 +18,11 @@ export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
       address: `postgres://${serverName(options)}/${options.database}?schema=${text.namespace}`,
       label: text.namespace === 'public' ? options.database : `${options.database}.${text.namespace}`,
       connect: PostgresSession.connector(options),
-      kill: async (session, id) =>
-        void (await session.query(
+      async kill(session, id) {
+        await session.query(
           `select pg_terminate_backend(pid) from pg_stat_activity where pid = ${Number(id)} and application_name = 'penstock'`,
-        )),
+        )
+      },
       text,
       catalog: postgresCatalog(text.namespace),
       source: postgresSource(text),

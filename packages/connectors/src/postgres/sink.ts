@@ -75,7 +75,11 @@ export function postgresSink(text: SqlText): SinkDialect<PostgresSession> {
 
     tryLock: (name) => `pg_try_advisory_lock(${lockNumber(name)})::int`,
     unlockAll: 'select pg_advisory_unlock_all()',
-    lockWholeTable: (table) => ['begin', `lock table ${table} nowait`],
+    lockWholeTable: (table) => [
+      'begin',
+      `set local idle_in_transaction_session_timeout = '3s'`,
+      `lock table ${table} nowait`,
+    ],
     async evict(session, names) {
       const holders = await session.query(
         `select pg_terminate_backend(pid) from pg_locks
@@ -103,7 +107,9 @@ export function postgresSink(text: SqlText): SinkDialect<PostgresSession> {
       await session.execute(`with ${statements.map((sql, i) => `step_${i} as (${sql})`).join(', ')} select 1`)
     },
     // Every role sees every key in the catalog, so none is left to surprise a delete.
-    executeDelete: async (session, statement) => void (await session.execute(statement)),
+    async executeDelete(session, statement) {
+      await session.execute(statement)
+    },
     uncheckedTogether: false,
   }
 }

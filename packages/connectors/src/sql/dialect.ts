@@ -1,5 +1,14 @@
-import type { Batch, ColumnSchema, ForeignKey, NamespaceLevel, Probe, TableDesign } from '@penstock/core'
-import type { TableLoad, TableSchema, TableSummary } from '@penstock/core'
+import type {
+  Batch,
+  ColumnSchema,
+  ForeignKey,
+  NamespaceLevel,
+  Probe,
+  TableDesign,
+  TableLoad,
+  TableSchema,
+  TableSummary,
+} from '@penstock/core'
 
 export type TextRow = (string | null)[]
 export type Batches = AsyncIterable<Batch> | Iterable<Batch>
@@ -106,7 +115,7 @@ export interface SinkDialect<Session> {
   /** An expression that is 1 when the session got the lock. */
   tryLock(name: string): string
   readonly unlockAll: string
-  /** Statements that keep everyone else out of a quoted table until the session ends, or fail quickly. */
+  /** Statements that keep everyone else out of a quoted table until the session ends or idles, or fail quickly. */
   readonly lockWholeTable: (table: string) => string[]
   /** Ends whichever sessions hold these locks. Returns how many there were. */
   evict(session: Session, names: readonly string[]): Promise<number>

@@ -99,6 +99,13 @@ export interface Claim {
   release(): Promise<void>
 }
 
+/** Ties users' statements to the run that may still send them. */
+export interface Turn {
+  readonly job: string
+  /** Fails if a later run of the job has started. */
+  readonly confirm: () => Promise<void>
+}
+
 /** Call order for a table: `claim`, `prepare`, `openTask` for each task (in any process), `commit`, `release`. */
 export interface Sink {
   /**
@@ -111,8 +118,8 @@ export interface Sink {
    * connections of an earlier attempt at the same loads, and clears what abandoned loads left.
    */
   claim(keys: readonly LoadKey[]): Promise<Claim>
-  /** Runs users' statements in order, on one connection. */
-  execute(statements: readonly string[]): Promise<void>
+  /** Ends the connection of any earlier call for the same job, confirms the turn, then runs users' statements in order. */
+  execute(statements: readonly string[], turn: Turn): Promise<void>
   openTask(load: TableLoad, task: number): Promise<TaskWriter>
   /** Drops the commit records of loads that no run will ask about again. It is the last call, and works after a stop. */
   forget(loads: readonly Omit<LoadKey, 'fence'>[]): Promise<void>

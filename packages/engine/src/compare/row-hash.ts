@@ -9,8 +9,8 @@ import {
   viewOf,
   widthOf,
   writeJson,
+  type Column,
 } from '@penstock/core'
-import type { Column } from '@penstock/core'
 
 /** Words per row in an array of hashes. */
 export const HASH_WORDS = 3

@@ -1,5 +1,16 @@
-import { cursorUnit, findByName, hasCode, listNames, say } from '@penstock/core'
-import type { ColumnSchema, Field, MappedField, TableDesign, TableMapping, TableSchema } from '@penstock/core'
+import {
+  cursorUnit,
+  findByName,
+  hasCode,
+  listNames,
+  say,
+  type ColumnSchema,
+  type Field,
+  type MappedField,
+  type TableDesign,
+  type TableMapping,
+  type TableSchema,
+} from '@penstock/core'
 import { relationOf, type Unit } from '../plan/units.ts'
 import { constantProblem, fieldPlans } from './field-plans.ts'
 import { resolveFields } from './fields.ts'

@@ -1,6 +1,15 @@
 // Follows a source whose columns have changed since the job last ran.
-import { findByName, fitName, listNames, PenstockError, say } from '@penstock/core'
-import type { ColumnSchema, Field, Localized, TableSchema } from '@penstock/core'
+import {
+  findByName,
+  fitName,
+  listNames,
+  PenstockError,
+  say,
+  type ColumnSchema,
+  type Field,
+  type Localized,
+  type TableSchema,
+} from '@penstock/core'
 import { relationOf, shortHash, type Unit } from '../plan/units.ts'
 import { automaticFields } from './fields.ts'
 import { pairWarnings } from './warnings.ts'

@@ -5,8 +5,13 @@ import {
   type ConnectorContext,
   type Endpoint,
   type Manifest,
+  type Namespace,
+  type Shard,
+  type Sink,
+  type SinkNode,
+  type Source,
+  type SourceNode,
 } from '@penstock/core'
-import type { Namespace, Shard, Sink, SinkNode, Source, SourceNode } from '@penstock/core'
 
 /** The engine's only way to a connector. */
 export interface Connectors {
@@ -60,7 +65,9 @@ export class Endpoints {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.opened.values()].map(async (endpoint) => (await endpoint).close()))
+    const opened = [...this.opened.values()]
+    this.opened.clear()
+    await Promise.allSettled(opened.map(async (endpoint) => (await endpoint).close()))
   }
 
   private async open(id: string, { connection: name, database, schema }: Shard): Promise<[Manifest, Endpoint]> {

@@ -1,6 +1,15 @@
 // Finds the tables that a source node means, in each of its shards.
-import { listNames, repeatedNames, say, toProblem } from '@penstock/core'
-import type { Problem, SourceNode, SourceTable, TableSchema, TableSummary } from '@penstock/core'
+import {
+  listNames,
+  repeatedNames,
+  say,
+  toProblem,
+  type Problem,
+  type SourceNode,
+  type SourceTable,
+  type TableSchema,
+  type TableSummary,
+} from '@penstock/core'
 import type { Endpoints, SourceEnd } from './endpoints.ts'
 
 export interface SourcePart {

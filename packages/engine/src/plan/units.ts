@@ -1,6 +1,17 @@
 import { hash } from 'node:crypto'
-import { fitName, listNames, PenstockError, routesOf, say, wantedTableName } from '@penstock/core'
-import type { JobDocument, Relation, Route, SinkTable, TableSchema } from '@penstock/core'
+import {
+  fitName,
+  listNames,
+  PenstockError,
+  routesOf,
+  say,
+  wantedTableName,
+  type JobDocument,
+  type Relation,
+  type Route,
+  type SinkTable,
+  type TableSchema,
+} from '@penstock/core'
 import type { Endpoints, SinkEnd } from './endpoints.ts'
 import { byName, nameFinder, sourceParts, type SourcePart } from './sources.ts'
 

@@ -1,6 +1,7 @@
-import type { JobSettings, RejectedRow, RunAction } from '@penstock/core'
+import type { JobSettings, RunAction } from '@penstock/core'
 import type { CursorStates } from '../state/cursor-states.ts'
 import type { Journal } from '../state/journal.ts'
+import type { KeptRows } from './kept-rows.ts'
 import type { Progress } from './progress.ts'
 
 /** What every table of a run shares. */
@@ -14,5 +15,5 @@ export interface RunContext {
   readonly progress: Progress
   /** Runs a task or a commit under the run's one concurrency limit. */
   readonly inSlot: <Result>(work: () => Promise<Result>) => Promise<Result>
-  readonly keepRejects: (rows: readonly RejectedRow[]) => Promise<void>
+  readonly keptRows: KeptRows
 }

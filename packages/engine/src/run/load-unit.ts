@@ -1,6 +1,17 @@
 import { randomUUID } from 'node:crypto'
-import { findByName, formatCount, hasCode, say } from '@penstock/core'
-import type { Claim, FinishedLoad, LoadKey, Receipt, SplitRequest, TableLoad, TableMapping } from '@penstock/core'
+import {
+  findByName,
+  formatCount,
+  hasCode,
+  say,
+  type Claim,
+  type FinishedLoad,
+  type LoadKey,
+  type Receipt,
+  type SplitRequest,
+  type TableLoad,
+  type TableMapping,
+} from '@penstock/core'
 import { mayRepeatKeys } from '../mapping/keys.ts'
 import { splitCount } from '../plan/split-count.ts'
 import { relationOf, shortHash, type Unit } from '../plan/units.ts'
@@ -94,7 +105,7 @@ async function runTasks(
 ): Promise<Receipt> {
   const { progress, journal } = context
   const failure = new AbortController()
-  const rejects = new Rejects(context.settings.errorLimit, staged.rejected, context.keepRejects)
+  const rejects = new Rejects(context.settings.errorLimit, staged.rejected, context.keptRows.attempt(unit))
   const beforeCommit = async ({ read }: Receipt): Promise<void> => {
     rejects.check(read)
     await feed.beforeCommit?.(staged.rejected)
@@ -111,7 +122,7 @@ async function runTasks(
       if (!direct) return
       await beforeCommit(receipt)
       progress.update(unit, { status: 'committing' })
-      if (!attempt.claim.recorded) await journal.saveLoad(attempt.key.id, { commit: 'started' })
+      if (!attempt.claim.recorded) await journal.beginCommit(attempt.key.id)
     },
   }
 

@@ -1,5 +1,13 @@
 // A unit's last report and log line.
-import { formatCount, problemText, say, type Problem, type Receipt, type Verification } from '@penstock/core'
+import {
+  formatCount,
+  problemText,
+  say,
+  type Localized,
+  type Problem,
+  type Receipt,
+  type Verification,
+} from '@penstock/core'
 import type { Unit } from '../plan/units.ts'
 import { differencesProblem, verificationSummary } from '../verify/verify-unit.ts'
 import type { Progress } from './progress.ts'
@@ -7,6 +15,10 @@ import { zeroDateCount } from './receipts.ts'
 
 export function rowCount(count: number): string {
   return `${formatCount(count)} ${count === 1 ? 'row' : 'rows'}`
+}
+
+export function retryNotice({ message }: Problem, seconds: number): Localized {
+  return say(`${message.en} Trying again in ${seconds} s.`, `${message.zh}${seconds} 秒后重试。`)
 }
 
 export function reportDone(progress: Progress, unit: Unit, receipt: Receipt): void {

@@ -37,7 +37,7 @@ export function readerOf(
   feed: Feed,
   context: RunContext,
 ): { reader: TaskRows; rejects: Rejects } {
-  const rejects = new Rejects(context.settings.errorLimit, 0, context.keepRejects)
+  const rejects = new Rejects(context.settings.errorLimit, 0, context.keptRows.attempt(unit))
   context.progress.update(unit, { read: 0, rejected: 0 })
   return {
     reader: new TaskRows(rowPlanOf(unit, mapping, feed, context), rowHostOf(unit, feed, rejects, context)),

@@ -1,7 +1,21 @@
 // One pass of a job's tables, doing what the request's action says.
 import { availableParallelism } from 'node:os'
-import { checkJob, formatCount, listNames, PenstockError, problemText, say } from '@penstock/core'
-import type { Problem, RunAction, RunHost, RunReport, RunRequest, TableReport } from '@penstock/core'
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  checkJob,
+  formatCount,
+  hasCode,
+  listNames,
+  PenstockError,
+  problemText,
+  say,
+  type Problem,
+  type RunAction,
+  type RunHost,
+  type RunReport,
+  type RunRequest,
+  type TableReport,
+} from '@penstock/core'
 import pLimit from 'p-limit'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
 import { groupUnits, type Group } from '../plan/groups.ts'
@@ -9,8 +23,10 @@ import { planJob, type Unit } from '../plan/units.ts'
 import { CursorStates } from '../state/cursor-states.ts'
 import { Journal } from '../state/journal.ts'
 import type { RunContext } from './context.ts'
+import { KeptRows } from './kept-rows.ts'
+import { retryNotice } from './outcomes.ts'
 import { Progress } from './progress.ts'
-import { isRepeatable, problemOf, runGroup } from './run-group.ts'
+import { isRepeatable, problemOf, RETRY_SECONDS, runGroup } from './run-group.ts'
 import { runJobSql } from './user-sql.ts'
 
 /** One thread keeps this many connections busy; more would only load the servers. */
@@ -96,8 +112,18 @@ export async function runAction(
     signal,
     notice: (message) => progress.log('warn', message),
   })
-  const plan = async (): Promise<readonly Unit[]> =>
-    unitsFor(action, await planJob(endpoints, document, action.kind === 'sync'))
+  const plan = async (retries = 0): Promise<readonly Unit[]> => {
+    try {
+      return unitsFor(action, await planJob(endpoints, document, action.kind === 'sync'))
+    } catch (error) {
+      // A server that cannot be reached at all is more likely a mistake, which should not take a minute to hear of.
+      const wait = RETRY_SECONDS[retries]
+      if (!hasCode(error, 'transient') || wait === undefined || signal.aborted) throw error
+      progress.log('warn', retryNotice(error.problem, wait))
+      await sleep(wait * 1000, undefined, { signal })
+      return plan(retries + 1)
+    }
+  }
   let journal: Journal | undefined
   const resultWith = (error?: Problem): ActionResult => {
     if (error && error.code !== 'stopped')
@@ -123,7 +149,7 @@ export async function runAction(
       cursors: new CursorStates(store),
       progress,
       inSlot: pLimit(parallelism),
-      keepRejects: (rows) => store.keepRejects(runId, rows),
+      keptRows: new KeptRows((rows) => store.keepRejects(runId, rows)),
     }
     let units = await plan()
     await journal.start()
@@ -150,8 +176,10 @@ export async function runAction(
         )
       : undefined
     const result = resultWith(failure)
-    await journal.end(result.report)
-    await forgetLoads(units, result.report, context)
+    await journal.end(result.report, async () => {
+      await forgetLoads(units, result.report, context)
+      await endpoints.close()
+    })
     return result
   } catch (error) {
     return resultWith(problemOf(error, signal))

@@ -19,7 +19,9 @@ export async function runJobSql(
     const statements = node[when].filter((statement) => !isPerTable(statement))
     if (statements.length === 0) continue
     const [en, zh] = when === 'sqlBefore' ? ['before', '前置'] : ['after', '后置']
-    const ran = await journal.once([when, unit!.into.address, statements], () => unit!.into.sink.execute(statements))
+    const ran = await journal.once([when, unit!.into.address, statements], (turn) =>
+      unit!.into.sink.execute(statements, turn),
+    )
     progress.log(
       'info',
       ran

@@ -5,8 +5,10 @@ import {
   type Batch,
   type Difference,
   type DifferenceKind,
+  type TableMapping,
+  type TaskWriter,
+  type Verification,
 } from '@penstock/core'
-import type { TableMapping, TaskWriter, Verification } from '@penstock/core'
 import type { Comparison } from '../compare/comparison.ts'
 import { positionAt } from '../incremental/position.ts'
 import { pickRows, type ComparedRows, type Rows, type TaskRows } from '../run/task-rows.ts'

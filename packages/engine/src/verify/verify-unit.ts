@@ -1,5 +1,13 @@
-import { differencesLeft, formatCount, listNames, say } from '@penstock/core'
-import type { Localized, Problem, TableMapping, Verification } from '@penstock/core'
+import {
+  differencesLeft,
+  formatCount,
+  listNames,
+  say,
+  type Localized,
+  type Problem,
+  type TableMapping,
+  type Verification,
+} from '@penstock/core'
 import { comparisonOf } from '../compare/comparison.ts'
 import { Cursor } from '../incremental/cursor.ts'
 import { positionOf } from '../incremental/position.ts'

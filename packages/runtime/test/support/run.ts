@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { databaseSyncJob, type Connection, type DatabaseSync, type RejectedRow, type RunEvent } from '@penstock/core'
+import {
+  databaseSyncJob,
+  type Connection,
+  type DatabaseSync,
+  type RejectedRow,
+  type RunAction,
+  type RunEvent,
+} from '@penstock/core'
 import type { RunReport, StateEntry, StateStore } from '@penstock/core'
 import { runJob } from '@penstock/runtime'
 
@@ -38,6 +45,9 @@ export interface SyncOptions extends DatabaseSync {
   readonly jobKey?: string
   readonly runId?: string
   readonly startOver?: boolean
+  readonly action?: RunAction
+  /** For shards, beside `from` and `to`. */
+  readonly connections?: Record<string, Connection>
   readonly signal?: AbortSignal
   readonly onEvent?: (event: RunEvent) => void
 }
@@ -63,7 +73,14 @@ export async function runSync(from: Place, to: Place, options: SyncOptions = {})
     options.onEvent?.(event)
   }
   const report = await runJob(
-    { jobKey, runId, document, connections: { from: from.connection, to: to.connection }, startOver },
+    {
+      jobKey,
+      runId,
+      document,
+      connections: { from: from.connection, to: to.connection, ...options.connections },
+      startOver,
+      action: options.action,
+    },
     { store, signal: options.signal ?? new AbortController().signal, onEvent },
   )
   return { report, log, rejected: store.rejects.get(runId) ?? [] }
