@@ -2,9 +2,11 @@ import { reasonOf } from '@penstock/servers'
 import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
 import { assertContents } from './checksum.ts'
 import type { BenchOptions } from './options.ts'
-import type { Result } from './report.ts'
-import { TOOLS } from './tools/index.ts'
-import { ROUTES, SERVERS, type Measurement, type Route, type Session, type Tables } from './work.ts'
+import type { Result as AnyResult } from './report.ts'
+import { TOOLS, type ToolName } from './tools/index.ts'
+import { SERVERS, type Measurement, type Route, type Session, type Tables } from './work.ts'
+
+type Result = AnyResult<ToolName>
 
 export interface Source extends Tables {
   readonly database: ScratchDatabase
@@ -12,8 +14,12 @@ export interface Source extends Tables {
 }
 
 /** Times each tool in turn, round after round, so that a slow spell of the machine falls on them all. */
-export async function compareTools(options: BenchOptions, source: Source, signal: AbortSignal): Promise<Result[]> {
-  const route: Route = ROUTES[options.route]
+export async function compareTools(
+  route: Route,
+  options: BenchOptions,
+  source: Source,
+  signal: AbortSignal,
+): Promise<Result[]> {
   const results = options.tools.map((tool): Result => ({ tool, runs: [] }))
   await using open = new AsyncDisposableStack()
   const sessions = new Map<Result, Session>()

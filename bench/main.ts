@@ -3,25 +3,23 @@ import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
 import { assertContents, checksums } from './checksum.ts'
 import { compareTools } from './compare.ts'
 import { parseOptions, type BenchOptions } from './options.ts'
-import { formatReport } from './report.ts'
+import { formatReport, serverVersion } from './report.ts'
+import { runScenario } from './run-scenario.ts'
+import { isScenario } from './scenarios.ts'
 import { SHAPES, type Dialect } from './shapes.ts'
 import { generateRows, mirrorRows } from './source.ts'
 import { TOOLS } from './tools/index.ts'
-import { ROUTES, SERVERS, type Tables } from './work.ts'
+import { ROUTES, SERVERS, type Route, type Tables } from './work.ts'
 
-function tablesOf({ route, shape }: BenchOptions): Tables {
-  const { tables: length } = ROUTES[route]
+function tablesOf({ tables: length }: Route, { shape }: BenchOptions): Tables {
   const name = shape.replace('-', '_')
   return { shape: SHAPES[shape], tables: length > 1 ? Array.from({ length }, (_, at) => `${name}_${at + 1}`) : [name] }
 }
 
-async function serverVersion({ sql, connection }: ScratchDatabase): Promise<string> {
-  const version = /\d+(\.\d+)+/.exec((await sql('select version()'))[0]![0]!)![0]
-  return `${connection.connector === 'mysql' ? 'MariaDB' : 'Postgres'} ${version}`
-}
-
 async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<void> {
-  const { from, to } = ROUTES[options.route]
+  if (isScenario(options.route)) return runScenario(options.route, options, signal)
+  const route: Route = ROUTES[options.route as keyof typeof ROUTES]
+  const { from, to } = route
   await using cleanup = new AsyncDisposableStack()
   const databases = new Map<Dialect, ScratchDatabase>()
   for (const dialect of new Set(['mysql', from, to] as const)) {
@@ -31,7 +29,7 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
   }
 
   console.error('Generating the source rows')
-  const tables = tablesOf(options)
+  const tables = tablesOf(route, options)
   const generated = databases.get('mysql')!
   const database = databases.get(from)!
   await generateRows(generated, tables, options.rows)
@@ -41,9 +39,9 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
     await assertContents(database, tables, expected)
   }
 
-  const results = await compareTools(options, { ...tables, database, checksums: expected }, signal)
+  const results = await compareTools(route, options, { ...tables, database, checksums: expected }, signal)
   const servers = await Promise.all([...new Set([from, to])].map((dialect) => serverVersion(databases.get(dialect)!)))
-  console.log(formatReport(options, servers, results))
+  console.log(formatReport(options, servers, results, route.tables))
   if (results.some(({ tool, problem }) => problem && problem.kind !== 'not run' && !TOOLS[tool].peer)) {
     process.exitCode = 1
   }

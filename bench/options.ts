@@ -1,16 +1,19 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander'
+import { SCENARIOS } from './scenarios.ts'
 import { SHAPES, type ShapeName } from './shapes.ts'
 import { TOOLS, type ToolName } from './tools/index.ts'
 import { ROUTES } from './work.ts'
 
 export interface BenchOptions {
-  readonly route: keyof typeof ROUTES
+  /** A route, or a scenario. */
+  readonly route: string
   readonly shape: ShapeName
   readonly rows: number
   readonly repeats: number
   readonly tools: readonly ToolName[]
 }
 
+const WORK = { ...ROUTES, ...SCENARIOS }
 const MULTIPLIERS: Readonly<Record<string, number>> = { '': 1, k: 1e3, m: 1e6 }
 
 function count(text: string): number {
@@ -28,13 +31,13 @@ function toolNames(text: string): string[] {
 export function parseOptions(): BenchOptions {
   const command = new Command('npm run bench --')
     .description('Times Penstock beside the native clients and other tools, on real servers.')
-    .addArgument(new Argument('[route]').choices(Object.keys(ROUTES)).default('mysql-postgres'))
+    .addArgument(new Argument('[route]').choices(Object.keys(WORK)).default('mysql-postgres'))
     .addOption(new Option('--shape <shape>', 'the kind of table').choices(Object.keys(SHAPES)).default('orders'))
-    .option('--rows <count>', 'rows in each table (default: 1M; 100 for many-tables)', count)
+    .option('--rows <count>', 'rows in each table (default: 1M; 100 for many-tables, 10M for incremental)', count)
     .option('--repeats <count>', 'runs of each tool', count, 3)
     .option('--tools <a,b>', 'the tools to time', toolNames, Object.keys(TOOLS))
     .parse()
-  const route = command.processedArgs[0] as BenchOptions['route']
+  const route = command.processedArgs[0] as keyof typeof WORK
   const options = command.opts<Omit<BenchOptions, 'route' | 'rows'> & { rows?: number }>()
-  return { ...options, route, rows: options.rows ?? ROUTES[route].rows }
+  return { ...options, route, rows: options.rows ?? WORK[route].rows }
 }

@@ -1,10 +1,10 @@
 import { availableParallelism, cpus, totalmem } from 'node:os'
+import type { ScratchDatabase } from '@penstock/testing'
 import type { BenchOptions } from './options.ts'
-import type { ToolName } from './tools/index.ts'
-import { ROUTES, type Measurement } from './work.ts'
+import type { Measurement } from './work.ts'
 
-export interface Result {
-  readonly tool: ToolName
+export interface Result<Name extends string = string> {
+  readonly tool: Name
   readonly runs: Measurement[]
   note?: string
   /** Why it has no figures. */
@@ -19,10 +19,19 @@ export function median(values: readonly number[]): number {
 const middle = ({ runs }: Result, figure: keyof Measurement): number => median(runs.map((run) => run[figure]))
 const whole = (value: number): string => Math.round(value).toLocaleString('en')
 
-/** Markdown, ready for docs/performance.md. */
-export function formatReport(options: BenchOptions, servers: readonly string[], results: readonly Result[]): string {
+export async function serverVersion({ sql, connection }: ScratchDatabase): Promise<string> {
+  const version = /\d+(\.\d+)+/.exec((await sql('select version()'))[0]![0]!)![0]
+  return `${connection.connector === 'mysql' ? 'MariaDB' : 'Postgres'} ${version}`
+}
+
+/** Markdown, ready for docs/performance.md. Rates are given where `tables` says how many tables each run copied. */
+export function formatReport(
+  options: BenchOptions,
+  servers: readonly string[],
+  results: readonly Result[],
+  tables = 0,
+): string {
   const { route, shape, rows, repeats } = options
-  const { tables } = ROUTES[route]
   const finished = results.filter(({ problem }) => !problem)
   const floor = finished.find(({ tool }) => tool === 'floor')
   const figures = finished.map((result) => {
@@ -33,14 +42,15 @@ export function formatReport(options: BenchOptions, servers: readonly string[], 
       seconds.toFixed(2),
       `${Math.min(...times).toFixed(2)} to ${Math.max(...times).toFixed(2)}`,
       floor ? `${(seconds / middle(floor, 'seconds')).toFixed(2)}x` : '',
-      whole((rows * tables) / seconds),
+      tables > 0 ? whole((rows * tables) / seconds) : '',
       middle(result, 'cpuSeconds').toFixed(2),
       whole(middle(result, 'peakMegabytes')),
     ]
   })
   const headings = ['Tool', 'Wall s', 'Range', 'Of floor', 'Rows a second', 'CPU s', 'Peak MB']
-  const grid = [headings, headings.map(() => '---'), ...figures]
-  const widths = headings.map((_, index) => Math.max(...grid.map((cells) => cells[index]!.length)))
+  const isUsed = (_: string, index: number): boolean => index === 0 || figures.some((cells) => cells[index])
+  const grid = [headings, headings.map(() => '---'), ...figures].map((cells) => cells.filter(isUsed))
+  const widths = grid[0]!.map((_, index) => Math.max(...grid.map((cells) => cells[index]!.length)))
   return [
     `${route}, shape ${shape}, ${tables > 1 ? `${tables} tables of ` : ''}${whole(rows)} rows, median of ${repeats}.`,
     `${availableParallelism()} cores (${cpus()[0]?.model}, ${process.arch}), ${whole(totalmem() / 2 ** 30)} GB; ${servers.join('; ')}.`,

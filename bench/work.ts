@@ -34,6 +34,10 @@ export interface Tables {
 export interface Copy extends Tables {
   readonly source: ScratchDatabase
   readonly target: ScratchDatabase
+  /** Only scenarios set these, and only Penstock reads them. */
+  readonly cursor?: string
+  readonly mode?: 'upsert'
+  readonly verify?: boolean
 }
 
 export interface Measurement {

@@ -18,12 +18,14 @@ export const penstockCli: Tool = {
     const folder = await mkdtemp(join(tmpdir(), 'penstock-bench-'))
     return {
       note: `launched by Node ${version.trim()}`,
-      copy: ({ source, target, tables }) =>
+      copy: ({ source, target, tables, cursor, mode, verify }) =>
         measure({
           file: USERS_NODE,
           args: [
             LAUNCHER,
-            'sync',
+            verify ? 'verify' : 'sync',
+            ...(cursor ? [`--cursor=${cursor}`] : []),
+            ...(mode ? [`--mode=${mode}`] : []),
             `--from=${source.url}`,
             `--to=${target.url}`,
             `--tables=${tables.join(',')}`,

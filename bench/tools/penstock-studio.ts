@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { databaseSyncJob, problemText } from '@penstock/core'
 import type { Client } from '@penstock/studio/client'
@@ -10,15 +11,16 @@ import { startStudio } from './scratch-studio.ts'
 /** The end of a run is read from its record, so this does not blur the time. */
 const POLL_MS = 500
 
-async function createJob(client: Client, { source, target, tables }: Copy): Promise<string> {
+async function createJob(client: Client, { source, target, tables, cursor, mode }: Copy): Promise<string> {
+  const name = randomUUID()
   const connect = async ({ connection }: ScratchDatabase, role: string): Promise<string> =>
-    (await client.createConnection({ body: { name: `${role} of ${target.database}`, ...connection } })).id
+    (await client.createConnection({ body: { name: `${role} of ${name}`, ...connection } })).id
   const document = databaseSyncJob({
-    source: { connection: await connect(source, 'Source'), tables: tables.map((name) => ({ name })) },
-    sink: { connection: await connect(target, 'Target') },
+    source: { connection: await connect(source, 'Source'), tables: tables.map((table) => ({ name: table })), cursor },
+    sink: { connection: await connect(target, 'Target'), mode },
     settings: { parallelism: PARALLELISM },
   })
-  return (await client.createJob({ body: { name: target.database, document } })).id
+  return (await client.createJob({ body: { name, document } })).id
 }
 
 /** Time runs from the request to the run's end. CPU and memory are the worker's. */
@@ -29,7 +31,7 @@ async function copy(client: Client, work: Copy): Promise<Measurement> {
   resetPeak(pid)
   const cpuBefore = cpuSeconds(pid)
   const requested = Date.now()
-  let run = await client.startRun({ params: { id } })
+  let run = await client.startRun({ params: { id }, body: { action: { kind: work.verify ? 'verify' : 'sync' } } })
   for (let since = 0; isActive(run.status);) {
     await sleep(POLL_MS)
     const progress = await client.getRun({ params: { id: run.id }, query: { since } })

@@ -18,13 +18,16 @@ export const HASH_WORDS = 3
 const NULL_MARK = -1
 const OUTLIER_MARK = -2
 
-const stepA = (hash: number, word: number): number => rotate(Math.imul(hash ^ word, 0x9e3779b1), 15)
-const stepB = (hash: number, word: number): number => rotate(Math.imul(hash ^ rotate(word, 11), 0x85ebca77), 13)
-const stepC = (hash: number, word: number): number => rotate(Math.imul(hash ^ rotate(word, 22), 0xc2b2ae3d), 17)
-
-function rotate(word: number, bits: number): number {
-  return (word << bits) | (word >>> (32 - bits))
+/** One lane's step. The word is scrambled first, so that no change in it can be undone by one in the next. */
+function step(hash: number, word: number, first: number, second: number): number {
+  const spread = Math.imul(word, first)
+  const mixed = hash ^ Math.imul(spread ^ (spread >>> 15), second)
+  return Math.imul((mixed << 13) | (mixed >>> 19), first)
 }
+
+const stepA = (hash: number, word: number): number => step(hash, word, 0x9e3779b1, 0x85ebca77)
+const stepB = (hash: number, word: number): number => step(hash, (word << 11) | (word >>> 21), 0xc2b2ae3d, 0x27d4eb2f)
+const stepC = (hash: number, word: number): number => step(hash, (word << 22) | (word >>> 10), 0x165667b1, 0xcc9e2d51)
 
 /** Mixes a length (or mark), then that many bytes, into the hash at `at`. */
 function mix(hashes: Int32Array, at: number, view: DataView, start: number, length: number): void {

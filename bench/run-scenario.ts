@@ -1,0 +1,32 @@
+import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
+import type { BenchOptions } from './options.ts'
+import { formatReport, serverVersion, type Result } from './report.ts'
+import { SCENARIOS, type ScenarioName } from './scenarios.ts'
+import { SHAPES, type Dialect } from './shapes.ts'
+import { TOOLS } from './tools/index.ts'
+import { SERVERS } from './work.ts'
+
+/** Times a scenario's trials in turn, through each of Penstock's interfaces that was asked for. */
+export async function runScenario(name: ScenarioName, options: BenchOptions, signal: AbortSignal): Promise<void> {
+  for (const tool of options.tools.filter((candidate) => candidate === 'cli' || candidate === 'studio')) {
+    await using cleanup = new AsyncDisposableStack()
+    const servers = new Set<string>()
+    const scratch = async (dialect: Dialect): Promise<ScratchDatabase> => {
+      const database = await scratchDatabase(SERVERS[dialect])
+      cleanup.defer(database.drop)
+      servers.add(await serverVersion(database))
+      return database
+    }
+    const session = cleanup.adopt(await TOOLS[tool].open(), async (opened) => opened.close?.())
+    console.error(`Setting up ${name} for ${tool}`)
+    const trials = await SCENARIOS[name].trials({ shape: SHAPES[options.shape], rows: options.rows, session, scratch })
+    const results = trials.map(({ label }): Result => ({ tool: label, runs: [] }))
+    for (let round = 1; round <= options.repeats; round++) {
+      for (const [index, trial] of trials.entries()) {
+        signal.throwIfAborted()
+        results[index]!.runs.push(await trial.run())
+      }
+    }
+    console.log(formatReport({ ...options, route: `${name} through ${tool}` }, [...servers], results))
+  }
+}
