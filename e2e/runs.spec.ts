@@ -99,4 +99,5 @@ test('a custom query is upserted by a chosen key into a new schema', async ({ pa
       ['Lyon', '7'],
       ['Oslo', '5'],
     ])
+  await expect(runStatus(page)).toHaveText('Succeeded')
 })

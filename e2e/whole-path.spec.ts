@@ -144,6 +144,7 @@ test('a newcomer copies MariaDB into Postgres and submits a version', async ({
   await test.step('an existing table is mapped by picking and by dragging', async () => {
     await button(page, 'customers').click()
     await expect(field(page, 'Target', 'name')).toContainText('not mapped')
+    await expect(field(page, 'Target', 'town')).toContainText('Will be added')
     await field(page, 'Source', 'full_name').click()
     await field(page, 'Target', 'name').click()
     await button(page, 'Manual map').click()
@@ -180,7 +181,7 @@ test('a newcomer copies MariaDB into Postgres and submits a version', async ({
       ['001', '1000.0', '5000', 'xingyun', '', '2018-12-13 00:00:00+00', "shop's"],
       ['002', '500.0', '1000', '西安金属', null, '2018-12-15 00:00:00+00', "shop's"],
     ])
-    expect(await postgres.sql('select id, name, city from clients order by 1')).toEqual([
+    expect(await postgres.sql('select * from clients order by 1')).toEqual([
       ['1', '<b>Acme</b>', 'Lyon'],
       ['2', '星峰', '西安'],
     ])

@@ -1,6 +1,6 @@
 import { createClient, type Client } from '@penstock/studio/client'
-import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
-import { test as base, expect } from '@playwright/test'
+import { scratchDatabase, type ScratchDatabase, type ServerName } from '@penstock/testing'
+import { test as base, expect, type PlaywrightTestArgs, type TestFixture } from '@playwright/test'
 import { startStudio, type Studio } from './studio.ts'
 
 export const ADMIN = { name: 'Admin', email: 'admin@example.com', password: 'a-long-test-password' }
@@ -15,17 +15,19 @@ interface Common {
   readonly refusals: number[]
 }
 
+function scratch(server: ServerName): TestFixture<ScratchDatabase, PlaywrightTestArgs> {
+  return async ({ context }, use, info) => {
+    const database = await scratchDatabase(server)
+    await use(database)
+    // An open page would go on asking for the dropped tables. A failed test's pages stay for their screenshot.
+    if (info.status === 'passed') await Promise.all(context.pages().map((page) => page.close()))
+    await database.drop()
+  }
+}
+
 const common = base.extend<Common>({
-  mariadb: async ({}, use) => {
-    const database = await scratchDatabase('mariadb')
-    await use(database)
-    await database.drop()
-  },
-  postgres: async ({}, use) => {
-    const database = await scratchDatabase('postgres')
-    await use(database)
-    await database.drop()
-  },
+  mariadb: scratch('mariadb'),
+  postgres: scratch('postgres'),
   refusals: [
     async ({ context }, use) => {
       const errors: string[] = []

@@ -66,10 +66,12 @@ export function useTables({ connection: { id }, namespace, complete }: Place): U
 export function useTableSchema(
   { connection: { id }, namespace }: Place,
   { name, query }: SourceTable,
+  enabled = true,
 ): UseQueryResult<TableSchema> {
   const body = { ...namespace, table: { name, query } }
   return useQuery({
     ...CATALOG_CACHING,
+    enabled,
     queryKey: ['catalog', id, 'describe', body],
     queryFn: () => api.describeTable({ params: { id }, body }),
   })

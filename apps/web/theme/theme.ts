@@ -64,6 +64,7 @@ export const theme = createTheme({
     Checkbox: { defaultProps: { size: 'xs' } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ['label', 'input', 'description', 'error'] } },
     Menu: { defaultProps: { shadow: 'md', position: 'bottom-end', transitionProps: { duration: 0 } } },
+    Switch: { defaultProps: { withThumbIndicator: false } },
     Text: { defaultProps: { size: 'sm' } },
     Tooltip: {
       defaultProps: { openDelay: 250, fz: 'xs', multiline: true, maw: 380, events: { hover: true, focus: true } },

@@ -136,7 +136,7 @@ export function ConnectionForm({ saved, onSaved, onCancel }: ConnectionFormProps
           onFill={(parsed) => {
             setManifest(parsed.manifest)
             change(parsed.values)
-            if (name === '') setName(String(parsed.values.database ?? addressOf(parsed.manifest, parsed.values)))
+            if (name === '' || name === values.database) setName(String(parsed.values.database ?? name))
           }}
         />
         <TextInput

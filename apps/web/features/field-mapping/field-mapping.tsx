@@ -36,7 +36,7 @@ export function FieldMapping({ tableName, onChooseTable, ...editing }: FieldMapp
             <Box className={layout.side} w={184}>
               <TableList tables={tables} current={table.name} onChoose={onChooseTable} mark={mark} />
             </Box>
-            <TableFields key={table.name} table={table} targetManifest={target.manifest} {...editing} />
+            <TableFields key={table.name} table={table} target={target} {...editing} />
           </div>
         )
       }}

@@ -16,6 +16,8 @@ function table(...names: string[]): TableSchema {
   }
 }
 
+const names = { maxLength: 63, unit: 'bytes' } as const
+
 const mapping: TableMapping = {
   source: table('id', 'name', 'town'),
   target: table('ID', 'name', 'town', 'city'),
@@ -31,7 +33,7 @@ test('fields take the spelling of the tables, and those that name no column stay
     { source: 'Id', target: 'id' },
     { source: 'dropped', target: 'nowhere' },
   ]
-  const { fields, sources, targets } = buildFieldModel(mapping, own, { maxLength: 63, unit: 'bytes' })
+  const { fields, sources, targets } = buildFieldModel(mapping, own, names)
   expect(fields[0]).toEqual({ source: 'id', target: 'ID' })
   expect(sources.at(-1)).toMatchObject({ name: 'dropped', column: undefined })
   expect(targets.filter(({ missing }) => missing)).toMatchObject([{ name: 'nowhere' }])
@@ -42,7 +44,14 @@ test('auto-mapping keeps what was done by hand', () => {
     { source: 'town', target: 'city' },
     { target: 'name', constant: 'x' },
   ]
-  expect(withSameNames(byHand, mapping)).toEqual([...byHand, { source: 'id', target: 'ID' }])
+  expect(withSameNames(buildFieldModel(mapping, byHand, names))).toEqual([...byHand, { source: 'id', target: 'ID' }])
+})
+
+test('a column that only mapping by name would add is shown, and left out of an edit', () => {
+  const fields = ['name', 'town'].map((name) => ({ source: name, target: name, warnings: [] }))
+  const model = buildFieldModel({ ...mapping, fields }, undefined, names, table('name', 'city'))
+  expect(model.targets.filter(({ gained }) => gained)).toMatchObject([{ name: 'town' }])
+  expect(withSameNames(model)).toEqual([{ source: 'name', target: 'name' }])
 })
 
 test('a link replaces a constant and keeps the type', () => {

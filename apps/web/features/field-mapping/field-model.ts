@@ -26,27 +26,35 @@ export interface TargetRow {
   readonly warnings: readonly Localized[]
   /** A field names it, but the existing table has no such column. */
   readonly missing: boolean
+  /** The existing table lacks it, and a run adds it because the table maps by name. */
+  readonly gained: boolean
 }
 
 export interface FieldModel {
-  /** Spelt as in the two tables, so that they can be compared exactly. */
+  /** What an edit starts from: spelt as in the two tables, and without the columns that only mapping by name adds. */
   readonly fields: readonly Field[]
   readonly sources: readonly SourceRow[]
   readonly targets: readonly TargetRow[]
+  /** The pairs of the same name. */
+  readonly sameNames: readonly Field[]
 }
 
 /**
  * Joins the job's own fields with a worker's last answer. The lines come from the job, so an edit shows at once; types
- * and warnings catch up with the next answer.
+ * and warnings catch up with the next answer. The answer's target holds the columns that a run would add, so `present` says
+ * what the table has now.
  */
 export function buildFieldModel(
   mapping: TableMapping,
   own: readonly Field[] | undefined,
   names: NameRules,
+  present = mapping.target,
 ): FieldModel {
   const findSource = nameFinder(mapping.source.columns)
   const findTarget = nameFinder(mapping.target.columns)
   const targetColumn = (name: string): ColumnSchema | undefined => findTarget(name) ?? findTarget(fitName(name, names))
+  const existing = new Set(mapping.exists ? present.columns.map(({ name }) => name) : [])
+  const isGained = (name: string): boolean => !own && mapping.exists && !existing.has(name)
   const fields: readonly Field[] =
     own?.map((field) => ({
       ...field,
@@ -64,7 +72,7 @@ export function buildFieldModel(
 
   const byTarget = new Map(fields.map((field) => [field.target, field]))
   const answered = new Map(mapping.fields.map((field) => [field.target, field]))
-  const existing = mapping.exists ? mapping.target.columns.map(({ name }) => name) : []
+
   const targets = [...new Set([...existing, ...byTarget.keys()])].map((name) => {
     const column = targetColumn(name)
     const field = byTarget.get(name)
@@ -76,9 +84,11 @@ export function buildFieldModel(
       field,
       warnings: field && answer && answer.source === field.source ? answer.warnings : [],
       missing: mapping.exists && !column,
+      gained: isGained(name),
     }
   })
-  return { fields, sources, targets }
+  const sameNames = sameNameFields(mapping.source, mapping.exists ? present : undefined)
+  return { fields: fields.filter(({ target }) => !isGained(target)), sources, targets, sameNames }
 }
 
 export function withField(fields: readonly Field[], field: Field, oldTarget = field.target): Field[] {
@@ -91,11 +101,10 @@ export function withLink(fields: readonly Field[], source: string, target: strin
 }
 
 /** Adds the pairs of the same name whose two ends are free, so that work done by hand stays. */
-export function withSameNames(fields: readonly Field[], { source, target, exists }: TableMapping): Field[] {
+export function withSameNames({ fields, sameNames }: FieldModel): Field[] {
   const sources = new Set(fields.map((field) => field.source))
   const targets = new Set(fields.map((field) => field.target))
-  const pairs = sameNameFields(source, exists ? target : undefined)
-  return [...fields, ...pairs.filter((pair) => !sources.has(pair.source) && !targets.has(pair.target))]
+  return [...fields, ...sameNames.filter((pair) => !sources.has(pair.source) && !targets.has(pair.target))]
 }
 
 /** `name`, or `name_2` and so on when a field already has it. */

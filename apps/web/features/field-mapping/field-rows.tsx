@@ -99,7 +99,7 @@ export function TargetField({
         type="button"
         className={classes.pick}
         aria-pressed={picked}
-        disabled={column?.generated && !field}
+        disabled={row.gained || (column?.generated && !field)}
         onClick={onPick}
         onDoubleClick={onEdit}
         onKeyDown={({ key }) => key === 'Delete' && field && onRemove()}
@@ -116,6 +116,11 @@ export function TargetField({
           </Tooltip>
         )}
         {row.missing && <Tag tone="bad">{t.missing}</Tag>}
+        {row.gained && (
+          <Tag tone="good" title={t.gainedHelp}>
+            {t.gained}
+          </Tag>
+        )}
         {needsValue && <Tag tone="bad">{t.required}</Tag>}
         {column?.generated && <Tag>{t.generated}</Tag>}
         {field?.round && <Tag>{t.rounds}</Tag>}
@@ -124,7 +129,7 @@ export function TargetField({
         </span>
       </button>
       <span className={classes.actions}>
-        {!column?.generated && <IconButton icon={IconPencil} label={t.edit(name)} onClick={onEdit} />}
+        {!column?.generated && !row.gained && <IconButton icon={IconPencil} label={t.edit(name)} onClick={onEdit} />}
         {field && <IconButton icon={IconX} label={t.remove(name)} onClick={onRemove} />}
       </span>
     </div>

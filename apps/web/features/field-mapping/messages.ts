@@ -37,6 +37,11 @@ export const fieldMappingMessages = {
   notMapped: say('not mapped', '未映射'),
   from: (source: string) => say(`from ${source}`, `来自 ${source}`),
   missing: say('Not in the table', '表中不存在'),
+  gained: say('Will be added', '将自动添加'),
+  gainedHelp: say(
+    'Mapping by name adds this column to the table. A custom mapping does not.',
+    '自动映射时，目标表将添加该字段；改为自定义映射后则不会添加。',
+  ),
   required: say('Required', '必填'),
   generated: say('Generated', '生成列'),
   rounds: say('Rounds', '舍入'),

@@ -1,8 +1,9 @@
 import { Anchor, Box, Button, Loader, Text, Tooltip } from '@mantine/core'
-import type { Field, Manifest, Route, TableMapping } from '@penstock/core'
+import type { Field, Route, TableMapping, TableSchema } from '@penstock/core'
 import { IconLink, IconPlus, IconUnlink, IconWand } from '@tabler/icons-react'
 import type { UseQueryResult } from '@tanstack/react-query'
 import { useMemo, useState, type ReactNode } from 'react'
+import { useTableSchema, type Place } from '@/data/catalog.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { DdlDialog } from '@/features/route/ddl-dialog.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
@@ -20,12 +21,14 @@ import { MappingBoard, type Picked } from './mapping-board.tsx'
 import { fieldMappingMessages } from './messages.ts'
 
 interface TableFieldsProps extends TableInRoute {
-  readonly targetManifest: Manifest
+  readonly target: Place
   readonly onChange: (route: Route) => void
 }
 
 interface FieldEditorProps extends TableFieldsProps {
   readonly mapping: TableMapping
+  /** The target table as it is now. */
+  readonly present: TableSchema | undefined
   readonly query: UseQueryResult<TableMapping>
 }
 
@@ -33,8 +36,9 @@ function FieldEditor({
   route,
   settings,
   table,
-  targetManifest,
+  target: { manifest },
   mapping,
+  present,
   query,
   onChange,
 }: FieldEditorProps): ReactNode {
@@ -44,7 +48,7 @@ function FieldEditor({
   const [editing, setEditing] = useState<{ readonly row?: TargetRow }>()
   const [showingDdl, setShowingDdl] = useState(false)
   const own = table.writing?.fields
-  const model = useMemo(() => buildFieldModel(mapping, own, targetManifest.names), [mapping, own, targetManifest])
+  const model = useMemo(() => buildFieldModel(mapping, own, manifest.names, present), [mapping, own, manifest, present])
   const { fields } = model
   const { exists } = mapping
 
@@ -67,11 +71,7 @@ function FieldEditor({
   return (
     <>
       <div className={layout.bar}>
-        <Button
-          variant="default"
-          leftSection={<IconWand size={15} />}
-          onClick={() => setFields(withSameNames(fields, mapping))}
-        >
+        <Button variant="default" leftSection={<IconWand size={15} />} onClick={() => setFields(withSameNames(model))}>
           {t.autoMap}
         </Button>
         <Tooltip label={t.manualMapHelp} disabled={paired}>
@@ -143,7 +143,7 @@ function FieldEditor({
           model={model}
           row={editing.row}
           exists={exists}
-          manifest={targetManifest}
+          manifest={manifest}
           onApply={applyField}
           onClose={() => setEditing(undefined)}
         />
@@ -161,11 +161,13 @@ export function TableFields(props: TableFieldsProps): ReactNode {
   // The last answer stays while the next is on its way, and when it fails, so that the edit can be undone.
   const [answer, setAnswer] = useState(query.data)
   if (query.data && query.data !== answer) setAnswer(query.data)
+  const exists = answer?.exists ?? table.exists === true
+  const present = useTableSchema(props.target, { name: answer?.target.name ?? table.target }, exists)
   const stuck = !answer && query.isError && table.writing?.fields
   return (
     <div className={layout.column}>
-      <Loaded query={{ data: query.data ?? answer, error: query.error, refetch: query.refetch }}>
-        {(mapping) => <FieldEditor {...props} mapping={mapping} query={query} />}
+      <Loaded query={{ data: present.isLoading ? undefined : answer, error: query.error, refetch: query.refetch }}>
+        {(mapping) => <FieldEditor {...props} mapping={mapping} present={present.data} query={query} />}
       </Loaded>
       {stuck && (
         <div className={layout.footer}>

@@ -8,9 +8,9 @@ const routeOf = (job: DatabaseSync) => routesOf(databaseSyncJob(job))[0]!
 const tables = (...names: string[]) => names.map((name) => ({ name, kind: 'table' as const }))
 const targetNames = { maxLength: 12, unit: 'bytes' } as const
 
-test('the indexed finder agrees with findByName', () => {
+test('the indexed finder agrees with findByName', async () => {
   const name = fc.string({ unit: fc.constantFrom('a', 'A', 'b', 'İ'), maxLength: 3 })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(name), name, (names, wanted) => {
       const items = tables(...names)
       expect(nameFinder(items)(wanted)).toBe(findByName(items, wanted))

@@ -9,7 +9,7 @@ import {
   IconPencil,
   IconTrash,
 } from '@tabler/icons-react'
-import type { ReactNode } from 'react'
+import { useRef, type ReactNode } from 'react'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { treeMessages } from './messages.ts'
@@ -24,12 +24,17 @@ export interface TreeActions {
 export function NodeMenu({ node, actions }: { node?: TreeNode; actions: TreeActions }): ReactNode {
   const t = useMessages(treeMessages)
   const common = useMessages(commonMessages)
-  const { begin, duplicate } = actions
+  const trigger = useRef<HTMLButtonElement>(null)
+  const { duplicate } = actions
+  const begin = (task: TreeTask): void => {
+    trigger.current?.focus() // A dialog gives the focus back to where it was, and the menu will be gone.
+    actions.begin(task)
+  }
   const parentId = node?.id ?? null
   return (
     <Menu position="bottom-start" width={190}>
       <Menu.Target>
-        <ActionIcon size={22} aria-label={t.actionsFor(node?.name ?? t.tree)}>
+        <ActionIcon ref={trigger} size={22} aria-label={t.actionsFor(node?.name ?? t.tree)}>
           <IconDots size={16} />
         </ActionIcon>
       </Menu.Target>
