@@ -7,8 +7,9 @@ export function say(en: string, zh: string): Localized {
   return { en, zh }
 }
 
+/** With commas between thousands. `Intl` would cost every start some milliseconds. */
 export function formatCount(count: number): string {
-  return count.toLocaleString('en-US')
+  return String(Math.round(count)).replace(/\B(?=(?:\d{3})+$)/g, ',')
 }
 
 /** The first few names, for a message that must stay short whatever their number. */
