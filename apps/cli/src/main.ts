@@ -36,7 +36,10 @@ function ratio(text: string): number {
 function withEnds(command: Command): Command {
   return command
     .requiredOption('--from <url>', 'such as mysql://user:${PASSWORD}@host:3306/shop')
-    .requiredOption('--to <url>', 'such as postgres://user:${PASSWORD}@host:5432/warehouse?schema=shop')
+    .requiredOption(
+      '--to <url>',
+      'such as postgres://user:${PASSWORD}@host:5432/warehouse?schema=shop; - prints JSON Lines',
+    )
     .option('--tables <names>', 'tables or views, separated by commas (default: every table)')
     .option('--key <columns>', 'the columns that identify a row (default: the primary key)')
     .option('--parallelism <n>', 'tasks at once, over all tables', wholeNumber(1, 64))

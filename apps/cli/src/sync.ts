@@ -1,4 +1,4 @@
-import { manifestOf } from '@penstock/connectors/manifests'
+import { manifestOf } from '@penstock/connectors'
 import {
   checkJob,
   databaseSyncJob,
@@ -13,6 +13,8 @@ import { connectionFromUrl } from './connection-url.ts'
 import { execute, type Job } from './execute.ts'
 import type { RunFlags } from './flags.ts'
 import { usageError } from './usage-error.ts'
+
+const STDOUT = '-'
 
 export interface SyncFlags extends RunFlags {
   readonly from: string
@@ -60,7 +62,7 @@ function syncJob(flags: SyncFlags): Job {
   const { mode, create, onSchemaChange, cursor, lookback, splitColumn, parallelism } = flags
   const connections = {
     from: connectionFromUrl(flags.from, '--from', process.env),
-    to: connectionFromUrl(flags.to, '--to', process.env),
+    to: flags.to === STDOUT ? { connector: 'console', options: {} } : connectionFromUrl(flags.to, '--to', process.env),
   }
   const [names, keys] = [namesIn(flags.tables, '--tables'), namesIn(flags.key, '--key')]
   if (keys && !names) throw usageError('--key needs --tables, to say which tables have that key.')
@@ -93,5 +95,9 @@ function syncJob(flags: SyncFlags): Job {
 }
 
 export function sync(flags: SyncFlags): Promise<boolean> {
-  return execute(syncJob(flags), flags)
+  if (flags.to !== STDOUT) return execute(syncJob(flags), flags)
+  if (flags.json || flags.verify || flags.cursor)
+    throw usageError('--to - only prints rows. It takes no --json or --cursor, and cannot be verified.')
+  // One table after another, and every table every time.
+  return execute(syncJob({ ...flags, parallelism: 1 }), { ...flags, startOver: true })
 }

@@ -22,6 +22,21 @@ describeWith(['mariadb', 'postgres'], 'the manual’s commands', () => {
     expect(await lines(warehouse, 'select * from ods_spending')).toEqual(['7|3.75|2024-01-31'])
   })
 
+  test('--to - prints exact JSON Lines', async () => {
+    const shop = await scratch(
+      'postgres',
+      `create table t (n int8, d numeric, "a""b" text, j json, list date[], b bytea);
+       insert into t values (9007199254740993, 'NaN', E'x\\ny', E'{"k":\\n1.10}', '{2024-01-01,NULL}', 'hi'), (null, 1.50, '', 'null', null, null)`,
+    )
+    const { code, stdout } = await new Penstock().sync(shop.url, '-')
+    expect([code, ...stdout.split('\n')]).toEqual([
+      0,
+      String.raw`{"n":9007199254740993,"d":"NaN","a\"b":"x\ny","j":{"k": 1.10},"list":["2024-01-01",null],"b":"\\x6869"}`,
+      String.raw`{"n":null,"d":1.50,"a\"b":"","j":null,"list":null,"b":null}`,
+      '',
+    ])
+  })
+
   test('sync by a cursor, reload, verify and repair', async () => {
     const [shop, warehouse] = [await scratch('mariadb', ORDERS), await scratch('postgres')]
     const penstock = new Penstock()

@@ -1,10 +1,17 @@
-import type { Connection, ConnectorContext, Endpoint, Namespace, OpenEndpoint } from '@penstock/core'
-import { manifestOf } from './manifests.ts'
+import type { Connection, ConnectorContext, Endpoint, Manifest, Namespace, OpenEndpoint } from '@penstock/core'
+import { consoleManifest } from './console/manifest.ts'
+import { manifestOf as savableManifestOf } from './manifests.ts'
 
 /** Loaded on first use, so that a job pays only for the drivers it needs. */
 const implementations: Readonly<Record<string, () => Promise<{ openEndpoint: OpenEndpoint }>>> = {
+  console: () => import('./console/index.ts'),
   mysql: () => import('./mysql/index.ts'),
   postgres: () => import('./postgres/index.ts'),
+}
+
+/** Any connector's, including those that a studio's connection cannot be. */
+export function manifestOf(id: string): Manifest {
+  return id === consoleManifest.id ? consoleManifest : savableManifestOf(id)
 }
 
 export async function openEndpoint(

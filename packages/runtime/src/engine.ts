@@ -1,6 +1,5 @@
 // The engine with every connector wired in, and secrets kept out of all that it says.
-import { openEndpoint } from '@penstock/connectors'
-import { manifestOf } from '@penstock/connectors/manifests'
+import { manifestOf, openEndpoint } from '@penstock/connectors'
 import {
   PenstockError,
   toProblem,

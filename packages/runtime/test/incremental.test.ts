@@ -188,6 +188,20 @@ describeWith(['mariadb', 'postgres'], 'cursors', () => {
     expect(await lines(to, 'select id, loaded from t order by id')).toEqual(['1|monday', '2|tuesday'])
   })
 
+  test('a range reloaded into an emptied target does not hide the rows before it', async () => {
+    const from = await scratch(
+      'mariadb',
+      `${EVENTS}; insert into t values (1, 'a', '2020-01-01'), (2, 'b', '2024-01-01')`,
+    )
+    const to = await scratch('postgres')
+    const job = jobOf(from, to, BY_TIME)
+    await job.ok()
+    await to.sql('delete from t')
+    await job.ok({ kind: 'reload', from: '2024-01-01' })
+    await job.ok()
+    expect(await lines(to, 'select id from t order by id')).toEqual(['1', '2'])
+  })
+
   test('a missing or unfit cursor fails its table alone', async () => {
     const from = await scratch('mariadb', `${EVENTS}; create table bare (id int); create table wordy (at text)`)
     const to = await scratch('postgres')

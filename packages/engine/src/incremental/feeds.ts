@@ -48,8 +48,6 @@ export interface IncrementalPlan {
   readonly state: CursorState
   readonly watermark: string | undefined
   readonly window: Window | undefined
-  /** The bound, lowered to the watermark: what may be vouched for if this run is cut short. */
-  readonly safeBound: string | undefined
 }
 
 /** What an incremental run would read now. It changes nothing. */
@@ -71,9 +69,19 @@ export async function planIncrement(unit: Unit, mapping: TableMapping, context: 
     bound,
     afterCommit: (_receipt, noted) => cursors.change(unit, { bound: noted, rejected: tracker.range(true) }),
   }
-  const safeBound =
-    watermark === cursor.toTarget(state.bound) && watermark !== undefined ? state.bound : cursor.toSource(watermark)
-  return { feed, state, watermark, window, safeBound }
+  return { feed, state, watermark, window }
+}
+
+/**
+ * Lowers the bound to the watermark, before anything is written. Rows that then arrive out of order, as a reloaded
+ * range does in an emptied target, cannot make it seem that all before them are there.
+ */
+export async function lowerBound(unit: Unit, mapping: TableMapping, { cursors, settings }: RunContext): Promise<void> {
+  const cursor = new Cursor(unit, mapping, settings.timeZone)
+  const state = await cursors.get(unit)
+  const watermark = await watermarkOf(unit, mapping, cursor, state)
+  if (watermark === undefined || watermark !== cursor.toTarget(state.bound))
+    await cursors.change(unit, { bound: cursor.toSource(watermark) })
 }
 
 function parseEnd(cursor: Cursor, text: string | undefined, isLast: boolean): string | undefined {

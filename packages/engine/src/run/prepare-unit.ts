@@ -1,6 +1,6 @@
 // Settles how a unit is mapped and which rows it takes, by the run's action.
 import { hasCode, PenstockError, say, type Claim, type TableMapping } from '@penstock/core'
-import { planIncrement, reloadFeed, withColumns, type IncrementalPlan } from '../incremental/feeds.ts'
+import { lowerBound, planIncrement, reloadFeed, withColumns, type IncrementalPlan } from '../incremental/feeds.ts'
 import { targetHasRows } from '../incremental/watermark.ts'
 import { mapTable } from '../mapping/map-table.ts'
 import { evolve, schemaChangeError, type Evolution } from '../mapping/schema-change.ts'
@@ -122,8 +122,13 @@ export async function prepareFeed(
 ): Promise<Feed> {
   const { action, cursors, journal } = context
   const { mapping, evolution } = mapped
-  if (action.kind === 'verify') return verifyFeed(unit, mapping, action.deleteExtras === true, context)
-  if (action.kind === 'reload' || action.kind === 'retry-rejected') return reloadFeed(unit, mapping, action, context)
+  if (action.kind === 'verify' || action.kind === 'reload' || action.kind === 'retry-rejected') {
+    const feed = await (action.kind === 'verify'
+      ? verifyFeed(unit, mapping, action.deleteExtras === true, context)
+      : reloadFeed(unit, mapping, action, context))
+    if (unit.cursor !== undefined) await lowerBound(unit, mapping, context)
+    return feed
+  }
 
   if (first) logMapping(unit, mapped, context)
   if (unit.cursor === undefined) await checkRowsAlreadyThere(unit, context, first)
@@ -137,8 +142,8 @@ export async function prepareFeed(
   await journal.saveSchema(unit, evolution.state)
   if (unit.cursor === undefined) return {}
 
+  await lowerBound(unit, mapping, context)
   const plan = await planIncrement(evolution.unit, mapping, context)
-  await cursors.change(unit, { bound: plan.safeBound })
   logWindow(unit, plan, context)
   return plan.feed
 }
