@@ -62,7 +62,9 @@ export function incomingKeys(session: SqlSession, database: string): Promise<For
   return foreignKeys(session, database, `referenced_table_schema = ${literal(database)}`)
 }
 
-function typed(session: MysqlSession, nativeType: string, collation?: string): Omit<ColumnSchema, 'name' | 'nullable'> {
+function typed(session: MysqlSession, spelling: string, collation?: string): Omit<ColumnSchema, 'name' | 'nullable'> {
+  // MySQL 8 reports a short name that MariaDB does not take.
+  const nativeType = spelling === 'geomcollection' ? 'geometrycollection' : spelling
   const known = parseType(nativeType, collation, session.server.isMariaDb)
   return { nativeType, collation, ...(known ?? { type: { kind: 'text' }, customType: true }) }
 }

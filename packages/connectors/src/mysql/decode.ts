@@ -1,6 +1,18 @@
 // Binary-protocol rows to columns.
-import { dayNumber, fixedColumn, gatherBytes, gatherFixed, isRealDate, Magnitude, newCells } from '@penstock/core'
-import { SECONDS_PER_DAY, setMicros, viewOf, widthOf, withOutliers } from '@penstock/core'
+import {
+  dayNumber,
+  fixedColumn,
+  gatherBytes,
+  gatherFixed,
+  isRealDate,
+  Magnitude,
+  newCells,
+  SECONDS_PER_DAY,
+  setMicros,
+  viewOf,
+  widthOf,
+  withOutliers,
+} from '@penstock/core'
 import type { Batch, Cells, Column, ColumnSchema, DecimalType, LogicalType } from '@penstock/core'
 import type { FieldPacket } from 'mysql2'
 import { changedWhileReading } from '../sql/server-errors.ts'
@@ -133,7 +145,7 @@ function decodeDurations(cells: Cells, type: LogicalType): Column {
   return column
 }
 
-/** Selected as an unsigned 64-bit number. */
+/** Selected as an unsigned number, which MariaDB sends in as few as four bytes. */
 function decodeBits(cells: Cells, type: LogicalType, size: number): Column {
   const { bytes, count, starts, lengths } = cells
   const digits = newCells(new Uint8Array(count * size), count)
@@ -141,7 +153,8 @@ function decodeBits(cells: Cells, type: LogicalType, size: number): Column {
     digits.starts[row] = row * size
     digits.lengths[row] = lengths[row]! < 0 ? -1 : size
     for (let bit = 0; bit < digits.lengths[row]!; bit++) {
-      digits.bytes[(row + 1) * size - 1 - bit] = 0x30 + ((bytes[starts[row]! + (bit >> 3)]! >> (bit & 7)) & 1)
+      const byte = bit >> 3 < lengths[row]! ? bytes[starts[row]! + (bit >> 3)]! : 0
+      digits.bytes[(row + 1) * size - 1 - bit] = 0x30 + ((byte >> (bit & 7)) & 1)
     }
   }
   return gatherBytes(digits, type)
@@ -168,8 +181,8 @@ function wireFits({ kind }: LogicalType, wire: number, width: number): boolean {
   const isFloat = wire === WIRE.float || wire === WIRE.double
   const isDate = wire === WIRE.date || wire === WIRE.dateTime || wire === WIRE.timestamp
   if (wire === WIRE.null) return true
-  if (kind === 'int') return width > 0 && !isFloat
-  if (kind === 'instant' || kind === 'bits') return wire === WIRE.longLong
+  if (kind === 'int' || kind === 'bits') return width > 0 && !isFloat
+  if (kind === 'instant') return wire === WIRE.longLong
   if (kind === 'date' || kind === 'timestamp') return isDate && (kind === 'date') === (wire === WIRE.date)
   if (kind === 'float') return isFloat
   if (kind === 'decimal') return wire === WIRE.decimal

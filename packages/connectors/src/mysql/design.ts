@@ -3,7 +3,7 @@ import { ddlText, designedSchema, plainIndexes, unknownType } from '../sql/desig
 import type { SqlText } from '../sql/dialect.ts'
 import type { MysqlSession } from './session.ts'
 import { literal, quote } from './text.ts'
-import { baseName, nativeTypeFor, parseType } from './types.ts'
+import { baseName, isPortable, nativeTypeFor, parseType } from './types.ts'
 
 const MAX_KEY_BYTES = 3_072
 /** The server's 65,535, less room for NULL bits and lengths. */
@@ -139,8 +139,8 @@ export function mysqlDesigner(
     const keyed = [...wanted.primaryKey, ...wanted.uniqueKeys.flat()]
     const sameFamily = wanted.connector === 'mysql'
     for (const column of wanted.columns) {
-      const { name, type, nativeType, customType, collation } = column
-      const keepsType = sameFamily && !(customType && (type.kind !== 'uuid' || !isMariaDb))
+      const { name, type, nativeType, collation } = column
+      const keepsType = sameFamily && isPortable(column, isMariaDb)
       const chosen = types.get(name) ?? (keepsType ? nativeType : nativeTypeFor(type))
       const exact = keyed.includes(name) ? EXACT_COLLATIONS.find((candidate) => collations.has(candidate)) : undefined
       draft.columns.push(draft.typed(column, chosen, sameFamily && collations.has(collation ?? '') ? collation : exact))

@@ -19,9 +19,16 @@ function conversionOf(column: ColumnSchema): Wrapping | undefined {
   return baseName(column.nativeType) === 'year' ? ['cast(', ' as signed)'] : undefined
 }
 
+/** SQL that only MariaDB reads. */
+const onMariaDb = (sql: string): string => `/*M! ${sql} */`
+
 function geometryFrom(text: string): string {
   const srid = `if(${text} like 'SRID=%', cast(substring_index(substring(${text}, 6), ';', 1) as unsigned), 0)`
-  return `st_geomfromtext(substring_index(${text}, ';', -1), ${srid} ${LONGITUDE_FIRST})`
+  // MariaDB does not read the brackets that others put around each point of a MULTIPOINT.
+  const unbracket = onMariaDb(`, '(?<=[(,]) ?[(]([^(),]+)[)]', concat(char(92 using ascii), '1'))`)
+  const shape = `${onMariaDb('regexp_replace(')} substring_index(${text}, ';', -1) ${unbracket}`
+  // For text that it cannot read it gives NULL, with no warning. Offered the text instead, the column refuses it.
+  return `${onMariaDb('coalesce(')} st_geomfromtext(${shape}, ${srid} ${LONGITUDE_FIRST}) ${onMariaDb(`, cast(${text} as binary))`)}`
 }
 
 /** The shortest text of the largest FLOAT is above it, and the server refuses that; a double's text is exact. */

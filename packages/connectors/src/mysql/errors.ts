@@ -5,6 +5,7 @@ import { serverError, type ServerFault } from '../sql/server-errors.ts'
 
 export const DUPLICATE_KEY_NAME = 1061
 export const NO_SUCH_THREAD = 1094
+export const ROW_TOO_LARGE = 1118
 /** MariaDB's two refusals of LOAD DATA LOCAL, and MySQL's. */
 export const LOCAL_INFILE_REFUSED = [1148, 4166, 3948]
 
@@ -14,10 +15,10 @@ const NUMBERS: Readonly<Partial<Record<ServerFault, readonly number[]>>> = {
   'no-table': [1051, 1146],
   denied: [1044, 1095, 1142, 1143, 1227, 1290, 1370],
   duplicate: [1062, 1586],
-  value: [1048, 1262, 1263, 1264, 1265, 1292, 1300, 1364, 1366, 1406, 1416, 1452, 1526, 3037, 3140, 3819, 4025],
+  value: [1048, 1118, 1262, 1263, 1264, 1265, 1292, 1300, 1364, 1366, 1406, 1416, 1452, 1526, 3037, 3140, 3819, 4025],
   transient: [1040, 1053, 1158, 1159, 1160, 1161, 1203, 1205, 1213, 1226, 1317, 1412, 1927, 4031],
   full: [1021, 1114],
-  sql: [1052, 1054, 1060, 1064, 1305, 1792],
+  sql: [1052, 1054, 1055, 1060, 1064, 1111, 1140, 1222, 1241, 1242, 1248, 1267, 1305, 1582, 1690, 1792],
 }
 
 export function errorNumber(error: unknown): number | undefined {

@@ -11,7 +11,7 @@ import { serverError } from '../sql/server-errors.ts'
 import { openConnection, type DriverConnection } from './connection.ts'
 import { decodeRows } from './decode.ts'
 import { encodeLoadData, insertStatement, loadDataStatement } from './encode.ts'
-import { connectError, errorNumber, faultOf, LOCAL_INFILE_REFUSED, statementError } from './errors.ts'
+import { connectError, errorNumber, faultOf, LOCAL_INFILE_REFUSED, ROW_TOO_LARGE, statementError } from './errors.ts'
 import { resultScanner } from './packets.ts'
 
 /** Strict, but taking any date that a MySQL source can hold. The two modes that change how users' SQL reads are kept. */
@@ -67,7 +67,7 @@ export class MysqlSession implements SqlSession {
   }
 
   async execute(sql: string): Promise<number> {
-    const result = await this.call(() => this.send({ sql }))
+    const result = await this.call(() => this.sendChange(sql))
     if (Array.isArray(result)) return result.length
     // A note on an insert or update means that the server changed a value.
     if (result.warningStatus > 0 && /^(?:insert|update)/.test(sql)) await this.failOnWarnings()
@@ -77,7 +77,7 @@ export class MysqlSession implements SqlSession {
   /** Runs a statement, and takes one particular refusal to mean that it was not needed. */
   async executeUnless(errorToIgnore: number, sql: string): Promise<void> {
     await this.call(() =>
-      this.send({ sql }).catch((error: unknown) => errorNumber(error) === errorToIgnore || Promise.reject(error)),
+      this.sendChange(sql).catch((error: unknown) => errorNumber(error) === errorToIgnore || Promise.reject(error)),
     )
   }
 
@@ -123,8 +123,8 @@ export class MysqlSession implements SqlSession {
     this.destroy()
   }
 
-  destroy(): void {
-    this.lifeline.cut(new Error('closed by Penstock'))
+  destroy(reason = new Error('closed by Penstock')): void {
+    this.lifeline.cut(reason)
     this.connection.destroy()
     this.connection.stream.destroy()
   }
@@ -189,23 +189,9 @@ export class MysqlSession implements SqlSession {
     if (sql.length * 3 < limit || Buffer.byteLength(sql) < limit) return void (await this.execute(sql))
     if (batch.length === 1)
       throw serverError(this.options, 'value', `a row is larger than max_allowed_packet (${this.server.maxPacket})`)
+    const rows = rowsWhere(batch.length, () => true)
     const half = batch.length >> 1
-    await this.insert(
-      table,
-      columns,
-      takeRows(
-        batch,
-        rowsWhere(batch.length, (row) => row < half),
-      ),
-    )
-    await this.insert(
-      table,
-      columns,
-      takeRows(
-        batch,
-        rowsWhere(batch.length, (row) => row >= half),
-      ),
-    )
+    for (const part of [rows.slice(0, half), rows.slice(half)]) await this.insert(table, columns, takeRows(batch, part))
   }
 
   private async failOnWarnings(): Promise<void> {
@@ -220,6 +206,20 @@ export class MysqlSession implements SqlSession {
       promisify<PrepareStatementInfo>((done) => this.connection.prepare(sql, done)),
       true,
     )
+  }
+
+  /**
+   * InnoDB refuses a table of a few hundred columns whose fullest row might not fit a page. Where this user may lift
+   * that check, the table is made, and only a row that really is too large is refused.
+   */
+  private async sendChange(sql: string): Promise<TextRow[] | ResultSetHeader> {
+    try {
+      return await this.send({ sql })
+    } catch (error) {
+      if (errorNumber(error) !== ROW_TOO_LARGE || !/^(?:create|alter) /i.test(sql)) throw error
+      await this.send({ sql: 'set innodb_strict_mode = 0' }).catch(() => Promise.reject(error))
+      return this.send({ sql })
+    }
   }
 
   private send(options: QueryOptions): Promise<TextRow[] | ResultSetHeader> {

@@ -38,6 +38,10 @@ export const mysqlSource: SourceDialect = {
     if (kind === 'instant') return unixMicros(column.name)
     if (kind === 'bits') return `cast(${name} as unsigned)`
     if (kind === 'uuid') return `unhex(replace(${name}, '-', ''))`
+    // DOUBLE(m,d) stores -0.0001 as -0.00009999999999998899, and its text is what was meant.
+    if (column.type.kind === 'float' && column.type.bits === 64 && column.limits?.decimals !== undefined) {
+      return `concat(${name}) + 0e0`
+    }
     // Adding 0 drops the zeros of ZEROFILL.
     if (kind === 'numeric') return `${name} + 0`
     if (!isGeometry(column)) return kind === 'text' && column.customType ? `cast(${name} as char)` : name

@@ -23,6 +23,7 @@ const NATIVE_TYPE = new RegExp(
 export const LONGITUDE_FIRST = "/*!80001 , 'axis-order=long-lat' */"
 
 const DATES: ValueLimits = { outliers: ['invalid-date'] }
+const RESPELLED: ValueLimits = { respells: true }
 
 export function baseName(nativeType: string): string {
   return /^[a-z]+\d?/i.exec(nativeType)?.[0].toLowerCase() ?? ''
@@ -73,7 +74,7 @@ export function parseType(
     if (lob[2] === 'blob') return { type: { kind: 'binary' }, limits: { maxBytes } }
     return { type: { kind: 'text' }, limits: (collation?.startsWith('utf8') ?? true) ? { maxBytes } : undefined }
   }
-  if (GEOMETRY.test(name)) return { type: { kind: 'text' } }
+  if (GEOMETRY.test(name)) return { type: { kind: 'text' }, limits: RESPELLED }
   switch (name) {
     case 'char':
     case 'varchar':
@@ -89,17 +90,18 @@ export function parseType(
     case 'set': {
       // The catalog shows a character beyond its three-byte encoding as "?", so such a definition cannot be copied.
       const labels = labelsOf(match[4] ?? '')
-      if (labels.some((label) => label.includes('?'))) return { type: { kind: 'text' }, customType: true }
-      return { type: { kind: 'text' }, limits: name === 'enum' ? { labels } : undefined }
+      const limits = name === 'enum' ? { labels } : { members: labels, ...RESPELLED }
+      return { type: { kind: 'text' }, limits, customType: labels.some((label) => label.includes('?')) || undefined }
     }
     case 'year':
-      return { type: { kind: 'int', bits: 16 }, limits: { range: ['0', '2155'] } }
+      // The server would take 1 to 99 for years near 2000.
+      return { type: { kind: 'int', bits: 16 }, limits: { range: ['1901', '2155'], orZero: true } }
     case 'date':
-      return { type: { kind: 'date' }, limits: { ...DATES, range: ['0001-01-01 BC', '9999-12-31'] } }
+      return { type: { kind: 'date' }, limits: { ...DATES, range: ['0001-01-01', '9999-12-31'] } }
     case 'datetime':
       return {
         type: { kind: 'timestamp', precision },
-        limits: { ...DATES, range: ['0001-01-01 00:00:00 BC', '9999-12-31 23:59:59.999999'] },
+        limits: { ...DATES, range: ['0001-01-01 00:00:00', '9999-12-31 23:59:59.999999'] },
       }
     case 'timestamp':
       // Newer MariaDB goes on to 2106; the server itself refuses what lies beyond its own end.
@@ -121,7 +123,7 @@ export function parseType(
       return isMariaDb ? { type: { kind: 'uuid' }, customType: true } : undefined
     case 'inet4':
     case 'inet6':
-      return isMariaDb ? { type: { kind: 'text', length: 45 }, customType: true } : undefined
+      return isMariaDb ? { type: { kind: 'text', length: 45 }, limits: RESPELLED, customType: true } : undefined
     case 'vector':
       return { type: { kind: 'binary' }, customType: true }
     default:
@@ -133,6 +135,12 @@ const MAX_PRECISION = 65
 const MAX_SCALE = 30
 const MAX_VARCHAR = 16_383
 const MAX_BITS = 64
+
+/** Whether a server of the family takes another's type as it is spelled. */
+export function isPortable({ type, customType }: ColumnSchema, isMariaDb: boolean): boolean {
+  if (customType) return type.kind === 'uuid' && isMariaDb
+  return isMariaDb || !('scale' in type) || (type.scale ?? 0) <= MAX_SCALE
+}
 
 /** The nearest MySQL type that loses nothing. */
 export function nativeTypeFor(type: LogicalType): string {

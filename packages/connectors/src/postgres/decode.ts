@@ -1,19 +1,32 @@
 // Binary COPY rows to columns.
-import { fixedColumn, gatherBytes, gatherFixed, literalElement, Magnitude, makeColumn, microsAt } from '@penstock/core'
-import { newBitmap, newCells, secondsAt, setBit, setMicros, textsOf, validityOf, viewOf } from '@penstock/core'
-import { withOutliers, writeDigits, writeTimestamp } from '@penstock/core'
-import type { Cells, Column, ColumnSchema, DecimalType, LogicalType } from '@penstock/core'
+import {
+  fixedColumn,
+  gatherBytes,
+  gatherFixed,
+  literalElement,
+  makeColumn,
+  MAX_SECONDS,
+  microsAt,
+  newBitmap,
+  newCells,
+  parseDateTime,
+  secondsAt,
+  setBit,
+  setMicros,
+  textColumn,
+  textsOf,
+  validityOf,
+  viewOf,
+  withOutliers,
+  writeTimestamp,
+} from '@penstock/core'
+import type { Cells, Column, ColumnSchema, LogicalType } from '@penstock/core'
 import type { RowProtocol } from '../sql/row-tap.ts'
-import { changedWhileReading } from '../sql/server-errors.ts'
-import { COPY_HEADER, EPOCH_DAYS, EPOCH_SECONDS, INT32_MAX, INT32_MIN, NUMERIC_HEADER } from './wire.ts'
-import { NUMERIC_NEGATIVE, NUMERIC_SPECIALS, POWERS_OF_TEN } from './wire.ts'
+import { decodeDecimals, decodeNumerics } from './decode-numeric.ts'
+import { COPY_HEADER, EPOCH_DAYS, EPOCH_SECONDS, INT32_MAX, INT32_MIN } from './wire.ts'
 
 const COPY_DATA = 0x64
 const MESSAGE_HEADER = 5
-/** Counted from 1970, later times do not fit in 64 bits of microseconds. */
-const LAST_SECOND = 9_223_370_000_000
-
-const magnitude = new Magnitude()
 
 /** Reads the next length-prefixed value of each row, and moves `positions` past it. */
 function locate({ view, count, starts, lengths }: Cells, positions: Int32Array): void {
@@ -47,6 +60,22 @@ function decodeDates(cells: Cells, type: LogicalType): Column {
   return withOutliers(column, outliers)
 }
 
+function timestampText(seconds: number, micros: number, zone: string): string {
+  const text = Buffer.alloc(48)
+  return text.toString('latin1', 0, writeTimestamp(text, 0, seconds, micros, zone))
+}
+
+/** The server writes a range's instants in the session's zone, which users' SQL needs left as it is. */
+function rangesInUtc(column: Column): Column {
+  if (column.elements) return makeColumn({ ...column, elements: rangesInUtc(column.elements) })
+  const inUtc = (text: string): string => {
+    const moment = parseDateTime(text)
+    return moment ? timestampText(moment.seconds, moment.micros, '+00') : text
+  }
+  const texts = textsOf(column).map((text) => text?.replace(/(?<=")\d[^"]+(?=")/g, inUtc) ?? null)
+  return textColumn(texts, column.type)
+}
+
 function decodeTimestamps(cells: Cells, type: LogicalType): Column {
   const { count, lengths } = cells
   const column = gatherFixed(cells, type, false)
@@ -58,78 +87,10 @@ function decodeTimestamps(cells: Cells, type: LogicalType): Column {
     const seconds = secondsAt(view, row * 8)
     const micros = microsAt(view, row * 8, seconds)
     if (high === INT32_MAX || high === INT32_MIN) outliers.set(row, high > 0 ? 'infinity' : '-infinity')
-    else if (seconds + EPOCH_SECONDS <= LAST_SECOND) setMicros(view, row * 8, seconds + EPOCH_SECONDS, micros)
-    else {
-      const text = Buffer.alloc(48)
-      outliers.set(row, text.toString('latin1', 0, writeTimestamp(text, 0, seconds + EPOCH_SECONDS, micros, '')))
-    }
+    else if (seconds + EPOCH_SECONDS <= MAX_SECONDS) setMicros(view, row * 8, seconds + EPOCH_SECONDS, micros)
+    else outliers.set(row, timestampText(seconds + EPOCH_SECONDS, micros, type.kind === 'instant' ? '+00' : ''))
   }
   return withOutliers(column, outliers)
-}
-
-function decodeDecimals(cells: Cells, type: DecimalType, name: string): Column {
-  const { view, count, starts, lengths } = cells
-  const column = fixedColumn(cells, type)
-  const to = viewOf(column.data)
-  const outliers = new Map<number, string>()
-  const wholeGroups = type.scale >> 2
-  const spareDigits = type.scale & 3
-  for (let row = 0; row < count; row++) {
-    if (lengths[row]! < 0) continue
-    const start = starts[row]!
-    const sign = view.getUint16(start + 4)
-    if (sign > NUMERIC_NEGATIVE) {
-      outliers.set(row, NUMERIC_SPECIALS.get(sign) ?? 'NaN')
-      continue
-    }
-    if (view.getInt16(start + 6) > type.scale) throw changedWhileReading(name)
-    const digits = view.getInt16(start)
-    const last = view.getInt16(start + 2) + wholeGroups
-    magnitude.reset(sign === NUMERIC_NEGATIVE, 0)
-    for (let i = 0; i <= last; i++)
-      magnitude.append(10_000, i < digits ? view.getInt16(start + NUMERIC_HEADER + 2 * i) : 0)
-    if (spareDigits > 0) {
-      const group = last + 1 >= 0 && last + 1 < digits ? view.getInt16(start + NUMERIC_HEADER + 2 * (last + 1)) : 0
-      magnitude.append(POWERS_OF_TEN[spareDigits]!, (group / POWERS_OF_TEN[4 - spareDigits]!) | 0)
-    }
-    magnitude.store(to, row * 16, 16)
-  }
-  return withOutliers(column, outliers)
-}
-
-function decodeNumerics(cells: Cells, type: LogicalType): Column {
-  const { view, count, starts, lengths } = cells
-  const outliers = new Map<number, string>()
-  let most = 0
-  for (let row = 0; row < count; row++) {
-    if (lengths[row]! > 0)
-      most += 4 * Math.max(view.getInt16(starts[row]! + 2), 0) + view.getInt16(starts[row]! + 6) + 12
-  }
-  const text = newCells(new Uint8Array(most), count)
-  const out = text.bytes
-  let at = 0
-  for (let row = 0; row < count; row++) {
-    const start = starts[row]!
-    const sign = lengths[row]! < 0 ? undefined : view.getUint16(start + 4)
-    if (sign === undefined || sign > NUMERIC_NEGATIVE) {
-      if (sign !== undefined) outliers.set(row, NUMERIC_SPECIALS.get(sign) ?? 'NaN')
-      text.lengths[row] = -1
-      continue
-    }
-    const [digits, weight, scale] = [view.getUint16(start), view.getInt16(start + 2), view.getInt16(start + 6)]
-    let first = ++at
-    let point = at
-    for (let power = Math.max(weight, 0); power >= -Math.ceil(scale / 4); power--) {
-      const i = weight - power
-      at = writeDigits(out, at, i >= 0 && i < digits ? view.getInt16(start + NUMERIC_HEADER + 2 * i) : 0, 4)
-      if (power === 0) out[(point = at++)] = 0x2e
-    }
-    while (first < point - 1 && out[first] === 0x30) first++
-    if (sign === NUMERIC_NEGATIVE) out[--first] = 0x2d
-    text.starts[row] = first
-    text.lengths[row] = (scale > 0 ? point + 1 + scale : point) - first
-  }
-  return withOutliers(gatherBytes(text, type), outliers)
 }
 
 /** Cells for the `count` length-prefixed values that follow each of `runs`' starts. */
@@ -237,9 +198,10 @@ export function copyProtocol(columns: readonly ColumnSchema[]): RowProtocol {
     },
     decode: (cells, positions) => ({
       length: cells.count,
-      columns: columns.map(({ name, type }) => {
+      columns: columns.map(({ name, type, nativeType }) => {
         locate(cells, positions)
-        return decodeColumn(cells, type, name)
+        const column = decodeColumn(cells, type, name)
+        return /^tstz(?:multi)?range/.test(nativeType) ? rangesInUtc(column) : column
       }),
     }),
   }

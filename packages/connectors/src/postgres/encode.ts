@@ -1,7 +1,20 @@
 // Columns to COPY rows: add up each row's size, then fill a column at a time.
-import { bitAt, copyBytes, copyValue, isPresent, literalElement, Magnitude, makeColumn, mapLists } from '@penstock/core'
-import { microsAt, newCells, secondsAt, setMicros, textColumn, textsOf, toTextColumn } from '@penstock/core'
 import {
+  bitAt,
+  copyBytes,
+  copyValue,
+  isPresent,
+  literalElement,
+  Magnitude,
+  makeColumn,
+  mapLists,
+  microsAt,
+  newCells,
+  secondsAt,
+  setMicros,
+  textColumn,
+  textsOf,
+  toTextColumn,
   viewOf,
   widthOf,
   type Batch,

@@ -9,6 +9,8 @@ const MAX_DETAIL = 300
 /** By SQLSTATE, then by its class. */
 const FAULTS: Readonly<Record<string, ServerFault>> = {
   '08': 'transient',
+  '0A': 'sql',
+  '21': 'sql',
   '22': 'value',
   '23': 'value',
   '23505': 'duplicate',

@@ -70,7 +70,7 @@ export class PostgresSession implements SqlSession {
   }
 
   async query(sql: string): Promise<TextRow[]> {
-    return (await this.run(sql)).rows
+    return (await this.run(sql, true)).rows
   }
 
   async execute(sql: string): Promise<number> {
@@ -109,8 +109,8 @@ export class PostgresSession implements SqlSession {
     this.destroy()
   }
 
-  destroy(): void {
-    this.lifeline.cut(new Error('closed by Penstock'))
+  destroy(reason = new Error('closed by Penstock')): void {
+    this.lifeline.cut(reason)
     this.socket.destroy()
   }
 

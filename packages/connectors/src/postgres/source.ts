@@ -10,7 +10,9 @@ const ORDERED_CORRELATION = 0.9
 export function postgresSource(text: SqlText): SourceDialect {
   return {
     // Always a cast, so the bytes are what the decoder expects even if the table is altered meanwhile.
-    selectExpression: ({ name, type }) => `${quote(name)}::${wireType(type)}`,
+    // An inet's own cast would add /32 to a lone address.
+    selectExpression: ({ name, type, nativeType }) =>
+      nativeType === 'inet' ? `abbrev(${quote(name)}::inet)` : `${quote(name)}::${wireType(type)}`,
     compare: ({ name }, comparison, value) => `${quote(name)} ${comparison} ${literal(value)}`,
     isOrdered: ({ type, nativeType }) =>
       type.kind === 'text'

@@ -15,6 +15,12 @@ const temporal =
   (modifier: number): ColumnType => ({ type: { kind, precision: sizeOf(modifier) ?? 6 }, limits })
 const fixed = (type: LogicalType, limits?: ValueLimits) => (): ColumnType => ({ type, limits })
 
+export const AS_TEXT: ColumnType = { type: { kind: 'text' }, limits: { ...TEXT_LIMITS, respells: true } }
+
+function timeAsText(decimals: number | undefined): ColumnType {
+  return { ...AS_TEXT, limits: { ...AS_TEXT.limits, decimals } }
+}
+
 function numeric(modifier: number): ColumnType {
   if (modifier < 0) return { type: { kind: 'numeric' }, limits: SPECIAL }
   // The scale is a signed number in the low 11 bits.
@@ -32,6 +38,8 @@ const BUILT_IN: Readonly<Record<string, (modifier: number) => ColumnType>> = {
   float8: fixed({ kind: 'float', bits: 64 }),
   numeric,
   money: fixed({ kind: 'decimal', precision: 19, scale: 2 }),
+  text: fixed({ kind: 'text' }, TEXT_LIMITS),
+  char: fixed({ kind: 'text', length: 1 }, { noNul: true, maxBytes: 1 }),
   varchar: (modifier) => ({ type: { kind: 'text', length: sizeOf(modifier, HEADER) }, limits: TEXT_LIMITS }),
   bpchar: (modifier) => ({
     type: { kind: 'text', length: sizeOf(modifier, HEADER), fixed: true },
@@ -45,12 +53,13 @@ const BUILT_IN: Readonly<Record<string, (modifier: number) => ColumnType>> = {
   time: temporal('time'),
   timestamp: temporal('timestamp', SPECIAL),
   timestamptz: temporal('instant', SPECIAL),
+  timetz: (modifier) => timeAsText(sizeOf(modifier)),
+  // The high half of the modifier says which fields there are.
+  interval: (modifier) => timeAsText((modifier & 0xffff) <= 6 ? modifier & 0xffff : undefined),
   json: fixed({ kind: 'json' }),
   jsonb: fixed({ kind: 'json' }, TEXT_LIMITS),
   uuid: fixed({ kind: 'uuid' }),
 }
-
-export const AS_TEXT: ColumnType = { type: { kind: 'text' }, limits: TEXT_LIMITS }
 
 export function builtInType(name: string, modifier: number): ColumnType {
   return Object.hasOwn(BUILT_IN, name) ? BUILT_IN[name]!(modifier) : AS_TEXT

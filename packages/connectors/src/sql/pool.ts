@@ -15,6 +15,7 @@ export class SessionPool<Session extends SqlSession = SqlSession> {
   private readonly idle: { session: Session; since: number }[] = []
   private readonly busy = new Set<Session>()
   private readonly interrupted: string[] = []
+  private closed = false
 
   constructor(dialect: Dialect<Session>, signal: AbortSignal) {
     this.dialect = dialect
@@ -25,7 +26,7 @@ export class SessionPool<Session extends SqlSession = SqlSession> {
   private readonly interrupt = (): void => {
     for (const session of this.busy) {
       if (session.usable) this.interrupted.push(session.id)
-      session.destroy()
+      session.destroy(stoppedError())
     }
   }
 
@@ -44,6 +45,11 @@ export class SessionPool<Session extends SqlSession = SqlSession> {
       else void entry.session.end()
     }
     session ??= await this.dialect.connect()
+    // A connection that was still being made when the pool closed would keep the process alive.
+    if (this.closed) {
+      await session.end()
+      throw stoppedError()
+    }
     this.busy.add(session)
     return session
   }
@@ -84,6 +90,7 @@ export class SessionPool<Session extends SqlSession = SqlSession> {
   async close(): Promise<void> {
     this.signal.removeEventListener('abort', this.interrupt)
     if (this.interrupted.length > 0) await this.killInterrupted().catch(() => {})
+    this.closed = true
     for (const session of this.busy) this.discard(session)
     await Promise.all(this.idle.splice(0).map(({ session }) => session.end()))
   }

@@ -1,9 +1,12 @@
 import { PenstockError, say, type ColumnSchema, type Range, type Relation, type TableSchema } from '@penstock/core'
 import type { Dialect } from './dialect.ts'
 
+/** A closing semicolon and any remarks after it. One with no quote or star in it cannot end a string or a comment. */
+const ENDING = /;(?:[\s;]|--[^\n'"`$*]*(?=\n|$))*$/
+
 /** The line break ends any comment in the user's SQL. */
 export function subquery(query: string): string {
-  return `(${query.replace(/;[\s;]*$/, '')}\n)`
+  return `(${query.replace(ENDING, '')}\n)`
 }
 
 export function columnOf(table: TableSchema, name: string): ColumnSchema {

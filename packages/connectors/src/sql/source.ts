@@ -1,5 +1,14 @@
-import { say, type Batch, type ConnectorContext, type OpenRelation, type ReadRequest } from '@penstock/core'
-import type { Relation, Source, Split, SplitRequest } from '@penstock/core'
+import { say } from '@penstock/core'
+import type {
+  Batch,
+  ConnectorContext,
+  OpenRelation,
+  ReadRequest,
+  Relation,
+  Source,
+  Split,
+  SplitRequest,
+} from '@penstock/core'
 import type { SqlSession } from './dialect.ts'
 import type { SessionPool } from './pool.ts'
 import { columnOf, fromClause, rangeCondition, selectStatement } from './select.ts'

@@ -2,6 +2,8 @@
 
 const TWO_32 = 4_294_967_296
 export const MICROS_PER_SECOND = 1_000_000
+/** The most whole seconds that fit with any remainder. From 1970, they reach January of the year 294247. */
+export const MAX_SECONDS = 9_223_372_036_853
 
 /** Stores `seconds` * 1e6 + `micros`. */
 export function setMicros(view: DataView, at: number, seconds: number, micros: number): void {

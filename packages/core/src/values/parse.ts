@@ -1,9 +1,10 @@
 import { makeColumn, newBitmap, setBit, viewOf, widthOf, withOutliers, type Column } from '../batch/column.ts'
 import type { OutlierKind } from '../schema.ts'
 import { intRange, type LogicalType } from '../types.ts'
+import { elementText, jsonToLiteral } from './array-text.ts'
 import { decimalText, parseNumber, sameNumber, unscaled } from './decimal-text.ts'
 import { floatText } from './format.ts'
-import { readJson, writeJson } from './json.ts'
+import { readJson } from './json.ts'
 import type { Conversion, Misfit } from './misfit.ts'
 import { parseDateTime, parseDuration } from './parse-time.ts'
 import { storeTime } from './store-time.ts'
@@ -25,10 +26,18 @@ function nonFinite(text: string): number {
   return text.startsWith('-') ? -Infinity : Infinity
 }
 
+/** An SQL literal stays one, and nested JSON lists become one, unless the elements are JSON themselves. */
+function shapedArray(text: string, element: LogicalType): string | undefined {
+  if (/^(?:\{|\[-?\d+:)/.test(text)) return text
+  const nested = element.kind !== 'json' && /^\s*\[\s*\[/.test(text) ? readJson(text) : undefined
+  return nested === undefined ? undefined : jsonToLiteral(nested, element)
+}
+
 /** The outlier that this text is in a column of `type`, in its usual spelling. */
-function outlierText(text: string, { kind }: LogicalType): string | undefined {
+function outlierText(text: string, type: LogicalType): string | undefined {
+  const { kind } = type
   if (kind === 'decimal' || kind === 'numeric') return NON_FINITE.test(text) ? String(nonFinite(text)) : undefined
-  if (kind === 'array') return /^(?:\{|\[-?\d+:)/.test(text) ? text : undefined
+  if (kind === 'array') return shapedArray(text, type.element)
   if (kind !== 'date' && kind !== 'timestamp' && kind !== 'instant') return undefined
   if (/^-?infinity$/i.test(text)) return text.toLowerCase()
   return /^\d{4}-(?:00-\d\d|\d\d-00)(?: [\d:.]+)?$/.test(text) ? text : undefined
@@ -122,7 +131,7 @@ function numericText(
     const units = exactUnits(text, scale, digitsRange(precision), round)
     return typeof units === 'string' ? { why: units } : decimalText(units, scale)
   }
-  if (/^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(text)) return text
+  if (/^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(text)) return text.replace(/^-(?=[0.]+$)/, '')
   const number = parseNumber(text)
   return number ? decimalText(number.units, -number.exponent) : { why: 'unreadable' }
 }
@@ -143,8 +152,7 @@ function parseArrays(texts: Texts, type: Kind<'array'>, how: Conversion): Partia
     const list = text === null ? [] : readJson(text)
     if (!Array.isArray(list)) how.misfit(row, 'unreadable')
     for (const item of Array.isArray(list) ? list : []) {
-      const plain = item === null || (typeof item === 'string' && type.element.kind !== 'json')
-      items.push(plain ? item : writeJson(item))
+      items.push(elementText(item, type.element))
       rowOfItem.push(row)
     }
     offsets[row + 1] = items.length

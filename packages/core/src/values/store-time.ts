@@ -1,6 +1,6 @@
 import type { LogicalType } from '../types.ts'
 import { SECONDS_PER_DAY } from './calendar.ts'
-import { setMicros } from './micros.ts'
+import { MAX_SECONDS, setMicros } from './micros.ts'
 import type { Conversion, Misfit } from './misfit.ts'
 
 export type TimeType = Extract<
@@ -8,8 +8,6 @@ export type TimeType = Extract<
   { kind: 'date' } | { precision: number; kind: 'time' | 'timestamp' | 'instant' | 'duration' }
 >
 
-/** About the most seconds that 64 bits of microseconds hold. */
-const MAX_SECONDS = 9.22337e12
 const MICROS_PER_TICK = [1_000_000, 100_000, 10_000, 1_000, 100, 10, 1]
 
 /** Stores a reading, or an instant if `isInstant`, as row `row` of a column of `type`. Rounding never moves it later. */

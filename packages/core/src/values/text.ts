@@ -1,10 +1,29 @@
-import { bitAt, holdsText, isPresent, makeColumn, newBitmap, retype, setBit } from '../batch/column.ts'
-import { viewOf, widthOf, type Batch, type Column } from '../batch/column.ts'
+import {
+  bitAt,
+  holdsText,
+  isPresent,
+  makeColumn,
+  newBitmap,
+  retype,
+  setBit,
+  viewOf,
+  widthOf,
+  type Batch,
+  type Column,
+} from '../batch/column.ts'
 import { takeRows } from '../batch/take.ts'
 import type { LogicalType } from '../types.ts'
 import { jsonElement } from './array-text.ts'
-import { floatText, writeAscii, writeDate, writeDecimal, writeDuration, writeHex } from './format.ts'
-import { writeTimestamp, writeUuid } from './format.ts'
+import {
+  floatText,
+  writeAscii,
+  writeDate,
+  writeDecimal,
+  writeDuration,
+  writeHex,
+  writeTimestamp,
+  writeUuid,
+} from './format.ts'
 import { Magnitude } from './magnitude.ts'
 import { microsAt, secondsAt } from './micros.ts'
 

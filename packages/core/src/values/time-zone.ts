@@ -1,7 +1,7 @@
 import { SECONDS_PER_DAY } from './calendar.ts'
 
 /** The last second that `Date` can hold. */
-const MAX_SECONDS = 8.64e12
+const LAST_SECOND = 8.64e12
 
 /** Converts between instants and wall-clock readings, both in seconds since 1970. */
 export class TimeZone {
@@ -42,7 +42,7 @@ export class TimeZone {
 
   private lookUp(instant: number): number {
     this.format ??= new Intl.DateTimeFormat('en-US', { timeZone: this.name, timeZoneName: 'longOffset' })
-    const text = this.format.format(Math.max(-MAX_SECONDS, Math.min(MAX_SECONDS, instant)) * 1000)
+    const text = this.format.format(Math.max(-LAST_SECOND, Math.min(LAST_SECOND, instant)) * 1000)
     const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT([+-])(\d+):(\d+)(?::(\d+))?/.exec(text) ?? []
     return (sign === '-' ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds))
   }

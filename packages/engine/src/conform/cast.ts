@@ -1,12 +1,30 @@
 // A column to another logical type. The pairs that default mappings make have loops of their own; every other
 // pair goes through canonical text, which is exact and slower.
 import { isUtf8 } from 'node:buffer'
-import { bitAt, holdsText, intRange, isPresent, literalToJson, Magnitude, makeColumn, microsAt } from '@penstock/core'
-import { outlierKind, parseColumn, retype, SECONDS_PER_DAY, secondsAt, storeTime, textsOf } from '@penstock/core'
-import { toTextColumn, viewOf, widthOf } from '@penstock/core'
+import {
+  bitAt,
+  holdsText,
+  intRange,
+  isPresent,
+  literalToJson,
+  Magnitude,
+  makeColumn,
+  microsAt,
+  outlierKind,
+  parseColumn,
+  retype,
+  SECONDS_PER_DAY,
+  secondsAt,
+  storeTime,
+  textColumn,
+  textsOf,
+  toTextColumn,
+  viewOf,
+  widthOf,
+} from '@penstock/core'
 import type { Column, Conversion, DecimalType, IntType, LogicalType, TimeType } from '@penstock/core'
 
-type Exact = IntType | DecimalType
+export type Exact = IntType | DecimalType
 
 const magnitude = new Magnitude()
 
@@ -19,7 +37,7 @@ export const scaleOf = (type: Exact): number => (type.kind === 'int' ? 0 : type.
 /** The least and greatest whole part. */
 function wholeRange(type: Exact): readonly [bigint, bigint] {
   if (type.kind === 'int') return intRange(type)
-  const most = 10n ** BigInt(type.precision - type.scale) - 1n
+  const most = 10n ** BigInt(Math.max(type.precision - type.scale, 0)) - 1n
   return [-most, most]
 }
 
@@ -103,6 +121,23 @@ function bytesAsText(column: Column, how: Conversion): Column {
   return retype(column, { kind: 'text' })
 }
 
+/** From the canonical text of bytes that are a UUID's own sixteen, or its text. */
+function uuidText(bytes: string | null): string | null {
+  const hex = bytes?.slice(2) ?? null
+  return hex === null || hex.length === 32 ? hex : Buffer.from(hex, 'hex').toString('latin1')
+}
+
+function integersAsBits(column: Column, to: Extract<LogicalType, { kind: 'bits' }>, how: Conversion): Column {
+  const { length = Infinity, fixed } = to
+  const digits = textsOf(column).map((text, row) => {
+    if (text === null) return null
+    const bits = BigInt(text).toString(2)
+    if (bits.startsWith('-') || bits.length > length) how.misfit(row, 'out-of-range')
+    return fixed ? bits.padStart(length, '0') : bits
+  })
+  return textColumn(digits, to)
+}
+
 /** The conversion for an array's elements: a misfit among them is a misfit of its row. */
 export function forElements({ offsets }: Column, how: Conversion): Conversion {
   return {
@@ -140,6 +175,7 @@ export function cast(column: Column, to: LogicalType, how: Conversion): Column {
       return makeColumn({ ...column, type: to, elements: cast(column.elements, to.element, forElements(column, how)) })
     }
   }
+  if (from.kind === 'binary' && to.kind === 'uuid') return parseColumn(textsOf(column).map(uuidText), to, how)
   if (from.kind === 'binary') return to.kind === 'binary' ? retype(column, to) : cast(bytesAsText(column, how), to, how)
   if (from.kind === 'uuid' && to.kind === 'binary') {
     return makeColumn({
@@ -162,6 +198,7 @@ export function cast(column: Column, to: LogicalType, how: Conversion): Column {
   if (isExact(from) && isExact(to) && scaleOf(from) <= scaleOf(to) && holdsRangeOf(to, from)) {
     if (!column.outliers || to.kind === 'decimal') return widen(column, from, to)
   }
+  if (from.kind === 'int' && to.kind === 'bits') return integersAsBits(column, to, how)
   if (from.kind === 'int' && to.kind === 'int') return narrowInteger(column, from, to, how)
   if (from.kind === 'float' && to.kind === 'float' && from.bits <= to.bits) {
     return from.bits === to.bits ? column : widenFloats(column, to)

@@ -1,10 +1,25 @@
 // What a column's type and limits allow. Some servers would cut, round or pad these values and report success.
-import { floatText, isPresent, makeColumn, outlierKind, parseColumn, parseNumber, readJson } from '@penstock/core'
-import { sameNumber, textColumn, textsOf, viewOf, widthOf, writeJson } from '@penstock/core'
+import {
+  floatText,
+  isPresent,
+  makeColumn,
+  mapLiteral,
+  outlierKind,
+  parseColumn,
+  parseNumber,
+  readJson,
+  sameNumber,
+  textColumn,
+  textsOf,
+  viewOf,
+  widthOf,
+  writeJson,
+} from '@penstock/core'
 import type { Column, Conversion, Misfit, ValueLimits } from '@penstock/core'
 import { forElements } from './cast.ts'
 
 const SPACE = 0x20
+const ZERO = new DataView(new ArrayBuffer(8))
 
 function asBuffer({ data }: Column): Buffer {
   return Buffer.from(data.buffer, data.byteOffset, data.length)
@@ -31,22 +46,53 @@ function checkLengths(column: Column, limits: ValueLimits, how: Conversion): voi
   }
 }
 
+/** The column as the target would store it. A value that `store` changes is a misfit, unless it may be rounded. */
+function asStored(column: Column, how: Conversion, store: (text: string, row: number) => string): Column {
+  const texts = textsOf(column).map((text, row) => {
+    const stored = text && store(text, row)
+    if (stored !== text && !how.round) how.misfit(row, 'needs-rounding')
+    return stored
+  })
+  return textColumn(texts, column.type)
+}
+
+function withoutTrailingSpaces(text: string): string {
+  let end = text.length
+  while (text[end - 1] === ' ') end--
+  return text.slice(0, end)
+}
+
 /** A fixed-length text column drops trailing spaces. */
 function trimmed(column: Column, how: Conversion): Column {
   const { data, offsets } = column
-  let found = false
   for (let row = 0; row < column.length; row++) {
-    if (offsets[row + 1] === offsets[row] || data[offsets[row + 1]! - 1] !== SPACE) continue
-    found = true
-    if (!how.round) how.misfit(row, 'needs-rounding')
+    const end = offsets[row + 1]!
+    if (end > offsets[row]! && data[end - 1] === SPACE) return asStored(column, how, withoutTrailingSpaces)
   }
-  const trim = (text: string): string => text.slice(0, text.split('').findLastIndex((unit) => unit !== ' ') + 1)
-  return found
-    ? textColumn(
-        textsOf(column).map((text) => text && trim(text)),
-        column.type,
-      )
-    : column
+  return column
+}
+
+/** For a time or a span that travels as text. */
+function withDecimals(column: Column, decimals: number, how: Conversion): Column {
+  const cut = (fraction: string): string =>
+    /[1-9]/.test(fraction.slice(decimals + 1)) ? fraction.slice(0, decimals && decimals + 1) : fraction
+  return asStored(column, how, (text) => text.replace(/(?<=:\d\d)\.\d+/, cut))
+}
+
+/** Gives a label's place, or -1. MySQL's catalog shows a label's four-byte characters as "?". */
+function labelFinder(labels: readonly string[]): (text: string) => number {
+  const places = new Map(labels.map((label, place) => [label, place]))
+  return (text) => places.get(text) ?? places.get(text.replace(/[\u{10000}-\u{10ffff}]/gu, '?')) ?? -1
+}
+
+/** A set keeps each member once, in the order of its definition. */
+function asSets(column: Column, members: readonly string[], how: Conversion): Column {
+  const placeOf = labelFinder(members)
+  return asStored(column, how, (text, row) => {
+    const given = [...new Set(text.split(','))]
+    if (given.some((member) => placeOf(member) < 0)) how.misfit(row, 'unknown-label')
+    return given.sort((a, b) => placeOf(a) - placeOf(b)).join(',')
+  })
 }
 
 function checkNul(column: Column, how: Conversion): void {
@@ -96,38 +142,62 @@ export function isLess(a: DataView, atA: number, b: DataView, atB: number, width
   return highA === highB && width === 8 ? a.getUint32(atA, true) < b.getUint32(atB, true) : highA < highB
 }
 
-function checkRange(column: Column, range: readonly [string, string], how: Conversion): void {
+function checkRange(column: Column, range: readonly [string, string], orZero: boolean, how: Conversion): void {
   const width = widthOf(column.type)
   const ends = viewOf(parseColumn(range, column.type, { ...how, round: true, misfit: () => {} }).data)
   const view = viewOf(column.data)
   for (let row = 0; row < column.length; row++) {
-    const outside = isLess(view, row * width, ends, 0, width) || isLess(ends, width, view, row * width, width)
-    if (outside && isPresent(column.validity, row)) how.misfit(row, 'out-of-range')
+    const at = row * width
+    if (!isLess(view, at, ends, 0, width) && !isLess(ends, width, view, at, width)) continue
+    const isZero = orZero && !isLess(view, at, ZERO, 0, width) && !isLess(ZERO, 0, view, at, width)
+    if (!isZero && isPresent(column.validity, row)) how.misfit(row, 'out-of-range')
   }
+}
+
+function checkOutliers({ type, outliers }: Column, limits: ValueLimits, how: Conversion): void {
+  for (const [row, text] of outliers ?? []) {
+    const kind = outlierKind(text)
+    // A decimal of fixed size holds NaN at most, never an infinity.
+    const isEndless = kind === 'non-finite' && text !== 'NaN' && 'scale' in type && type.precision !== undefined
+    if (!limits.outliers?.includes(kind) || isEndless) how.misfit(row, kind)
+  }
+}
+
+/** The elements of an array of any shape follow the rules of their type. */
+function checkedArrays(column: Column, elements: Column, limits: ValueLimits, how: Conversion): Column {
+  const outliers = new Map<number, string>()
+  for (const [row, literal] of column.outliers ?? []) {
+    const inRow: Conversion = { ...how, misfit: (_, why) => how.misfit(row, why) }
+    const checked = (items: (string | null)[]): Column =>
+      checkLimits(parseColumn(items, elements.type, inRow), limits, inRow)
+    outliers.set(
+      row,
+      mapLiteral(literal, (items) => textsOf(checked(items))),
+    )
+  }
+  return makeColumn({ ...column, outliers, elements: checkLimits(elements, limits, forElements(column, how)) })
 }
 
 /** Reports each value that the column cannot hold. With `round`, the result has them as the target would store them. */
 export function checkLimits(given: Column, limits: ValueLimits, how: Conversion): Column {
   let column = given
   const { type } = column
-  for (const [row, text] of column.outliers ?? []) {
-    const kind = outlierKind(text)
-    // A decimal of fixed size holds NaN at most, never an infinity.
-    const isEndless = kind === 'non-finite' && text !== 'NaN' && 'scale' in type && type.precision !== undefined
-    if (!limits.outliers?.includes(kind) || isEndless) how.misfit(row, kind)
-  }
-  if (column.elements)
-    return makeColumn({ ...column, elements: checkLimits(column.elements, limits, forElements(column, how)) })
+  const { decimals, labels, members, range } = limits
+  checkOutliers(column, limits, how)
+  if (column.elements) return checkedArrays(column, column.elements, limits, how)
   if (type.kind === 'text' && type.fixed) column = trimmed(column, how)
-  if (type.kind === 'float' && (limits.finite || limits.decimals !== undefined))
+  if (type.kind === 'text' && decimals !== undefined) column = withDecimals(column, decimals, how)
+  if (type.kind === 'float' && (limits.finite || decimals !== undefined)) {
     column = checkedFloats(column, type.bits, limits, how)
+  }
+  if (members) column = asSets(column, members, how)
   if (column.offsets.length > 0) checkLengths(column, limits, how)
   if (limits.noNul) checkNul(column, how)
-  if (limits.range) checkRange(column, limits.range, how)
+  if (range) checkRange(column, range, limits.orZero === true, how)
   if (limits.doubleJsonNumbers) checkJsonNumbers(column, how)
-  if (limits.labels) {
-    const labels = new Set(limits.labels)
-    flagTexts(column, 'unknown-label', how, (text) => !labels.has(text))
+  if (labels) {
+    const placeOf = labelFinder(labels)
+    flagTexts(column, 'unknown-label', how, (text) => placeOf(text) < 0)
   }
   return column
 }

@@ -1,8 +1,9 @@
-import { isTemporal, say, type ColumnSchema, type Localized, type LogicalType } from '@penstock/core'
-import { holdsRangeOf, isDated, isExact, isSpan, scaleOf } from '../conform/cast.ts'
+import { intRange, isTemporal, say, type ColumnSchema, type Localized, type LogicalType } from '@penstock/core'
+import { holdsRangeOf, isDated, isExact, isSpan, scaleOf, type Exact } from '../conform/cast.ts'
 
 const OUT_OF_RANGE = say('Values outside the target’s range are rejected.', '超出目标类型范围的值会被拒绝。')
 const TOO_LONG = say('Values longer than the target allows are rejected.', '超过目标长度的值会被拒绝。')
+const TOO_SHORT = say('Values shorter than the target’s fixed length are rejected.', '短于目标固定长度的值会被拒绝。')
 const NOT_CONVERTIBLE = say(
   'Values that are not valid for the target’s type are rejected.',
   '无法转换为目标类型的值会被拒绝。',
@@ -17,8 +18,17 @@ function rounding(what: Localized, round: boolean): Localized {
       )
 }
 
+const UUID_BYTES: LogicalType = { kind: 'binary', length: 16, fixed: true }
 const DIGITS = say('Digits that the target has no room for', '目标类型容纳不下的位数')
 const isNumber = (type: LogicalType): boolean => isExact(type) || type.kind === 'float' || type.kind === 'numeric'
+
+/** A numeric of fixed size differs from a decimal only in how it travels. */
+function asExact(type: LogicalType): Exact | undefined {
+  if (type.kind !== 'numeric') return isExact(type) ? type : undefined
+  return type.precision === undefined
+    ? undefined
+    : { kind: 'decimal', precision: type.precision, scale: type.scale ?? 0 }
+}
 
 function numberWarnings(from: LogicalType, to: LogicalType, round: boolean): Localized[] {
   if (to.kind === 'float') {
@@ -26,16 +36,13 @@ function numberWarnings(from: LogicalType, to: LogicalType, round: boolean): Loc
     const exact = from.kind === 'float' ? from.bits <= to.bits : digits <= (to.bits === 32 ? 6 : 15)
     return exact ? [] : [rounding(DIGITS, round)]
   }
-  if (isExact(from) && isExact(to)) {
-    return [
-      ...(holdsRangeOf(to, from) ? [] : [OUT_OF_RANGE]),
-      ...(scaleOf(from) > scaleOf(to) ? [rounding(DIGITS, round)] : []),
-    ]
-  }
-  const holdsAll =
-    to.kind === 'numeric' &&
-    (to.precision === undefined || JSON.stringify(to) === JSON.stringify(from) || isExact(from))
-  return holdsAll ? [] : [OUT_OF_RANGE, rounding(DIGITS, round)]
+  if (to.kind === 'numeric' && to.precision === undefined) return []
+  const [had, has] = [asExact(from), asExact(to)]
+  if (!had || !has) return [OUT_OF_RANGE, rounding(DIGITS, round)]
+  return [
+    ...(holdsRangeOf(has, had) ? [] : [OUT_OF_RANGE]),
+    ...(scaleOf(had) > scaleOf(has) ? [rounding(DIGITS, round)] : []),
+  ]
 }
 
 function timeWarnings(from: LogicalType, to: LogicalType, round: boolean, zone: string): Localized[] {
@@ -75,19 +82,38 @@ function longest({ type, limits }: Pick<ColumnSchema, 'type' | 'limits'>): numbe
   return fixed[type.kind] ?? limits?.maxBytes ?? Infinity
 }
 
+/** The length that every value has, or 0. */
+function fixedLength(type: LogicalType): number {
+  return (type.kind === 'binary' || type.kind === 'bits') && type.fixed ? (type.length ?? 0) : 0
+}
+
+/** Whether the target holds less than its type says, as MySQL's YEAR, MEDIUMINT and TIMESTAMP do. */
+function hasNarrowerRange({ type, limits }: ColumnSchema, target: ColumnSchema): boolean {
+  const range = target.limits?.range
+  if (!range || String(range) === String(limits?.range)) return false
+  if (target.type.kind !== 'int') return target.type.kind === 'instant'
+  if (type.kind !== 'int') return type.kind !== 'boolean' || target.limits?.orZero === true
+  const [min, max] = intRange(type)
+  return min < BigInt(range[0]) || max > BigInt(range[1])
+}
+
 function typeWarnings(source: ColumnSchema, target: ColumnSchema, round: boolean, zone: string): Localized[] {
   const [from, to] = [source.type, target.type]
   if (from.kind === 'array' && to.kind === 'array') {
     return typeWarnings({ ...source, type: from.element }, { ...target, type: to.element }, round, zone)
   }
+  if (from.kind === 'uuid' && to.kind === 'binary')
+    return typeWarnings({ ...source, type: UUID_BYTES }, target, round, zone)
   if (isNumber(from) && isNumber(to)) return numberWarnings(from, to, round)
   if ((isDated(from) && isDated(to)) || (isSpan(from) && isSpan(to))) return timeWarnings(from, to, round, zone)
-  const labels = target.limits?.labels
+  const { labels, members } = target.limits ?? {}
   if (labels) return source.limits?.labels?.every((label) => labels.includes(label)) ? [] : [NOT_CONVERTIBLE]
+  if (members) return String(members) === String(source.limits?.members) ? [] : [NOT_CONVERTIBLE]
   if (to.kind === 'text' || to.kind === 'binary' || (to.kind === 'bits' && from.kind === 'bits')) {
     return [
       ...(from.kind === 'binary' && to.kind === 'text' ? [NOT_CONVERTIBLE] : []),
       ...(longest(source) > longest(target) ? [TOO_LONG] : []),
+      ...(to.kind !== 'text' && to.fixed && fixedLength(from) < fixedLength(to) ? [TOO_SHORT] : []),
       ...(from.kind === 'text' && !from.fixed && to.kind === 'text' && to.fixed
         ? [rounding(say('Trailing spaces', '末尾空格'), round)]
         : []),
@@ -104,7 +130,7 @@ export function pairWarnings(source: ColumnSchema, target: ColumnSchema, round: 
   const [had, has] = [source.limits ?? {}, target.limits ?? {}]
   if (source.nullable && !target.nullable)
     warnings.push(say('NULLs are rejected: the target is NOT NULL.', '目标字段非空，NULL 值会被拒绝。'))
-  if (target.type.kind === 'instant' && has.range && !had.range) warnings.push(OUT_OF_RANGE)
+  if (hasNarrowerRange(source, target)) warnings.push(OUT_OF_RANGE)
   if (source.type.kind === 'float' && !had.finite && has.finite) {
     warnings.push(say('NaN and infinities are rejected.', 'NaN 和无穷大会被拒绝。'))
   }
