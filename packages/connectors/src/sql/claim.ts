@@ -1,5 +1,13 @@
-import { hasCode, type Claim, type FinishedLoad, type LoadKey, type Receipt, type TableLoad } from '@penstock/core'
-import type { ColumnSchema, TableSchema } from '@penstock/core'
+import {
+  hasCode,
+  type Claim,
+  type ColumnSchema,
+  type FinishedLoad,
+  type LoadKey,
+  type Receipt,
+  type TableLoad,
+  type TableSchema,
+} from '@penstock/core'
 import { commitStaged, publishTable } from './commit.ts'
 import type { SqlSession } from './dialect.ts'
 import { fencedError, replacedName, stagingName, thinnedName, type CommitRecord, type LoadRecord } from './ledger.ts'
@@ -122,10 +130,12 @@ export class SqlClaim implements Claim {
   }
 
   private async takeOver(key: LoadKey): Promise<void> {
-    const { ledger } = this.target
+    const { dialect, ledger } = this.target
     await ledger?.raiseFence(this.session, key)
     const record = (await ledger?.read(this.session, key.table))?.find(({ id }) => id === key.id)
     if (!record) throw fencedError(key.table)
+    // A task that began after the first eviction has passed its check of the fence.
+    await evictLoad(dialect, this.session, key, record.tasks)
     this.earlier.set(key.id, record)
     if (!record.committed && record.staged.size > 0) this.partlyStaged.add(key.id)
     if (!record.committed) return

@@ -127,8 +127,10 @@ export class Ledger {
     await session.execute(`delete from ${this.table} where ${this.rowsOf(key)}`)
   }
 
-  async forget(session: SqlSession, keys: readonly Omit<LoadKey, 'fence'>[]): Promise<void> {
-    await session.execute(`delete from ${this.table} where ${keys.map((key) => `(${this.rowsOf(key)})`).join(' or ')}`)
+  /** Spares what an attempt above `fence` has taken over. */
+  async forget(session: SqlSession, keys: readonly Omit<LoadKey, 'fence'>[], fence: number): Promise<void> {
+    const loads = keys.map((key) => `(${this.rowsOf(key)})`).join(' or ')
+    await session.execute(`delete from ${this.table} where (${loads}) and fence <= ${fence}`)
   }
 
   /** Leaves the target with the user's tables alone. It fails, harmlessly, if another run is using the ledger. */

@@ -6,21 +6,29 @@ import {
   type ForeignKey,
   type LoadKey,
   type Sink,
+  type TableDesign,
+  type TableLoad,
+  type TableSchema,
+  type TaskWriter,
+  type Turn,
 } from '@penstock/core'
-import type { TableDesign, TableLoad, TableSchema, TaskWriter } from '@penstock/core'
 import { SqlClaim } from './claim.ts'
 import { Ledger } from './ledger.ts'
+import { takeOverJobSql } from './locks.ts'
 import type { SessionPool } from './pool.ts'
 import type { SqlTarget } from './target.ts'
 import { SqlTaskWriter } from './task-writer.ts'
 
 const RECORDS_PER_DELETE = 200
 const MAX_LEDGER_SET_UPS = 5
+const MAX_CLEAN_UPS = 3
 
 export class SqlSink implements Sink {
   private readonly pool: SessionPool
   private readonly context: ConnectorContext
   private opened: Promise<SqlTarget> | undefined
+  /** The highest that this run has claimed with. Records above it are a later run's. */
+  private fence = 0
 
   constructor(pool: SessionPool, context: ConnectorContext) {
     this.pool = pool
@@ -32,6 +40,7 @@ export class SqlSink implements Sink {
   }
 
   async claim(keys: readonly LoadKey[]): Promise<Claim> {
+    for (const { fence } of keys) this.fence = Math.max(this.fence, fence)
     for (let tries = 1; ; tries++) {
       const claim = new SqlClaim(await this.target(), await this.pool.acquire(), keys)
       try {
@@ -46,9 +55,12 @@ export class SqlSink implements Sink {
     }
   }
 
-  async execute(statements: readonly string[]): Promise<void> {
+  async execute(statements: readonly string[], turn: Turn): Promise<void> {
     const session = await this.pool.acquire()
     try {
+      // Confirmed with the lock in hand, so that any later run will find this connection and end it.
+      await takeOverJobSql(this.pool.dialect, session, turn.job)
+      await turn.confirm()
       for (const statement of statements) await session.query(statement)
     } finally {
       // A user's statement may have changed the session's settings.
@@ -70,14 +82,24 @@ export class SqlSink implements Sink {
   async forget(loads: readonly Omit<LoadKey, 'fence'>[]): Promise<void> {
     const ledger = (await this.opened)?.ledger
     if (!ledger) return
+    this.opened = undefined
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.cleanUp(ledger, loads)
+      } catch (error) {
+        if (!hasCode(error, 'transient', 'unreachable') || tries === MAX_CLEAN_UPS) throw error
+      }
+    }
+  }
+
+  private async cleanUp(ledger: Ledger, loads: readonly Omit<LoadKey, 'fence'>[]): Promise<void> {
     const session = await this.pool.acquireEvenIfStopped()
     try {
       for (let i = 0; i < loads.length; i += RECORDS_PER_DELETE) {
-        await ledger.forget(session, loads.slice(i, i + RECORDS_PER_DELETE))
+        await ledger.forget(session, loads.slice(i, i + RECORDS_PER_DELETE), this.fence)
       }
       await ledger.dropIfEmpty(session)
     } finally {
-      this.opened = undefined
       await session.end()
       this.pool.discard(session)
     }

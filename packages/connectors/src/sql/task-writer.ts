@@ -36,7 +36,11 @@ export class SqlTaskWriter implements TaskWriter {
       for (const statement of sink.createStaging(this.temporary, load, 'temporary')) await session.execute(statement)
     }
     await sink.begin(session, load.direct)
-    if (load.direct) await runUserSql(target.dialect, session, load, load.sqlBefore)
+    if (load.direct && load.sqlBefore?.length) {
+      // A statement that commits by itself, as MySQL's TRUNCATE does, cannot wait for the check at the end.
+      await target.ledger?.holdFence(session, load)
+      await runUserSql(target.dialect, session, load, load.sqlBefore)
+    }
     if (load.direct && load.mode === 'overwrite' && !this.temporary) await clearForOverwrite(target, session, load)
   }
 

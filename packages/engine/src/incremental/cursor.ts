@@ -48,14 +48,8 @@ export class Cursor {
     const step = cursorUnit(type) === 'seconds' ? MICROS : 1n
     const position = positionOf(this.toSource(watermark), type)
     if (position === undefined) return undefined
-    let edge = position - BigInt(this.lookback) * step
-    if (
-      type.kind === 'instant' &&
-      this.target.type.kind !== 'instant' &&
-      this.clocksGoBackAfter(Number(edge / MICROS))
-    ) {
-      edge -= BigInt(CLOCK_CHANGE_SECONDS) * MICROS
-    }
+    const margin = step === MICROS && this.isNearClockChange(Number(position / MICROS)) ? CLOCK_CHANGE_SECONDS : 0
+    const edge = position - BigInt(this.lookback + margin) * step
     const window = this.windowBetween(this.textAt(edge, type), undefined, true)
     return window.source.from === undefined ? undefined : window
   }
@@ -80,6 +74,17 @@ export class Cursor {
     if (cursorUnit(type) === 'steps') return undefined
     const { instant, wallClock } = await source.now()
     return this.parse(type.kind === 'instant' ? instant : wallClock)
+  }
+
+  /** Whether a row within the lookback of this source time may read, on either side, as if it lay before it. */
+  private isNearClockChange(seconds: number): boolean {
+    const { zone, lookback } = this
+    if (this.source.type.kind === 'instant')
+      return this.target.type.kind !== 'instant' && this.clocksGoBackAfter(seconds - lookback)
+    // A wall-clock cursor is taken to follow the job's zone.
+    const instant = zone.toInstant(seconds)
+    if (instant === undefined) return false
+    return this.clocksGoBackAfter(instant - lookback) || zone.toWallClock(instant - lookback) < seconds - lookback
   }
 
   /** Later instants would then read earlier than this one does. */

@@ -3,11 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { hasCode, PenstockError, say, toProblem } from '@penstock/core'
 import type { Claim, LoadKey, Problem, Receipt } from '@penstock/core'
 import { setBound } from '../incremental/set-bound.ts'
+import { targetHasRows } from '../incremental/watermark.ts'
 import { describeAgain, relationOf, type Unit } from '../plan/units.ts'
 import { verifyUnit } from '../verify/verify-unit.ts'
 import type { RunContext } from './context.ts'
 import { loadUnit, type Loaded } from './load-unit.ts'
-import { reportDone, reportFailed, reportSkipped, reportVerified } from './outcomes.ts'
+import { reportDone, reportFailed, reportSkipped, reportVerified, retryNotice } from './outcomes.ts'
 import { isUpToDate, mapUnit } from './prepare-unit.ts'
 import { NOTHING } from './receipts.ts'
 import { OverErrorLimit } from './rejects.ts'
@@ -130,10 +131,12 @@ class GroupRun {
     }
     const staged = loaded.filter(([, { load }]) => !load.direct)
     for (const [unit] of staged) progress.update(unit, { status: 'committing' })
+    if (!claim.recorded) for (const [, { load }] of staged) await journal.beginCommit(load.id)
     if (staged.length > 0)
       await context.inSlot(() => claim.commit(staged.map(([, { load, receipt }]) => ({ load, receipt }))))
     for (const [unit, { load, receipt, feed, bound }] of loaded) {
       if (!claim.recorded) await journal.saveLoad(load.id, { commit: receipt })
+      this.noteLanded(unit, receipt)
       await feed.afterCommit?.(receipt, bound)
       if (feed.verifier) reportVerified(progress, unit, feed.verifier.result(receipt.written))
       else reportDone(progress, unit, receipt)
@@ -144,9 +147,11 @@ class GroupRun {
   private async unlessCommitted(unit: Unit, key: LoadKey, claim: Claim): Promise<Unit | undefined> {
     const { journal, progress, action } = this.context
     const repeatable = isRepeatable(unit, this.context)
-    const receipt = claim.recorded ? claim.committed.get(key.id) : journal.load(key.id).commit
+    // The journal speaks for attempts that could keep no record, whatever this one can.
+    const receipt = claim.committed.get(key.id) ?? journal.load(key.id).commit ?? (await this.forgotten(unit, key))
     if (receipt === 'started' && !repeatable) throw unknownOutcome(unit)
     if (receipt === undefined || receipt === 'started') return unit
+    this.noteLanded(unit, receipt)
     // A load that compares writes only what is still lacking. And only a crash holds a repeatable one back, so
     // that one table which always fails does not leave the others stale.
     const compares = unit.cursor !== undefined || action.kind !== 'sync'
@@ -154,9 +159,25 @@ class GroupRun {
     else if (!compares && (journal.crashed || !repeatable)) reportSkipped(progress, unit, receipt)
     else {
       await claim.reopen(key)
+      await journal.saveLoad(key.id, {})
       return describeAgain(unit)
     }
     return undefined
+  }
+
+  /** A commit whose record a run dropped just before it died. The target wins, if it has been emptied since. */
+  private async forgotten(unit: Unit, key: LoadKey): Promise<Receipt | undefined> {
+    const receipt = this.context.journal.landed(key.id)
+    if (!receipt || !unit.existing) return undefined
+    const mayHaveRows = targetHasRows(unit).catch(
+      (error: unknown) => hasCode(error, 'denied', 'invalid') || Promise.reject(error),
+    )
+    return (await mayHaveRows) || receipt.written === 0 ? receipt : undefined
+  }
+
+  private noteLanded(unit: Unit, receipt: Receipt): void {
+    const { journal } = this.context
+    if (!isRepeatable(unit, this.context)) journal.noteLanded(journal.loadId(unit), receipt)
   }
 
   /** Whether to try again. If not, every unit has its last report. */
@@ -173,11 +194,7 @@ class GroupRun {
     const wait = RETRY_SECONDS[this.retries]
     if (passes && wait !== undefined) {
       this.retries++
-      progress.logTable(
-        first,
-        'warn',
-        say(`${problem.message.en} Trying again in ${wait} s.`, `${problem.message.zh}${wait} 秒后重试。`),
-      )
+      progress.logTable(first, 'warn', retryNotice(problem, wait))
       return true
     }
     // After a fault that may pass, staging stays for the next run.
@@ -185,6 +202,8 @@ class GroupRun {
     if (claim && !claim.recorded && hasCode(error, 'rejected', 'server', 'denied', 'query')) {
       for (const { id } of this.keys) await journal.saveLoad(id, {})
     }
+    if (claim?.recorded && landed?.size === 0 && hasCode(error, 'query', 'server') && (await this.targetAppeared()))
+      return true
     if (problem.code === 'rejected' && !(error instanceof OverErrorLimit) && this.canSearchForRows()) {
       this.careful = true
       progress.logTable(
@@ -196,6 +215,13 @@ class GroupRun {
     }
     for (const [i, unit] of this.units.entries()) this.settle(unit, this.keys[i], problem, landed)
     return false
+  }
+
+  /** Whether another job has created the table since this one planned to. */
+  private async targetAppeared(): Promise<boolean> {
+    const [first] = this.units as [Unit]
+    const exists = ({ existing, replaces }: Unit): boolean => existing !== undefined || replaces
+    return !exists(first) && describeAgain(first).then(exists, () => false)
   }
 
   private canSearchForRows(): boolean {

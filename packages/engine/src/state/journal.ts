@@ -2,7 +2,7 @@
 // ask about, and holds the fence.
 import { randomUUID } from 'node:crypto'
 import { PenstockError, say } from '@penstock/core'
-import type { Receipt, RunReport, RunRequest, Split, StateStore } from '@penstock/core'
+import type { Receipt, RunReport, RunRequest, Split, StateStore, Turn } from '@penstock/core'
 import type { SchemaState } from '../mapping/schema-change.ts'
 import { shortHash, type Unit } from '../plan/units.ts'
 import { Entries } from './entries.ts'
@@ -17,6 +17,8 @@ interface RunState {
   /** Hashes of the users' statements that this lineage has run. */
   readonly sqlDone: readonly string[]
   readonly finishedRuns: number
+  /** By load id, the appends of a run that had landed every table and begun to drop the target's records. */
+  readonly landed?: Readonly<Record<string, Receipt>>
   readonly report?: RunReport
 }
 
@@ -46,12 +48,15 @@ export class Journal {
   /** Each kind of action has runs of its own, so that it leaves an interrupted sync as it is. */
   private readonly runKey: string
   private readonly loadFolder: string
+  private readonly jobKey: string
+  private readonly landings = new Map<string, Receipt>()
   private readonly previous: RunState | undefined
   private state: RunState
 
-  private constructor(entries: Entries, { runId, startOver, action }: RunRequest) {
+  private constructor(entries: Entries, { jobKey, runId, startOver, action }: RunRequest) {
     const kind = action?.kind ?? 'sync'
     this.entries = entries
+    this.jobKey = jobKey
     this.runKey = `${kind}/run`
     this.loadFolder = `${kind}/load/`
     const previous = entries.get(this.runKey) as RunState | undefined
@@ -68,6 +73,7 @@ export class Journal {
       lineage: goesOn ? previous.lineage : randomUUID(),
       sqlDone: goesOn ? previous.sqlDone : [],
       finishedRuns: previous?.finishedRuns ?? 0,
+      landed: goesOn ? previous.landed : undefined,
     }
   }
 
@@ -99,11 +105,15 @@ export class Journal {
   }
 
   /** Runs `work` unless this lineage already has, since it may clear rows that a resumed run will not load again. */
-  async once(what: unknown, work: () => Promise<void>): Promise<boolean> {
+  async once(what: unknown, work: (turn: Turn) => Promise<void>): Promise<boolean> {
     const key = shortHash(what)
     if (this.state.sqlDone.includes(key)) return false
     await this.confirm()
-    await work()
+    await work({ job: this.jobKey, confirm: () => this.confirm() }).catch(async (error: unknown) => {
+      // If a later run ended the connection, that is the reason to give.
+      await this.confirm()
+      throw error
+    })
     await this.change({ sqlDone: [...this.state.sqlDone, key] })
     return true
   }
@@ -125,6 +135,22 @@ export class Journal {
     return this.entries.put(this.loadFolder + id, state)
   }
 
+  /** For a target that keeps no records, and so no fence: only this check keeps a replaced run from committing. */
+  async beginCommit(id: string): Promise<void> {
+    await this.confirm()
+    await this.saveLoad(id, { commit: 'started' })
+    await this.confirm()
+  }
+
+  /** Notes a load that must not be done twice, for the time when the target's record of it is being dropped. */
+  noteLanded(id: string, receipt: Receipt): void {
+    this.landings.set(id, receipt)
+  }
+
+  landed(id: string): Receipt | undefined {
+    return this.state.landed?.[id]
+  }
+
   schema(unit: Unit): SchemaState | undefined {
     return this.entries.get(schemaKey(unit)) as SchemaState | undefined
   }
@@ -133,9 +159,13 @@ export class Journal {
     return this.entries.put(schemaKey(unit), state)
   }
 
-  async end(report: RunReport): Promise<void> {
-    if (report.status !== 'succeeded') return this.change({ status: 'ended' })
-    await this.change({ status: 'finished', report, finishedRuns: this.state.finishedRuns + 1 })
+  /** A run has finished only once `cleanUp` has: whoever sees it die before then will run it again. */
+  async end(report: RunReport, cleanUp: () => Promise<void>): Promise<void> {
+    // Even a run that has been replaced clears up: it may have set the ledger up again.
+    if (report.status !== 'succeeded') return this.change({ status: 'ended' }).finally(cleanUp)
+    if (this.landings.size > 0) await this.change({ landed: Object.fromEntries(this.landings) })
+    await cleanUp()
+    await this.change({ status: 'finished', report, finishedRuns: this.state.finishedRuns + 1, landed: undefined })
     await this.entries.removeUnder(this.loadFolder)
   }
 
