@@ -87,7 +87,10 @@ function firstRoute(document: JobDocument): Route {
 async function mappingOf(unit: Unit, { timeZone }: JobSettings): Promise<TableMapping> {
   const evolution = await evolve(unit, undefined)
   const mapping = await mapTable(evolution.unit, timeZone)
-  return { ...mapping, notices: [...evolution.changes, ...mapping.notices] }
+  const added = evolution.alter
+    .map(({ name }) => name)
+    .filter((name) => !unit.existing?.columns.some((column) => column.name === name))
+  return { ...mapping, added, notices: [...evolution.changes, ...mapping.notices] }
 }
 
 type Answers = {

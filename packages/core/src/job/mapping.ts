@@ -16,6 +16,8 @@ export interface TableMapping {
   /** The table as it is, or as it will be created. */
   readonly target: TableSchema
   readonly exists: boolean
+  /** Columns of `target` that it does not have yet, and that a run would add. */
+  readonly added?: readonly string[]
   /** The statements that create it, when it does not exist. */
   readonly ddl?: string
   readonly fields: readonly MappedField[]

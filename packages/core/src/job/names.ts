@@ -48,3 +48,16 @@ export function findByName<Item extends { readonly name: string }>(
   const alike = items.filter((item) => item.name.toLowerCase() === name.toLowerCase())
   return alike.length === 1 ? alike[0] : undefined
 }
+
+/** Whether `name` fits a pattern of `*` and `?`, in time that grows only with their lengths. */
+export function fitsPattern(pattern: string, name: string): boolean {
+  const letters = Array.from(name)
+  let ends = [true, ...letters.map(() => false)]
+  for (const sign of pattern) {
+    const first = ends.indexOf(true)
+    ends = ends.map((_, i) =>
+      sign === '*' ? first >= 0 && i >= first : i > 0 && ends[i - 1]! && (sign === '?' || sign === letters[i - 1]),
+    )
+  }
+  return ends.at(-1)!
+}

@@ -59,19 +59,6 @@ function missingTable(name: string, { address }: SourceEnd, tables: readonly Tab
   }
 }
 
-/** Whether `name` fits a pattern of `*` and `?`, in time that grows only with their lengths. */
-export function fitsPattern(pattern: string, name: string): boolean {
-  const letters = Array.from(name)
-  let ends = [true, ...letters.map(() => false)]
-  for (const sign of pattern) {
-    const first = ends.indexOf(true)
-    ends = ends.map((_, i) =>
-      sign === '*' ? first >= 0 && i >= first : i > 0 && ends[i - 1]! && (sign === '?' || sign === letters[i - 1]),
-    )
-  }
-  return ends.at(-1)!
-}
-
 function tablesIn(
   node: SourceNode,
   listed: readonly TableSummary[],

@@ -173,7 +173,7 @@ export async function loadUnit(unit: Unit, attempt: Attempt, context: RunContext
       progress.logTable(
         unit,
         'info',
-        say(`resuming: ${done} of ${all} splits are already staged.`, `断点续传：${all} 个切片中已有 ${done} 个完成。`),
+        say(`resuming: ${done} of ${all} splits are already staged.`, `断点续传：${all} 个切分中已有 ${done} 个完成。`),
       )
     }
     const tasks = splits
