@@ -109,13 +109,19 @@ export class MysqlSession implements SqlSession {
     connection.unprepare(sql)
   }
 
-  async load(table: string, columns: readonly ColumnSchema[], batches: Batches): Promise<void> {
-    const hasInstants = columns.some(({ type }) => type.kind === 'instant')
-    if (hasInstants) await this.execute(`set time_zone = '+00:00'`)
-    if (!(this.server.localInfile && (await this.loadData(table, columns, batches)))) {
+  load(table: string, columns: readonly ColumnSchema[], batches: Batches): Promise<void> {
+    return this.keepingInstants(columns, async () => {
+      if (this.server.localInfile && (await this.loadData(table, columns, batches))) return
       for await (const batch of batches) await this.insert(table, columns, batch)
-    }
-    if (hasInstants) await this.execute('set time_zone = default')
+    })
+  }
+
+  /** The server passes a TIMESTAMP through the session's zone, where two instants may read alike, so this is in UTC. */
+  async keepingInstants(columns: readonly ColumnSchema[], work: () => Promise<void>): Promise<void> {
+    if (!columns.some(({ type }) => type.kind === 'instant')) return work()
+    await this.execute(`set time_zone = '+00:00'`)
+    await work()
+    await this.execute('set time_zone = default')
   }
 
   async end(): Promise<void> {

@@ -104,6 +104,10 @@ export class PostgresSession implements SqlSession {
     })
   }
 
+  keepingInstants(_columns: readonly ColumnSchema[], work: () => Promise<void>): Promise<void> {
+    return work()
+  }
+
   async end(): Promise<void> {
     if (this.usable) await this.client.end().catch(() => {})
     this.destroy()
