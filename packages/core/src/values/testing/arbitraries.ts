@@ -79,7 +79,9 @@ export function valuesOf(type: LogicalType): fc.Arbitrary<string> {
         ? decimals(type.precision, type.scale ?? 0)
         : fc.nat(60).chain((scale) => decimals(80, scale))
     case 'text':
-      return fc.string({ unit: characters, maxLength: type.length ?? 300, size: 'max' })
+      return fc
+        .string({ unit: characters, maxLength: type.length ?? 300, size: 'max' })
+        .map((text) => (type.fixed ? text.replace(/ +$/, '') : text))
     case 'binary':
       return fc
         .uint8Array({ maxLength: 300, size: 'max' })

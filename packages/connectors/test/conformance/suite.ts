@@ -1,0 +1,27 @@
+import { describeWith } from '@penstock/testing/vitest'
+import { test } from 'vitest'
+import { Bench, type Checks } from './bench.ts'
+import type { Driver } from './driver.ts'
+import { SINK_CHECKS } from './sink-checks.ts'
+import { SOURCE_CHECKS } from './source-checks.ts'
+import { SQL_CHECKS } from './sql-checks.ts'
+
+export const CHECKS: Checks = { ...SOURCE_CHECKS, ...SINK_CHECKS, ...SQL_CHECKS }
+
+export async function runCheck(driver: Driver, name: string): Promise<void> {
+  const bench = new Bench(await driver.create())
+  try {
+    await bench.open()
+    await CHECKS[name]!(bench)
+  } finally {
+    await bench.close()
+  }
+}
+
+/** Holds a connector to the contract, against a real server. */
+export function describeConformance(driver: Driver): void {
+  describeWith(driver.needs, `${driver.name} conformance`, () => {
+    const names = Object.keys(CHECKS).filter((name) => driver.hasSql || !(name in SQL_CHECKS))
+    for (const name of names) test(name, () => runCheck(driver, name))
+  })
+}
