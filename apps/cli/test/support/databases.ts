@@ -1,0 +1,1 @@
+export * from '../../../../packages/runtime/test/support/databases.ts'
