@@ -28,11 +28,16 @@ export function checkedConnection(connector: string, options: ConnectionOptions)
   return { connector, options: parseOrThrow(manifestOf(connector).options, readFiles(connector, options)) }
 }
 
+/** An unescaped # / or ? ends the login early, and the rest of the password is then read as something else. */
+function hasSpiltPassword({ hash, pathname, username, search, searchParams }: URL): boolean {
+  return hash !== '' || pathname.includes('@') || (!username && !searchParams.has('user') && search.includes('@'))
+}
+
 /** `what` names the URL in errors, which never quote it, since it may hold a password. */
 export function connectionFromUrl(text: string, what: string, variables: Variables): Connection {
   const url = URL.parse(fillUrl(text, variables).replace(/^jdbc:/i, ''))
   const manifest = manifests.find(({ urlSchemes }) => urlSchemes.includes(url?.protocol.slice(0, -1) ?? ''))
-  if (!url || !manifest || url.hash || url.pathname.includes('@')) {
+  if (!url || !manifest || hasSpiltPassword(url)) {
     const schemes = manifests.map(({ urlSchemes }) => `${urlSchemes[0]}://`).join(' or ')
     throw usageError(
       `${what} is not a connection URL. Write it as ${schemes}user:password@host:port/database. ` +

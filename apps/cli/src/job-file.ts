@@ -59,7 +59,13 @@ function parseText(text: string, variables: Variables): unknown {
       node.value = filled !== node.value && NUMBER_KEYS.has(path.at(-1) ?? '') ? Number(filled) : filled
     },
   })
-  return document.toJS()
+  try {
+    return document.toJS()
+  } catch {
+    throw usageError(
+      'The file is not valid YAML: an alias has no anchor, or there are too many. Quote a value that starts with *.',
+    )
+  }
 }
 
 function readJob(path: string, given: Variables): Job {

@@ -82,7 +82,7 @@ function upsertStatements(target: SqlTarget, merge: Merge): string[] {
  * `staged` lists parents first. Overwrite empties a table and fills it, unless rows elsewhere still refer to it:
  * then it is merged by key, so that nothing cascades.
  */
-export async function applyStaged(target: SqlTarget, session: SqlSession, staged: readonly Staged[]): Promise<void> {
+async function applyInOrder(target: SqlTarget, session: SqlSession, staged: readonly Staged[]): Promise<void> {
   const { sink } = target.dialect
   const loads = staged.map(({ load }) => load)
   const overwritten = loads.filter(({ mode }) => mode === 'overwrite')
@@ -115,4 +115,9 @@ export async function applyStaged(target: SqlTarget, session: SqlSession, staged
     await sink.executeDelete(session, sink.deleteWhere(merge.target, isMissing))
   }
   if (together && sink.uncheckedTogether) for (const load of loads) await checkReferences(target, session, load.target)
+}
+
+export function applyStaged(target: SqlTarget, session: SqlSession, staged: readonly Staged[]): Promise<void> {
+  const columns = staged.flatMap(({ load }) => load.target.columns)
+  return session.keepingInstants(columns, () => applyInOrder(target, session, staged))
 }

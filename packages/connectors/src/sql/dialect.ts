@@ -28,6 +28,8 @@ export interface SqlSession {
   read(sql: string, columns: readonly ColumnSchema[]): AsyncIterable<Batch>
   /** Bulk-loads into a quoted table, and fails unless the server took every row unchanged. */
   load(table: string, columns: readonly ColumnSchema[], batches: Batches): Promise<void>
+  /** Runs statements that move or compare these columns between tables, so that no time zone can alter an instant. */
+  keepingInstants(columns: readonly ColumnSchema[], work: () => Promise<void>): Promise<void>
   end(): Promise<void>
   /** Calls in flight fail with `reason`. */
   destroy(reason?: Error): void

@@ -12,8 +12,7 @@ export function removedName(loadId: string): string {
   return `${stagingName(loadId)}_gone`
 }
 
-/** Deletes one row of the target for each row of the temporary table. */
-export async function removeRows(
+async function deleteMatches(
   target: SqlTarget,
   session: SqlSession,
   load: TableLoad,
@@ -52,4 +51,14 @@ export async function removeRows(
   await session.execute(
     `insert into ${text.table(table.name)} (${all.join(', ')}) ${sink.insertOptions} select ${all.join(', ')} from ${kept}`,
   )
+}
+
+/** Deletes one row of the target for each row of the temporary table. */
+export function removeRows(
+  target: SqlTarget,
+  session: SqlSession,
+  load: TableLoad,
+  columns: readonly string[],
+): Promise<void> {
+  return session.keepingInstants(load.target.columns, () => deleteMatches(target, session, load, columns))
 }

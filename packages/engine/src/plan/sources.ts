@@ -1,5 +1,6 @@
 // Finds the tables that a source node means, in each of its shards.
 import {
+  fitsPattern,
   listNames,
   repeatedNames,
   say,
