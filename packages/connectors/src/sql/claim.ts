@@ -146,10 +146,10 @@ export class SqlClaim implements Claim {
   }
 
   /** The target wins over the record: the table may never have been renamed, or have been dropped or emptied since. */
-  private async stillHolds({ table }: LoadKey, { written, renamedFrom }: CommitRecord): Promise<boolean> {
+  private async stillHolds({ table }: LoadKey, { written, renamedFrom, ranSqlAfter }: CommitRecord): Promise<boolean> {
     if (renamedFrom !== undefined && (await this.firstRow(renamedFrom)) !== 'no-table') return false
     const found = await this.firstRow(table)
-    return found === 'no-row' ? written === 0 : found !== 'no-table'
+    return found === 'no-row' ? written === 0 || ranSqlAfter === true : found !== 'no-table'
   }
 
   private async firstRow(table: string): Promise<'row' | 'no-row' | 'no-table' | 'hidden'> {

@@ -2,7 +2,7 @@
 import { PenstockError, say, type FinishedLoad, type TableLoad, type TableSchema } from '@penstock/core'
 import { applyStaged } from './apply.ts'
 import type { SqlSession } from './dialect.ts'
-import { stagingName, thinnedName } from './ledger.ts'
+import { commitRecord, stagingName, thinnedName } from './ledger.ts'
 import type { SqlTarget } from './target.ts'
 import { runUserSql } from './user-sql.ts'
 
@@ -20,7 +20,7 @@ export async function commitStaged(
     session,
     loads.map(({ load }) => ({ load, rows: dialect.text.table(stagingName(load.id)) })),
   )
-  for (const { load, receipt } of loads) await ledger?.mark(session, load, receipt)
+  for (const { load, receipt } of loads) await ledger?.mark(session, load, commitRecord(load, receipt))
   // After the record, so that a statement which commits by itself takes the record with it.
   for (const { load } of loads) await runUserSql(dialect, session, load, load.sqlAfter)
   await session.execute('commit')
@@ -70,7 +70,7 @@ export async function publishTable(target: SqlTarget, session: SqlSession, finis
   const table = withZeroDatesAllowed(finished)
   await dialect.sink.buildKeys(session, staging, table)
   await dialect.sink.begin(session, true)
-  await ledger?.mark(session, load, dialect.sink.transactionalDdl ? receipt : { ...receipt, renamedFrom: staging })
+  await ledger?.mark(session, load, commitRecord(load, receipt, dialect.sink.transactionalDdl ? undefined : staging))
   for (const statement of dialect.sink.publish(staging, table, load)) await session.execute(statement)
   await runUserSql(dialect, session, load, load.sqlAfter)
   await session.execute('commit')

@@ -25,6 +25,12 @@ export function replacedName(loadId: string): string {
 /** Where DDL cannot share the record's transaction, the load counts as committed once `renamedFrom` is gone. */
 export interface CommitRecord extends Receipt {
   readonly renamedFrom?: string
+  /** The user's statements may have moved the rows on, so an empty table proves nothing. */
+  readonly ranSqlAfter?: boolean
+}
+
+export function commitRecord({ sqlAfter }: TableLoad, receipt: Receipt, renamedFrom?: string): CommitRecord {
+  return { ...receipt, renamedFrom, ranSqlAfter: Boolean(sqlAfter?.length) }
 }
 
 export function fencedError(table: string): PenstockError {

@@ -1,7 +1,7 @@
 import { hasCode, type Batch, type Receipt, type TableLoad, type TaskWriter } from '@penstock/core'
 import { applyStaged, clearForOverwrite, loadsInPlace } from './apply.ts'
 import type { Batches, SqlSession } from './dialect.ts'
-import { stagingName } from './ledger.ts'
+import { commitRecord, stagingName } from './ledger.ts'
 import { lockTask } from './locks.ts'
 import { removedName, removeRows } from './removal.ts'
 import { columnOf } from './select.ts'
@@ -82,7 +82,7 @@ export class SqlTaskWriter implements TaskWriter {
     if (this.removing) await removeRows(this.target, session, load, this.removing)
     await this.merge()
     if (load.direct) {
-      await ledger?.mark(session, load, receipt)
+      await ledger?.mark(session, load, commitRecord(load, receipt))
       await runUserSql(this.target.dialect, session, load, load.sqlAfter)
     } else {
       await ledger?.holdFence(session, load)

@@ -165,10 +165,12 @@ class GroupRun {
     return undefined
   }
 
-  /** A commit whose record a run dropped just before it died. The target wins, if it has been emptied since. */
+  /** A commit that the target no longer shows. If the table is empty, the target wins, unless the job's SQL did that. */
   private async forgotten(unit: Unit, key: LoadKey): Promise<Receipt | undefined> {
-    const receipt = this.context.journal.landed(key.id)
-    if (!receipt || !unit.existing) return undefined
+    const { journal } = this.context
+    const receipt = journal.landed(key.id)
+    if (!receipt || (journal.crashed && unit.into.node.sqlAfter.length > 0)) return receipt
+    if (!unit.existing) return undefined
     const mayHaveRows = targetHasRows(unit).catch(
       (error: unknown) => hasCode(error, 'denied', 'invalid') || Promise.reject(error),
     )
@@ -246,7 +248,10 @@ class GroupRun {
     const { status } = progress.of(unit)
     if (status === 'skipped' || status === 'done') return
     const receipt = key && this.begun.has(key.id) ? landed?.get(key.id) : undefined
-    if (receipt) reportDone(progress, unit, receipt)
+    if (receipt) {
+      this.noteLanded(unit, receipt)
+      reportDone(progress, unit, receipt)
+    }
     if (!receipt || problem.code !== 'stopped') reportFailed(progress, unit, problem)
   }
 }

@@ -17,7 +17,7 @@ interface RunState {
   /** Hashes of the users' statements that this lineage has run. */
   readonly sqlDone: readonly string[]
   readonly finishedRuns: number
-  /** By load id, the appends of a run that had landed every table and begun to drop the target's records. */
+  /** By load id, the appends of a run that had landed every table, and gone on to its last SQL or its clean-up. */
   readonly landed?: Readonly<Record<string, Receipt>>
   readonly report?: RunReport
 }
@@ -109,6 +109,7 @@ export class Journal {
     const key = shortHash(what)
     if (this.state.sqlDone.includes(key)) return false
     await this.confirm()
+    await this.saveLandings()
     await work({ job: this.jobKey, confirm: () => this.confirm() }).catch(async (error: unknown) => {
       // If a later run ended the connection, that is the reason to give.
       await this.confirm()
@@ -142,7 +143,7 @@ export class Journal {
     await this.confirm()
   }
 
-  /** Notes a load that must not be done twice, for the time when the target's record of it is being dropped. */
+  /** Notes a load that must not be done twice, for when the target can no longer show it. */
   noteLanded(id: string, receipt: Receipt): void {
     this.landings.set(id, receipt)
   }
@@ -163,10 +164,14 @@ export class Journal {
   async end(report: RunReport, cleanUp: () => Promise<void>): Promise<void> {
     // Even a run that has been replaced clears up: it may have set the ledger up again.
     if (report.status !== 'succeeded') return this.change({ status: 'ended' }).finally(cleanUp)
-    if (this.landings.size > 0) await this.change({ landed: Object.fromEntries(this.landings) })
+    await this.saveLandings()
     await cleanUp()
     await this.change({ status: 'finished', report, finishedRuns: this.state.finishedRuns + 1, landed: undefined })
     await this.entries.removeUnder(this.loadFolder)
+  }
+
+  private async saveLandings(): Promise<void> {
+    if (this.landings.size > 0) await this.change({ landed: Object.fromEntries(this.landings) })
   }
 
   private change(change: Partial<RunState>): Promise<void> {
