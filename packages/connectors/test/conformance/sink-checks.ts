@@ -174,7 +174,8 @@ export const SINK_CHECKS: Checks = {
     await second.release()
     expect(await bench.storedNotes('retried')).toEqual(notes(1, 5))
     const third = await bench.endpoint.sink.claim([{ ...load, fence: 3 }])
-    expect(third.committed).toEqual(new Map([[load.id, receiptFor(5)]]))
+    // A sink may keep more beside the receipt.
+    expect([...third.committed]).toMatchObject([[load.id, receiptFor(5)]])
   },
 
   async 'a reader sees the old rows until an overwrite commits'(bench) {
