@@ -2,16 +2,12 @@
 import {
   bitAt,
   copyBytes,
-  copyValue,
   isPresent,
   literalElement,
   Magnitude,
   makeColumn,
   mapLists,
-  microsAt,
   newCells,
-  secondsAt,
-  setMicros,
   textColumn,
   textsOf,
   toTextColumn,
@@ -31,7 +27,9 @@ const JSONB_VERSION = 1
 const SMALL_GROUPS = 5
 
 const magnitude = new Magnitude()
-const scratch = new DataView(new ArrayBuffer(8))
+/** Postgres's epoch in microseconds since 1970, as two 32-bit halves. */
+const EPOCH_HIGH = Math.floor((EPOCH_SECONDS * 1e6) / 2 ** 32)
+const EPOCH_LOW = (EPOCH_SECONDS * 1e6) % 2 ** 32
 
 interface Encoder {
   readonly column: Column
@@ -59,7 +57,11 @@ function fillFixed(column: Column, { view, count, starts, lengths }: Cells): voi
   const from = viewOf(column.data)
   const width = widthOf(column.type)
   for (let row = 0; row < count; row++) {
-    if (lengths[row]! >= 0) copyValue(from, row * width, view, starts[row]!, width, false)
+    if (lengths[row]! < 0) continue
+    if (width === 8) view.setBigInt64(starts[row]!, from.getBigInt64(row * 8, true))
+    else if (width === 4) view.setInt32(starts[row]!, from.getInt32(row * 4, true))
+    else if (width === 2) view.setInt16(starts[row]!, from.getInt16(row * 2, true))
+    else copyBytes(from, row * width, view, starts[row]!, width)
   }
 }
 
@@ -78,9 +80,9 @@ function fillTimestamps(column: Column, { view, count, starts, lengths }: Cells)
   const from = viewOf(column.data)
   for (let row = 0; row < count; row++) {
     if (lengths[row]! < 0) continue
-    const seconds = secondsAt(from, row * 8)
-    setMicros(scratch, 0, seconds - EPOCH_SECONDS, microsAt(from, row * 8, seconds))
-    copyValue(scratch, 0, view, starts[row]!, 8, false)
+    const low = from.getUint32(row * 8, true) - EPOCH_LOW
+    view.setInt32(starts[row]!, from.getInt32(row * 8 + 4, true) - EPOCH_HIGH - (low < 0 ? 1 : 0))
+    view.setInt32(starts[row]! + 4, low)
   }
 }
 
@@ -180,47 +182,51 @@ function outlierBytes({ type }: Column, text: string): Buffer {
   return bytes
 }
 
+/** Whether every row takes the same room. */
+function isUniform({ column }: Encoder): boolean {
+  return column.validity === undefined && column.offsets.length === 0
+}
+
 function addSizes({ column, width }: Encoder, sizes: Int32Array): void {
   const { length, validity, offsets } = column
-  if (offsets.length > 0)
-    for (let row = 0; row < length; row++) {
-      if (isPresent(validity, row)) sizes[row]! += width + offsets[row + 1]! - offsets[row]!
-    }
-  else for (let row = 0; row < length; row++) if (isPresent(validity, row)) sizes[row]! += width
+  const variable = offsets.length > 0
+  for (let row = 0; row < length; row++) {
+    if (isPresent(validity, row)) sizes[row]! += variable ? width + offsets[row + 1]! - offsets[row]! : width
+  }
   for (const [row, text] of column.outliers ?? []) sizes[row]! += outlierBytes(column, text).length
 }
 
 /** Writes each row's length word, says in `cells` where its value goes, and moves `positions` past it. */
-function place(
-  { column, width }: Encoder,
-  { bytes, view, count, starts, lengths }: Cells,
-  positions: Int32Array,
-): void {
-  const { validity, offsets, outliers } = column
+function place({ column, width }: Encoder, { view, count, starts, lengths }: Cells, positions: Int32Array): void {
+  const { validity, offsets } = column
   const variable = offsets.length > 0
   for (let row = 0; row < count; row++) {
     const start = positions[row]! + 4
-    if (isPresent(validity, row)) {
-      const length = variable ? width + offsets[row + 1]! - offsets[row]! : width
-      view.setInt32(start - 4, length)
-      starts[row] = start
-      lengths[row] = length
-      positions[row] = start + length
-      continue
-    }
-    const text = outliers?.get(row)
-    const outlier = text === undefined ? undefined : outlierBytes(column, text)
-    view.setInt32(start - 4, outlier?.length ?? -1)
-    if (outlier) bytes.set(outlier, start)
-    lengths[row] = -1
-    positions[row] = start + (outlier?.length ?? 0)
+    const size = variable ? width + offsets[row + 1]! - offsets[row]! : width
+    const length = isPresent(validity, row) ? size : -1
+    view.setInt32(start - 4, length)
+    starts[row] = start
+    lengths[row] = length
+    positions[row] = length < 0 ? start : start + length
+  }
+}
+
+/** `place` has taken these rows for NULL. */
+function placeOutliers({ column }: Encoder, { bytes, view }: Cells, positions: Int32Array): void {
+  for (const [row, text] of column.outliers ?? []) {
+    const outlier = outlierBytes(column, text)
+    view.setInt32(positions[row]! - 4, outlier.length)
+    bytes.set(outlier, positions[row])
+    positions[row]! += outlier.length
   }
 }
 
 export function encodeBinaryRows(batch: Batch, schema: readonly ColumnSchema[]): Buffer {
   const encoders = batch.columns.map((column, i) => encoderFor(column, schema[i]!))
-  const positions = new Int32Array(batch.length).fill(2 + 4 * encoders.length)
-  for (const encoder of encoders) addSizes(encoder, positions)
+  const positions = new Int32Array(batch.length).fill(
+    encoders.reduce((size, encoder) => size + 4 + (isUniform(encoder) ? encoder.width : 0), 2),
+  )
+  for (const encoder of encoders) if (!isUniform(encoder)) addSizes(encoder, positions)
   let total = 0
   for (let row = 0; row < batch.length; row++) {
     const size = positions[row]!
@@ -232,6 +238,7 @@ export function encodeBinaryRows(batch: Batch, schema: readonly ColumnSchema[]):
   for (let row = 0; row < batch.length; row++) cells.view.setInt16(positions[row]! - 2, encoders.length)
   for (const encoder of encoders) {
     place(encoder, cells, positions)
+    placeOutliers(encoder, cells, positions)
     encoder.fill(cells)
   }
   return out

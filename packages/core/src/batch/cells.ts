@@ -24,20 +24,27 @@ export function validityOf({ count, lengths }: Cells): Uint8Array | undefined {
 }
 
 /** Below this, a loop beats the cost of making a subarray. */
-const SHORT_COPY = 128
+const SHORT_COPY = 256
 
+/** A 64-bit value that is only passed on stays in a register: the optimiser makes no BigInt for it. */
 export function copyBytes(from: DataView, start: number, to: DataView, at: number, length: number): void {
-  if (length > SHORT_COPY) {
-    new Uint8Array(to.buffer, to.byteOffset + at, length).set(
-      new Uint8Array(from.buffer, from.byteOffset + start, length),
-    )
+  if (length > SHORT_COPY) copyLong(from, start, to, at, length)
+  else if (length >= 8) {
+    const last = length - 8
+    for (let i = 0; i < last; i += 8) to.setBigInt64(at + i, from.getBigInt64(start + i, true), true)
+    to.setBigInt64(at + last, from.getBigInt64(start + last, true), true)
   } else if (length >= 4) {
-    const last = length - 4
-    for (let i = 0; i < last; i += 4) to.setInt32(at + i, from.getInt32(start + i, true), true)
-    to.setInt32(at + last, from.getInt32(start + last, true), true)
+    to.setInt32(at, from.getInt32(start, true), true)
+    to.setInt32(at + length - 4, from.getInt32(start + length - 4, true), true)
   } else {
     for (let i = 0; i < length; i++) to.setUint8(at + i, from.getUint8(start + i))
   }
+}
+
+function copyLong(from: DataView, start: number, to: DataView, at: number, length: number): void {
+  new Uint8Array(to.buffer, to.byteOffset + at, length).set(
+    new Uint8Array(from.buffer, from.byteOffset + start, length),
+  )
 }
 
 /** A variable-width column from cells whose bytes are already right. */
@@ -62,31 +69,33 @@ export function fixedColumn(cells: Cells, type: LogicalType): Column {
   return makeColumn({ type, length: cells.count, validity: validityOf(cells), data })
 }
 
-/** A fixed-width column from cells that hold each value whole, in either byte order. */
+/** A fixed-width column from cells that hold each value whole, in either byte order. 16 bytes are taken as they are. */
 export function gatherFixed(cells: Cells, type: LogicalType, littleEndian: boolean): Column {
-  const { view, count, starts, lengths } = cells
   const column = fixedColumn(cells, type)
-  const to = viewOf(column.data)
   const width = widthOf(type)
-  for (let row = 0; row < count; row++) {
-    if (lengths[row]! >= 0) copyValue(view, starts[row]!, to, row * width, width, littleEndian)
-  }
+  ;(GATHER[width] ?? gatherRaw)(cells, viewOf(column.data), littleEndian, width)
   return column
 }
 
-/** Copies a number of 1, 2, 4 or 8 bytes, reversing it unless `sameOrder`; or 16 bytes as they are. */
-export function copyValue(
-  from: DataView,
-  start: number,
-  to: DataView,
-  at: number,
-  width: number,
-  sameOrder: boolean,
-): void {
-  if (width === 8) {
-    to.setInt32(at, from.getInt32(sameOrder ? start : start + 4, sameOrder), true)
-    to.setInt32(at + 4, from.getInt32(sameOrder ? start + 4 : start, sameOrder), true)
-  } else if (width === 4) to.setInt32(at, from.getInt32(start, sameOrder), true)
-  else if (width === 2) to.setInt16(at, from.getInt16(start, sameOrder), true)
-  else copyBytes(from, start, to, at, width)
+type Gather = (cells: Cells, to: DataView, littleEndian: boolean, width: number) => void
+
+const gatherRaw: Gather = ({ view, count, starts, lengths }, to, _, width) => {
+  for (let row = 0; row < count; row++) copyBytes(view, starts[row]!, to, row * width, lengths[row]! < 0 ? 0 : width)
+}
+
+/** A loop for each width, since one that asks the width at every value is three times slower. */
+const GATHER: Readonly<Record<number, Gather>> = {
+  2({ view, count, starts, lengths }, to, littleEndian) {
+    for (let row = 0; row < count; row++)
+      if (lengths[row]! >= 0) to.setInt16(row * 2, view.getInt16(starts[row]!, littleEndian), true)
+  },
+  4({ view, count, starts, lengths }, to, littleEndian) {
+    for (let row = 0; row < count; row++)
+      if (lengths[row]! >= 0) to.setInt32(row * 4, view.getInt32(starts[row]!, littleEndian), true)
+  },
+  8({ view, count, starts, lengths }, to, littleEndian) {
+    for (let row = 0; row < count; row++) {
+      if (lengths[row]! >= 0) to.setBigInt64(row * 8, view.getBigInt64(starts[row]!, littleEndian), true)
+    }
+  },
 }
