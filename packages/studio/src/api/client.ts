@@ -58,6 +58,11 @@ function urlOf({ path }: Operation, { params = {}, query = {} }: AnyInput): stri
   return API_ROOT + filled + (search.size > 0 ? `?${search.toString()}` : '')
 }
 
+/** The address of an operation, for one that a browser follows as a link. */
+export function pathOf(name: OperationName, input: AnyInput): string {
+  return urlOf(operations[name], input)
+}
+
 /** Every method rejects with an `ApiError`, or with the signal's reason when it is aborted. */
 export function createClient({ origin = '', fetch: send = fetch }: ClientOptions = {}): Client {
   async function call(operation: Operation, input: AnyInput = {}): Promise<unknown> {

@@ -19,6 +19,7 @@ export {
 export { API_ROOT, MAX_BODY_BYTES, type ErrorReply, type Operation } from './contract/operation.ts'
 export {
   isActive,
+  isFinding,
   RUN_STATUSES,
   type LogLine,
   type Run,

@@ -16,6 +16,10 @@ const RUN_SHAPE = {
 } as const
 type RunRow = Prisma.RunGetPayload<typeof RUN_SHAPE>
 
+export function readProblem(stored: string | null): Problem | null {
+  return stored === null ? null : (JSON.parse(stored) as Problem)
+}
+
 function toRun(row: RunRow): Run {
   return {
     id: row.id,
@@ -34,7 +38,7 @@ function toRun(row: RunRow): Run {
     finishedAt: row.finishedAt?.toISOString() ?? null,
     totals: row.totals as RunTotals,
     logLines: row.logLines,
-    error: row.error === null ? null : (JSON.parse(row.error) as Problem),
+    error: readProblem(row.error),
   }
 }
 

@@ -1,5 +1,6 @@
 // Every write to a run's status, log and progress. The caller's transaction holds the run's row.
 import type { Localized, LogLevel, Problem, TableReport } from '@penstock/core'
+import { isFinding } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
 import { readTableReports } from './read.ts'
@@ -77,13 +78,19 @@ function isUnderWay({ status }: TableReport): boolean {
   return status === 'waiting' || status === 'running' || status === 'committing'
 }
 
+/** A fault comes before a finding that waits for the user, which would otherwise hide it in lists. */
+function firstCause(tables: readonly TableReport[]): Problem | undefined {
+  const causes = tables.flatMap(({ status, error }) => (status === 'failed' && error ? [error] : []))
+  return causes.find(({ code }) => !isFinding(code)) ?? causes[0]
+}
+
 export async function endRun(tx: Queries, runId: string, { status, error, resumed }: Ending): Promise<void> {
   // A lost worker leaves tables that would look busy for ever.
   const tables = await readTableReports(tx, runId)
   const halt = (table: TableReport): TableReport => (isUnderWay(table) ? { ...table, status: 'stopped' } : table)
   await writeProgress(tx, runId, tables.map(halt), tables.filter(isUnderWay).map(halt))
 
-  const cause = status === 'failed' ? (error ?? tables.find((table) => table.status === 'failed')?.error) : undefined
+  const cause = status === 'failed' ? (error ?? firstCause(tables)) : undefined
   await tx.$executeRaw`
     UPDATE "Run" SET
       status = ${status}::"RunStatus", error = ${cause ? JSON.stringify(cause) : null},

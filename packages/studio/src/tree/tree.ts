@@ -6,13 +6,18 @@ import { freeName } from '../free-name.ts'
 import type { Prisma } from '../generated/client.ts'
 import { connectionIdsOf, readDocument } from '../jobs/documents.ts'
 import { notFound } from '../refusal.ts'
+import { readProblem } from '../runs/read.ts'
 import type { Studio } from '../studio.ts'
 import { removeState } from '../worker/state-store.ts'
 import { changeTree, requireFreePlace, subtreeIds, type Place } from './rules.ts'
 
 const WITH_JOB = {
   job: {
-    select: { template: true, latestVersion: true, lastRun: { select: { id: true, status: true, queuedAt: true } } },
+    select: {
+      template: true,
+      latestVersion: true,
+      lastRun: { select: { id: true, status: true, queuedAt: true, error: true } },
+    },
   },
 } as const
 
@@ -33,7 +38,9 @@ function toTreeNode({
     updatedAt: updatedAt.toISOString(),
     template: (job?.template ?? null) as Template | null,
     latestVersion: job?.latestVersion ?? null,
-    lastRun: job?.lastRun ? { ...job.lastRun, queuedAt: job.lastRun.queuedAt.toISOString() } : null,
+    lastRun: job?.lastRun
+      ? { ...job.lastRun, queuedAt: job.lastRun.queuedAt.toISOString(), error: readProblem(job.lastRun.error) }
+      : null,
   }
 }
 

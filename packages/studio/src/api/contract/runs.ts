@@ -1,4 +1,10 @@
-import { jobDocumentSchema, runActionSchema, type RejectedRow, type TableReport } from '@penstock/core'
+import {
+  jobDocumentSchema,
+  runActionSchema,
+  type ProblemCode,
+  type RejectedRow,
+  type TableReport,
+} from '@penstock/core'
 import * as z from 'zod'
 import { byId, coreType, counter, counterInUrl, id, localized, problem, time, type Operations } from './operation.ts'
 
@@ -8,6 +14,11 @@ export type RunStatus = z.output<typeof runStatus>
 
 export function isActive(status: RunStatus): boolean {
   return status === 'queued' || status === 'running'
+}
+
+/** A finding fails its run, but nothing broke: it waits for a user to repair or accept it. */
+export function isFinding(code: ProblemCode): code is 'differences' | 'schema-change' {
+  return code === 'differences' || code === 'schema-change'
 }
 
 const totals = z.object({
@@ -38,7 +49,9 @@ export const run = z.object({
   finishedAt: time.nullable(),
   totals,
   logLines: z.int().describe('Also the `seq` of the last line.'),
-  error: problem.nullable().describe("Why the run failed: its own error, or else its first failed table's."),
+  error: problem
+    .nullable()
+    .describe("Why the run failed: its own error, or else a failed table's, faults before findings."),
 })
 export type Run = z.output<typeof run>
 

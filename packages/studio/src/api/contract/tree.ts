@@ -1,6 +1,6 @@
 import { jobDocumentSchema, TEMPLATES } from '@penstock/core'
 import * as z from 'zod'
-import { byId, displayName, done, id, time, type Operations } from './operation.ts'
+import { byId, displayName, done, id, problem, time, type Operations } from './operation.ts'
 import { runStatus } from './runs.ts'
 
 const parentId = id.nullable().describe('A folder, or null for the top level.')
@@ -13,7 +13,7 @@ const treeNode = z.object({
   updatedAt: time,
   template: z.enum(TEMPLATES).nullable(),
   latestVersion: z.int().nullable(),
-  lastRun: z.object({ id, status: runStatus, queuedAt: time }).nullable(),
+  lastRun: z.object({ id, status: runStatus, queuedAt: time, error: problem.nullable() }).nullable(),
 })
 export type TreeNode = z.output<typeof treeNode>
 
