@@ -49,6 +49,11 @@ function RouteSummary({
   const readings = new Map<string, SourceTable>(sink.tables.map((table) => [table.source, { name: table.source }]))
   for (const table of source.tables) readings.set(table.name, table)
   const fieldsText = (count: number | undefined): string => (count === undefined ? t.byName : t.fieldCount(count))
+  const cursorColumn: Column<SourceTable> = {
+    title: wizard.cursor,
+    width: '1fr',
+    cell: ({ cursor }) => <Clipped>{cursor ?? source.cursor}</Clipped>,
+  }
   const columns: Column<SourceTable>[] = [
     { title: routeText.sourceTable, width: '1fr', cell: ({ name }) => <Clipped>{name}</Clipped> },
     {
@@ -61,6 +66,7 @@ function RouteSummary({
       width: 120,
       cell: ({ name }) => <Clipped dimmed>{fieldsText(writings.get(name)?.fields?.length)}</Clipped>,
     },
+    ...(source.cursor || source.tables.some(({ cursor }) => cursor) ? [cursorColumn] : []),
     { title: tableText.filter, width: '1fr', cell: ({ filter }) => <Clipped dimmed>{filter}</Clipped> },
   ]
   return (

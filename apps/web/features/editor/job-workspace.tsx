@@ -2,12 +2,22 @@ import { Button, Divider, Group, Stack, Tooltip } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
 import { checkJob, type Problem } from '@penstock/core'
 import { isActive, type Job } from '@penstock/studio/contract'
-import { IconCloudUpload, IconDeviceFloppy, IconHistory, IconPlayerPlayFilled, IconVersions } from '@tabler/icons-react'
+import {
+  IconChecks,
+  IconCloudUpload,
+  IconDeviceFloppy,
+  IconHistory,
+  IconPlayerPlayFilled,
+  IconVersions,
+} from '@tabler/icons-react'
 import { useQueryClient } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { useTree } from '@/data/studio.ts'
 import { noteStartedRun, useRuns } from '@/features/runs/run-queries.ts'
+import type { RunOptions, RunStarter } from '@/features/runs/run-starter.ts'
+import { verificationMessages } from '@/features/verification/messages.ts'
+import { Watermarks } from '@/features/watermarks/watermarks.tsx'
 import { Wizard } from '@/features/wizard/wizard.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -15,6 +25,7 @@ import { Dialog } from '@/ui/dialog.tsx'
 import { ProblemNotice } from '@/ui/notice.tsx'
 import { Page } from '@/ui/page.tsx'
 import { Tag } from '@/ui/tag.tsx'
+import { useUrlState } from '@/ui/use-url-state.ts'
 import { HistoryDialog, type HistoryKind } from './history-dialog.tsx'
 import { editorMessages } from './messages.ts'
 import { RunPanel } from './run-panel.tsx'
@@ -28,6 +39,7 @@ const MOST_PROBLEMS_SHOWN = 20
 export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): ReactNode {
   const t = useMessages(editorMessages)
   const common = useMessages(commonMessages)
+  const verification = useMessages(verificationMessages)
   const queries = useQueryClient()
   const name = useTree().data?.find(({ id }) => id === job.id)?.name ?? job.name
   const runs = useRuns({ jobId: job.id }).data
@@ -35,12 +47,14 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   const [dialog, setDialog] = useState<HistoryKind | 'submit'>()
   const [problems, setProblems] = useState<readonly Problem[]>([])
   const [panelOpen, setPanelOpen] = useState(job.activeRunId !== null)
+  const [, setInUrl] = useUrlState()
   const close = (): void => setDialog(undefined)
 
   const save = useJobWrite(editor.saved)
-  const run = useJobWrite(async (startOver: boolean) => {
+  const run = useJobWrite(async (options: RunOptions) => {
     const { id, revision } = await editor.saved()
-    await noteStartedRun(queries, await api.startRun({ params: { id }, body: { baseRevision: revision, startOver } }))
+    await noteStartedRun(queries, await api.startRun({ params: { id }, body: { baseRevision: revision, ...options } }))
+    if (options.action?.kind === 'verify') setInUrl({ tab: undefined })
     setPanelOpen(true)
   })
   // A second write would be refused as stale by the first.
@@ -52,6 +66,16 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
     setProblems(found)
     if (found.length === 0 && !writing) proceed()
   }
+
+  const active = latestRun !== undefined && isActive(latestRun.status)
+  const starter: RunStarter = { busy: writing || active, start: (options) => whenReady(() => run.mutate(options)) }
+  const watermarks = (
+    <Watermarks
+      document={editor.document}
+      endedRunId={runs?.find(({ status }) => !isActive(status))?.id}
+      starter={starter}
+    />
+  )
 
   const { origin } = editor.base
   const detail = (
@@ -100,11 +124,21 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
       >
         {t.submit}
       </Button>
+      <Tooltip label={verification.verifyHelp}>
+        <Button
+          variant="default"
+          leftSection={<IconChecks size={15} />}
+          disabled={starter.busy}
+          onClick={() => starter.start({ action: { kind: 'verify' } })}
+        >
+          {verification.verify}
+        </Button>
+      </Tooltip>
       <Button
         leftSection={<IconPlayerPlayFilled size={13} />}
-        disabled={save.isPending || (latestRun && isActive(latestRun.status))}
+        disabled={save.isPending || active}
         loading={run.isPending}
-        onClick={() => whenReady(() => run.mutate(false))}
+        onClick={() => starter.start({})}
       >
         {t.run}
       </Button>
@@ -113,12 +147,12 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
 
   return (
     <Page title={name} detail={detail} actions={actions}>
-      <Wizard document={editor.document} onChange={editor.edit} />
+      <Wizard document={editor.document} onChange={editor.edit} watermarks={watermarks} />
       <RunPanel
         runId={runs && (latestRun?.id ?? null)}
         open={panelOpen}
         onToggle={() => setPanelOpen(!panelOpen)}
-        onStartOver={() => whenReady(() => run.mutate(true))}
+        starter={starter}
       />
       {dialog === 'submit' && (
         <SubmitDialog editor={editor} nextVersion={(job.latestVersion ?? 0) + 1} onClose={close} />

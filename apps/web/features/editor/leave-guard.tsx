@@ -11,7 +11,7 @@ import { useJobWrite } from './use-job-write.ts'
 function destinationOf(event: MouseEvent): string | undefined {
   if (event.ctrlKey || event.metaKey || event.shiftKey || !(event.target instanceof Element)) return undefined
   const link = event.target.closest('a')
-  return link?.href && link.pathname !== location.pathname ? link.href : undefined
+  return link?.href && !link.hasAttribute('download') && link.pathname !== location.pathname ? link.href : undefined
 }
 
 /** Asks before a link, a reload or closing the tab takes unsaved edits away. */

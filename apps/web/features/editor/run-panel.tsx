@@ -4,6 +4,7 @@ import Link from 'next/link'
 import { useState, type ReactNode } from 'react'
 import { RunDetail } from '@/features/runs/run-detail.tsx'
 import { useRun } from '@/features/runs/run-queries.ts'
+import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { RunSummary } from '@/features/runs/run-summary.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { IconButton } from '@/ui/icon-button.tsx'
@@ -17,10 +18,10 @@ interface RunPanelProps {
   readonly runId: string | null | undefined
   readonly open: boolean
   readonly onToggle: () => void
-  readonly onStartOver: () => void
+  readonly starter: RunStarter
 }
 
-function LatestRun({ runId, open, onToggle, onStartOver }: RunPanelProps & { runId: string }): ReactNode {
+function LatestRun({ runId, open, onToggle, starter }: RunPanelProps & { runId: string }): ReactNode {
   const t = useMessages(editorMessages)
   const { data: run, error, refetch } = useRun(runId)
   return (
@@ -39,7 +40,7 @@ function LatestRun({ runId, open, onToggle, onStartOver }: RunPanelProps & { run
         </Tooltip>
       </Box>
       <ErrorNotice error={error} onRetry={refetch} />
-      {open && run && <RunDetail run={run} onStartOver={onStartOver} />}
+      {open && run && <RunDetail run={run} starter={starter} />}
     </>
   )
 }

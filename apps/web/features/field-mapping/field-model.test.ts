@@ -1,6 +1,6 @@
 import type { TableMapping, TableSchema } from '@penstock/core'
 import { expect, test } from 'vitest'
-import { buildFieldModel, freeTargetName, withLink, withSameNames } from './field-model.ts'
+import { buildFieldModel, freeTargetName, withCursorTarget, withLink, withSameNames } from './field-model.ts'
 
 function table(...names: string[]): TableSchema {
   const columns = names.map((name) => ({ name, type: { kind: 'text' } as const, nativeType: 'text', nullable: true }))
@@ -49,7 +49,11 @@ test('auto-mapping keeps what was done by hand', () => {
 
 test('a column that only mapping by name would add is shown, and left out of an edit', () => {
   const fields = ['name', 'town'].map((name) => ({ source: name, target: name, warnings: [] }))
-  const model = buildFieldModel({ ...mapping, fields }, undefined, names, table('name', 'city'))
+  const model = buildFieldModel(
+    { ...mapping, fields, target: table('name', 'city', 'town'), added: ['town'] },
+    undefined,
+    names,
+  )
   expect(model.targets.filter(({ gained }) => gained)).toMatchObject([{ name: 'town' }])
   expect(withSameNames(model)).toEqual([{ source: 'name', target: 'name' }])
 })
@@ -70,4 +74,31 @@ test('a new field gets a name that is free in any case', () => {
       'id',
     ),
   ).toBe('id_3')
+})
+
+test('the shard column is shown, and left out of an edit', () => {
+  const fields = [
+    { source: 'name', target: 'name', warnings: [] },
+    { target: '_shard', constant: 'a.t', warnings: [] },
+  ]
+  const model = buildFieldModel(
+    { ...mapping, fields, exists: false, target: table('name', '_shard') },
+    undefined,
+    names,
+    '_shard',
+  )
+  expect(model.targets.filter(({ isShard }) => isShard)).toMatchObject([{ name: '_shard' }])
+  expect(model.fields).toEqual([{ source: 'name', target: 'name' }])
+})
+
+test('a cursor moved to another target leaves its old one, and comes before its other pairs', () => {
+  const fields = [
+    { source: 'at', target: 'a' },
+    { source: 'at', target: 'b' },
+    { source: 'other', target: 'c' },
+  ]
+  expect(withCursorTarget(fields, 'at', 'c')).toEqual([
+    { source: 'at', target: 'c' },
+    { source: 'at', target: 'b' },
+  ])
 })

@@ -16,6 +16,7 @@ export interface SourceRow {
   readonly column: ColumnSchema | undefined
   readonly isKey: boolean
   readonly mapped: boolean
+  readonly isCursor: boolean
 }
 
 export interface TargetRow {
@@ -28,6 +29,9 @@ export interface TargetRow {
   readonly missing: boolean
   /** The existing table lacks it, and a run adds it because the table maps by name. */
   readonly gained: boolean
+  readonly isCursor: boolean
+  /** The shard column, which each run fills by itself. */
+  readonly isShard: boolean
 }
 
 export interface FieldModel {
@@ -41,18 +45,22 @@ export interface FieldModel {
 
 /**
  * Joins the job's own fields with a worker's last answer. The lines come from the job, so an edit shows at once; types
- * and warnings catch up with the next answer. The answer's target holds the columns that a run would add, so `present` says
- * what the table has now.
+ * and warnings catch up with the next answer.
  */
 export function buildFieldModel(
   mapping: TableMapping,
   own: readonly Field[] | undefined,
   names: NameRules,
-  present = mapping.target,
+  shardColumn?: string,
 ): FieldModel {
   const findSource = nameFinder(mapping.source.columns)
   const findTarget = nameFinder(mapping.target.columns)
   const targetColumn = (name: string): ColumnSchema | undefined => findTarget(name) ?? findTarget(fitName(name, names))
+  const present = {
+    ...mapping.target,
+    columns: mapping.target.columns.filter(({ name }) => !mapping.added?.includes(name)),
+  }
+  const shard = shardColumn && (targetColumn(shardColumn)?.name ?? shardColumn)
   const existing = new Set(mapping.exists ? present.columns.map(({ name }) => name) : [])
   const isGained = (name: string): boolean => !own && mapping.exists && !existing.has(name)
   const fields: readonly Field[] =
@@ -60,20 +68,22 @@ export function buildFieldModel(
       ...field,
       source: field.source && (findSource(field.source)?.name ?? field.source),
       target: (mapping.exists && targetColumn(field.target)?.name) || field.target,
-    })) ?? mapping.fields.map(({ source, target }) => ({ source, target }))
+    })) ?? mapping.fields.filter(({ target }) => target !== shard).map(({ source, target }) => ({ source, target }))
 
+  const cursor = mapping.fields.find(({ target }) => target === mapping.cursorField)?.source
   const used = new Set(fields.flatMap(({ source }) => source ?? []))
   const sources = [...new Set([...mapping.source.columns.map(({ name }) => name), ...used])].map((name) => ({
     name,
     column: findSource(name),
     isKey: mapping.source.primaryKey.includes(name),
     mapped: used.has(name),
+    isCursor: name === cursor,
   }))
 
   const byTarget = new Map(fields.map((field) => [field.target, field]))
   const answered = new Map(mapping.fields.map((field) => [field.target, field]))
 
-  const targets = [...new Set([...existing, ...byTarget.keys()])].map((name) => {
+  const targets = [...new Set([...existing, ...byTarget.keys(), ...(shard ? [shard] : [])])].map((name) => {
     const column = targetColumn(name)
     const field = byTarget.get(name)
     const answer = column && answered.get(column.name)
@@ -85,6 +95,8 @@ export function buildFieldModel(
       warnings: field && answer && answer.source === field.source ? answer.warnings : [],
       missing: mapping.exists && !column,
       gained: isGained(name),
+      isCursor: column !== undefined && column.name === mapping.cursorField,
+      isShard: name === shard,
     }
   })
   const sameNames = sameNameFields(mapping.source, mapping.exists ? present : undefined)
@@ -98,6 +110,15 @@ export function withField(fields: readonly Field[], field: Field, oldTarget = fi
 /** Feeds a target from a source field, in place of whatever fed it. */
 export function withLink(fields: readonly Field[], source: string, target: string): Field[] {
   return withField(fields, { ...fields.find((field) => field.target === target), target, source, constant: undefined })
+}
+
+/** Moves the cursor's pair to another target. It goes first, since the first pair from a cursor is the one that counts. */
+export function withCursorTarget(fields: readonly Field[], cursor: string, target: string): Field[] {
+  const old = fields.find(({ source }) => source === cursor)
+  return [
+    { source: cursor, target, round: old?.round },
+    ...fields.filter((field) => field !== old && field.target !== target),
+  ]
 }
 
 /** Adds the pairs of the same name whose two ends are free, so that work done by hand stays. */

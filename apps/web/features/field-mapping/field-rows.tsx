@@ -17,7 +17,7 @@ interface FieldRowProps<Row> {
   readonly onPick: () => void
 }
 
-function FieldName({ row: { name, column, isKey } }: { row: SourceRow | TargetRow }): ReactNode {
+function FieldName({ row: { name, column, isKey, isCursor } }: { row: SourceRow | TargetRow }): ReactNode {
   const t = useMessages(fieldMappingMessages)
   return (
     <>
@@ -25,6 +25,7 @@ function FieldName({ row: { name, column, isKey } }: { row: SourceRow | TargetRo
         {name}
       </span>
       {isKey && <IconKey size={13} color="var(--mantine-color-dimmed)" role="img" title={t.key} />}
+      {isCursor && <Tag tone="accent">{t.cursor}</Tag>}
     </>
   )
 }
@@ -84,7 +85,7 @@ export function TargetField({
   const ownType = exists ? undefined : field?.type
   const type = ownType ?? column?.nativeType
   const warning = warnings.map((text) => text[locale]).join(' ')
-  const needsValue = !field && column && !column.nullable && !column.hasDefault && !column.generated
+  const needsValue = !field && !row.isShard && column && !column.nullable && !column.hasDefault && !column.generated
   return (
     <div
       role="listitem"
@@ -99,14 +100,14 @@ export function TargetField({
         type="button"
         className={classes.pick}
         aria-pressed={picked}
-        disabled={row.gained || (column?.generated && !field)}
+        disabled={row.gained || row.isShard || (column?.generated && !field)}
         onClick={onPick}
         onDoubleClick={onEdit}
         onKeyDown={({ key }) => key === 'Delete' && field && onRemove()}
       >
         <FieldName row={row} />
         {field?.constant === undefined ? (
-          <VisuallyHidden>{field?.source ? t.from(field.source) : t.notMapped}</VisuallyHidden>
+          <VisuallyHidden>{field?.source ? t.from(field.source) : !row.isShard && t.notMapped}</VisuallyHidden>
         ) : (
           <span className={classes.constant}>= {field.constant === null ? 'NULL' : `'${field.constant}'`}</span>
         )}
@@ -121,6 +122,11 @@ export function TargetField({
             {t.gained}
           </Tag>
         )}
+        {row.isShard && (
+          <Tag tone="accent" title={t.shardHelp}>
+            {t.shard}
+          </Tag>
+        )}
         {needsValue && <Tag tone="bad">{t.required}</Tag>}
         {column?.generated && <Tag>{t.generated}</Tag>}
         {field?.round && <Tag>{t.rounds}</Tag>}
@@ -129,7 +135,9 @@ export function TargetField({
         </span>
       </button>
       <span className={classes.actions}>
-        {!column?.generated && !row.gained && <IconButton icon={IconPencil} label={t.edit(name)} onClick={onEdit} />}
+        {!column?.generated && !row.gained && !row.isShard && (
+          <IconButton icon={IconPencil} label={t.edit(name)} onClick={onEdit} />
+        )}
         {field && <IconButton icon={IconX} label={t.remove(name)} onClick={onRemove} />}
       </span>
     </div>

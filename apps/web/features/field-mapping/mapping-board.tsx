@@ -106,7 +106,7 @@ export function MappingBoard({
     if (x < 80 || y < 0) return undefined
     const row = targets[Math.floor(y / ROW_HEIGHT)]
     if (!row) return exists ? undefined : 'new'
-    return row.column?.generated || row.gained ? undefined : row
+    return row.column?.generated || row.gained || row.isShard ? undefined : row
   }
   const [drag, press] = useLinkDrag({
     scroller,

@@ -45,6 +45,12 @@ export const fieldMappingMessages = {
   required: say('Required', '必填'),
   generated: say('Generated', '生成列'),
   rounds: say('Rounds', '舍入'),
+  cursor: say('Cursor', '增量字段'),
+  shard: say('Shard column', '分片字段'),
+  shardHelp: say(
+    'Each run fills it with the shard and table that a row came from.',
+    '每次运行时自动写入该行所属的分片和表名。',
+  ),
   key: say('Key', '主键'),
   edit: (field: string) => say(`Edit field ${field}`, `编辑字段 ${field}`),
   remove: (field: string) => say(`Remove the mapping of ${field}`, `删除 ${field} 的映射`),

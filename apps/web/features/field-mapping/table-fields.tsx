@@ -1,12 +1,13 @@
 import { Anchor, Box, Button, Loader, Text, Tooltip } from '@mantine/core'
-import type { Field, Route, TableMapping, TableSchema } from '@penstock/core'
+import type { Field, Route, TableMapping } from '@penstock/core'
 import { IconLink, IconPlus, IconUnlink, IconWand } from '@tabler/icons-react'
 import type { UseQueryResult } from '@tanstack/react-query'
 import { useMemo, useState, type ReactNode } from 'react'
-import { useTableSchema, type Place } from '@/data/catalog.ts'
+import type { Place } from '@/data/catalog.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { DdlDialog } from '@/features/route/ddl-dialog.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
+import { shardColumnOf } from '@/features/route/planned-tables.ts'
 import { withSinkTable } from '@/features/route/route-edits.ts'
 import { useMapping, type TableInRoute } from '@/features/route/use-mapping.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -27,8 +28,6 @@ interface TableFieldsProps extends TableInRoute {
 
 interface FieldEditorProps extends TableFieldsProps {
   readonly mapping: TableMapping
-  /** The target table as it is now. */
-  readonly present: TableSchema | undefined
   readonly query: UseQueryResult<TableMapping>
 }
 
@@ -38,7 +37,6 @@ function FieldEditor({
   table,
   target: { manifest },
   mapping,
-  present,
   query,
   onChange,
 }: FieldEditorProps): ReactNode {
@@ -48,7 +46,11 @@ function FieldEditor({
   const [editing, setEditing] = useState<{ readonly row?: TargetRow }>()
   const [showingDdl, setShowingDdl] = useState(false)
   const own = table.writing?.fields
-  const model = useMemo(() => buildFieldModel(mapping, own, manifest.names, present), [mapping, own, manifest, present])
+  const shardColumn = shardColumnOf(route.source, table)
+  const model = useMemo(
+    () => buildFieldModel(mapping, own, manifest.names, shardColumn),
+    [mapping, own, manifest, shardColumn],
+  )
   const { fields } = model
   const { exists } = mapping
 
@@ -161,13 +163,11 @@ export function TableFields(props: TableFieldsProps): ReactNode {
   // The last answer stays while the next is on its way, and when it fails, so that the edit can be undone.
   const [answer, setAnswer] = useState(query.data)
   if (query.data && query.data !== answer) setAnswer(query.data)
-  const exists = answer?.exists ?? table.exists === true
-  const present = useTableSchema(props.target, { name: answer?.target.name ?? table.target }, exists)
   const stuck = !answer && query.isError && table.writing?.fields
   return (
     <div className={layout.column}>
-      <Loaded query={{ data: present.isLoading ? undefined : answer, error: query.error, refetch: query.refetch }}>
-        {(mapping) => <FieldEditor {...props} mapping={mapping} present={present.data} query={query} />}
+      <Loaded query={{ data: answer, error: query.error, refetch: query.refetch }}>
+        {(mapping) => <FieldEditor {...props} mapping={mapping} query={query} />}
       </Loaded>
       {stuck && (
         <div className={layout.footer}>

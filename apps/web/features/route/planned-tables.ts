@@ -1,11 +1,13 @@
 import {
   findByName,
   fitName,
+  fitsPattern,
   repeatedNames,
   wantedTableName,
   type NameRules,
   type Route,
   type SinkTable,
+  type SourceNode,
   type SourceTable,
   type TableSummary,
 } from '@penstock/core'
@@ -40,17 +42,35 @@ export function nameFinder<Item extends { readonly name: string }>(
   return (name) => findByName(alike.get(name.toLowerCase()) ?? [], name)
 }
 
+export function patternMatches(pattern: string, tables: readonly TableSummary[] = []): TableSummary[] {
+  return tables.filter(({ kind, name }) => kind === 'table' && fitsPattern(pattern, name))
+}
+
+/** Whether any of these tables is merged from several. */
+export function isSharded(source: SourceNode, tables: readonly SourceTable[] = source.tables): boolean {
+  return source.shards.length > 0 || tables.some(({ pattern }) => pattern)
+}
+
+export function shardColumnOf(source: SourceNode, { reading }: PlannedTable): string | undefined {
+  return isSharded(source, [reading]) ? source.shardColumn : undefined
+}
+
 export function planTables({ source, sink }: Route, catalogs: Catalogs): PlannedTable[] {
   const findSource = nameFinder(catalogs.source ?? [])
   const findTarget = nameFinder(catalogs.target ?? [])
   const writings = new Map(sink.tables.map((table) => [table.source, table]))
-  const implied = source.allTables ? (catalogs.source ?? []).filter(({ kind }) => kind === 'table') : []
+  const merged = new Set(
+    source.tables.flatMap(({ pattern }) => (pattern ? patternMatches(pattern, catalogs.source) : [])),
+  )
+  const implied = source.allTables
+    ? (catalogs.source ?? []).filter((table) => table.kind === 'table' && !merged.has(table))
+    : []
   const readings = new Map<string, SourceTable>(implied.map(({ name }) => [name, { name }]))
   for (const table of source.tables) readings.set(table.name, table)
 
   const tables = [...readings.values()].map((reading): Omit<PlannedTable, 'clashes'> => {
     const { name, query } = reading
-    const found = query ? undefined : findSource(name)
+    const found = query || reading.pattern ? undefined : findSource(name)
     const writing = writings.get(name)
     const wanted = wantedTableName(name, sink.naming, writing?.name)
     const fitted = fitName(wanted, catalogs.targetNames)

@@ -7,7 +7,7 @@ export interface RouteEditorProps {
   readonly onChange: (route: Route) => void
 }
 
-function hasSettings(entry: SourceTable | SinkTable): boolean {
+export function hasSettings(entry: SourceTable | SinkTable): boolean {
   return Object.values(entry).filter((value) => value !== undefined).length > 1
 }
 

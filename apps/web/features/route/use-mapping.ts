@@ -1,5 +1,7 @@
+import { useTimeout } from '@mantine/hooks'
 import type { JobDocumentInput, JobSettings, Route, TableMapping } from '@penstock/core'
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
+import { useState } from 'react'
 import { api } from '@/data/api.ts'
 import { CATALOG_CACHING } from '@/data/catalog.ts'
 import type { PlannedTable } from './planned-tables.ts'
@@ -29,4 +31,11 @@ export function useMapping(
     queryKey: ['catalog', 'mapping', document],
     queryFn: () => api.mapTable({ body: { document, table: table.name } }),
   })
+}
+
+/** For a line of a long list: only those that stay in view ask the databases, not those that scroll by. */
+export function useMappingInView(subject: TableInRoute, enabled = true): UseQueryResult<TableMapping> {
+  const [settled, setSettled] = useState(false)
+  useTimeout(() => setSettled(true), 250, { autoInvoke: true })
+  return useMapping(subject, settled && enabled)
 }

@@ -1,4 +1,4 @@
-import { formatCount, say } from '@penstock/core'
+import { formatCount, listNames, say } from '@penstock/core'
 import { plural, type Catalog } from '@/i18n/use-messages.ts'
 
 export const statusMessages = {
@@ -11,6 +11,21 @@ export const statusMessages = {
   skipped: say('Skipped', '已跳过'),
   failed: say('Failed', '失败'),
   stopped: say('Stopped', '已停止'),
+  differences: say('Differences found', '发现差异'),
+  'schema-change': say('Schema changed', '结构变更待确认'),
+} satisfies Catalog
+
+export const actionMessages = {
+  sync: say('Sync', '同步'),
+  accepting: say('Accept changes', '接受结构变更'),
+  verify: say('Verify', '校验'),
+  repair: say('Repair', '修复'),
+  repairAndDelete: say('Repair and delete', '修复并删除'),
+  reload: say('Reload', '补数'),
+  'retry-rejected': say('Retry rejected', '重试被拒绝的行'),
+  reset: say('Reset', '重置水位'),
+  adopt: say('Adopt', '接管'),
+  allTables: say('All tables', '所有表'),
 } satisfies Catalog
 
 export const runMessages = {
@@ -69,6 +84,20 @@ export const runMessages = {
       `Skipped ${plural(count, 'table')} that an earlier, unfinished run had already committed.`,
       `已跳过 ${formatCount(count)} 张表：上一次未完成的运行已提交这些表。`,
     ),
+  action: say('Action', '类型'),
+  download: say('Download', '下载'),
+  schemaChanges: say('Schema changes', '结构变更'),
+  change: say('Change', '变更内容'),
+  changedTables: (tables: readonly string[]) =>
+    say(
+      `The source’s columns changed in ${listNames(tables)}. Nothing is written there until you accept that.`,
+      `源表 ${listNames(tables)} 的结构已变更，接受变更前不会写入数据。`,
+    ),
+  accept: say('Accept and run', '接受并运行'),
+  acceptHelp: say(
+    'Runs the job and accepts the schema changes of every table. New columns are added to the target and types are widened; no column is dropped.',
+    '运行作业并接受所有表的结构变更：目标表将添加新字段、放宽字段类型，不会删除任何字段。',
+  ),
   startOver: say('Run everything again', '全部重新运行'),
   startOverHelp: say(
     'Every table is loaded again, the skipped ones too. In append mode their rows are added a second time.',

@@ -1,8 +1,8 @@
 'use client'
 
 import { Button } from '@mantine/core'
-import type { RunProgress } from '@penstock/studio/contract'
-import { useMutation } from '@tanstack/react-query'
+import { isActive, type RunProgress } from '@penstock/studio/contract'
+import { useMutation, useQueryClient } from '@tanstack/react-query'
 import Link from 'next/link'
 import { useParams, useRouter } from 'next/navigation'
 import type { ReactNode } from 'react'
@@ -19,7 +19,8 @@ import { Page } from '@/ui/page.tsx'
 import { Tag } from '@/ui/tag.tsx'
 import { runMessages } from './messages.ts'
 import { RunDetail } from './run-detail.tsx'
-import { useRun } from './run-queries.ts'
+import { noteStartedRun, useRun } from './run-queries.ts'
+import type { RunOptions } from './run-starter.ts'
 import { RunSummary } from './run-summary.tsx'
 
 function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null }): ReactNode {
@@ -27,11 +28,16 @@ function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null
   const common = useMessages(commonMessages)
   const { locale } = useLocale()
   const router = useRouter()
-  const startOver = useMutation({
-    mutationFn: () =>
-      api.startRun({ params: { id: run.jobId }, body: { version: run.version ?? undefined, startOver: true } }),
-    onSuccess: ({ id }) => router.push(`/runs/${id}`),
+  const queries = useQueryClient()
+  const start = useMutation({
+    mutationFn: (options: RunOptions) =>
+      api.startRun({ params: { id: run.jobId }, body: { version: run.version ?? undefined, ...options } }),
+    onSuccess: async (started) => {
+      await noteStartedRun(queries, started)
+      router.push(`/runs/${started.id}`)
+    },
   })
+  const busy = isActive(run.status) || start.isPending || start.isSuccess
   const facts = [formatDateTime(run.queuedAt, locale), run.startedBy && t.startedBy(run.startedBy), run.worker]
   const detail = (
     <>
@@ -54,7 +60,7 @@ function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null
         <RunSummary run={run} />
       </div>
       <ErrorNotice error={pollError} />
-      <RunDetail run={run} onStartOver={() => startOver.mutate()} />
+      <RunDetail run={run} starter={{ busy, start: start.mutate }} />
     </Page>
   )
 }

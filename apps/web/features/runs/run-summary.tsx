@@ -10,9 +10,10 @@ import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Tag } from '@/ui/tag.tsx'
 import { useNow } from '@/ui/time-ago.tsx'
+import { ActionTag } from './action-tag.tsx'
 import { runMessages } from './messages.ts'
 import { runSeconds } from './run-time.ts'
-import { Status } from './status.tsx'
+import { shownStatus, Status } from './status.tsx'
 
 function StopButton({ run }: { run: Run }): ReactNode {
   const t = useMessages(runMessages)
@@ -53,9 +54,10 @@ export function RunSummary({ run }: { run: Run }): ReactNode {
   ]
   return (
     <Group gap={18} wrap="nowrap" flex={1} miw={0}>
-      <Box role="status" aria-label={t.run} fw={600} flex="none">
-        <Status status={run.status} />
+      <Box role="status" aria-label={t.run} data-run={run.id} fw={600} flex="none">
+        <Status status={shownStatus(run)} />
       </Box>
+      <ActionTag action={run.action} />
       {run.attempt > 1 && <Tag tone="warn">{t.attempt(run.attempt)}</Tag>}
       <Group gap={18} wrap="nowrap" flex={1} miw={0} style={{ overflow: 'hidden', fontVariantNumeric: 'tabular-nums' }}>
         {figures.map(([label, value]) => (

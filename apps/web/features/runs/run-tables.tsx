@@ -3,6 +3,7 @@ import { formatCount, type TableReport } from '@penstock/core'
 import { isActive, type RunProgress } from '@penstock/studio/contract'
 import { IconInfoCircle } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
+import { TableName } from '@/features/shards/table-name.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { formatDuration } from '@/i18n/format.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
@@ -13,7 +14,7 @@ import { Dialog } from '@/ui/dialog.tsx'
 import { IconButton } from '@/ui/icon-button.tsx'
 import { ProblemNotice } from '@/ui/notice.tsx'
 import { runMessages } from './messages.ts'
-import { Status } from './status.tsx'
+import { shownStatus, Status } from './status.tsx'
 
 /** Estimates can be too low, so only a commit fills the bar. */
 function percentDone({ status, read, estimatedRows }: TableReport): number {
@@ -51,9 +52,9 @@ export function RunTables({ run, failedOnly }: { run: RunProgress; failedOnly: b
   }
 
   const columns: Column<TableReport>[] = [
-    { title: t.sourceTable, width: '2fr', cell: ({ name }) => <Clipped>{name}</Clipped> },
+    { title: t.sourceTable, width: '2fr', cell: ({ name, shard }) => <TableName name={name} shard={shard} /> },
     { title: t.targetTable, width: '2fr', cell: ({ target }) => <Clipped>{target}</Clipped> },
-    { title: common.status, width: 100, cell: ({ status }) => <Status status={status} /> },
+    { title: common.status, width: 136, cell: (table) => <Status status={shownStatus(table)} /> },
     { title: t.progress, width: '3fr', cell: progress },
     { title: t.rowsRead, width: 88, align: 'end', cell: ({ read }) => formatCount(read) },
     { title: t.rowsWritten, width: 88, align: 'end', cell: ({ written }) => formatCount(written) },
@@ -81,7 +82,13 @@ export function RunTables({ run, failedOnly }: { run: RunProgress; failedOnly: b
     )
   return (
     <>
-      <DataTable label={t.progress} rows={rows} columns={columns} keyOf={({ index }) => index} rowHeight={32} />
+      <DataTable
+        label={t.progress}
+        rows={rows}
+        columns={columns}
+        keyOf={({ index }) => index}
+        rowHeight={run.tables.some(({ shard }) => shard) ? 38 : 32}
+      />
       {explained?.error && (
         <Dialog title={t.showError(explained.name)} width={600} onClose={() => setExplained(undefined)}>
           <ProblemNotice problem={explained.error} />

@@ -12,10 +12,11 @@ import { DataTable, RowLink, type Column } from '@/ui/data-table.tsx'
 import { Empty } from '@/ui/empty.tsx'
 import { Loaded } from '@/ui/loaded.tsx'
 import { TimeAgo, useNow } from '@/ui/time-ago.tsx'
+import { ActionTag } from './action-tag.tsx'
 import { runMessages } from './messages.ts'
 import { useRuns, type RunFilter } from './run-queries.ts'
 import { runSeconds } from './run-time.ts'
-import { Status } from './status.tsx'
+import { shownStatus, Status } from './status.tsx'
 
 export function RunsTable({ label, runs }: { label: string; runs: readonly Run[] }): ReactNode {
   const t = useMessages(runMessages)
@@ -27,7 +28,8 @@ export function RunsTable({ label, runs }: { label: string; runs: readonly Run[]
     return seconds === undefined ? '–' : formatDuration(seconds, locale)
   }
   const columns: Column<Run>[] = [
-    { title: common.status, width: 100, cell: ({ status }) => <Status status={status} /> },
+    { title: common.status, width: 136, cell: (run) => <Status status={shownStatus(run)} /> },
+    { title: t.action, width: 116, cell: ({ action }) => <ActionTag action={action} /> },
     {
       title: t.job,
       width: '1fr',

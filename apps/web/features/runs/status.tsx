@@ -1,10 +1,12 @@
 import { Group, Loader } from '@mantine/core'
-import type { TableStatus } from '@penstock/core'
-import type { RunStatus } from '@penstock/studio/contract'
+import type { Problem, TableStatus } from '@penstock/core'
+import { isFinding, type RunStatus } from '@penstock/studio/contract'
 import {
+  IconAlertTriangleFilled,
   IconCircleCheckFilled,
   IconCircleDashed,
   IconCircleXFilled,
+  IconPlayerPauseFilled,
   IconPlayerSkipForward,
   IconPlayerStop,
 } from '@tabler/icons-react'
@@ -12,7 +14,12 @@ import type { ReactNode } from 'react'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { statusMessages } from './messages.ts'
 
-type AnyStatus = RunStatus | TableStatus
+type AnyStatus = RunStatus | TableStatus | 'differences' | 'schema-change'
+
+/** Findings that wait for the user fail a run, but are not shown as a fault of it. */
+export function shownStatus({ status, error }: { status: RunStatus | TableStatus; error?: Problem | null }): AnyStatus {
+  return status === 'failed' && error && isFinding(error.code) ? error.code : status
+}
 
 const QUIET = 'var(--mantine-color-dimmed)'
 
@@ -27,6 +34,10 @@ export function StatusIcon({ status, size = 15 }: { status: AnyStatus; size?: nu
       return <IconCircleCheckFilled size={size} color="var(--good)" aria-hidden />
     case 'failed':
       return <IconCircleXFilled size={size} color="var(--bad)" aria-hidden />
+    case 'differences':
+      return <IconAlertTriangleFilled size={size} color="var(--warn)" aria-hidden />
+    case 'schema-change':
+      return <IconPlayerPauseFilled size={size} color="var(--warn)" aria-hidden />
     case 'stopped':
       return <IconPlayerStop size={size} color="var(--warn)" aria-hidden />
     case 'skipped':

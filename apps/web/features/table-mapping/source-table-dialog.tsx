@@ -2,9 +2,12 @@ import { Box, Button, Group, NumberInput, Select, Textarea, TextInput } from '@m
 import type { SourceTable } from '@penstock/core'
 import { IconEye } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
-import { useTableSchema, type Place } from '@/data/catalog.ts'
+import { useTables, useTableSchema, type Place } from '@/data/catalog.ts'
 import { PreviewTable } from '@/features/catalog/preview-table.tsx'
 import type { Plan } from '@/features/route/planned-route.tsx'
+import { patternMatches } from '@/features/route/planned-tables.ts'
+import { shardMessages } from '@/features/shards/messages.ts'
+import { PatternInput } from '@/features/shards/pattern-input.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
 import layout from '@/ui/layout.module.css'
@@ -53,66 +56,85 @@ function SplitInputs({ place, saved, table, onChange }: SplitInputsProps): React
 
 interface SourceTableDialogProps {
   readonly plan: Plan
-  /** The table or query to edit; a new query is made without it. */
-  readonly saved?: SourceTable
+  /** The table, query or pattern to edit. A new one has no name yet. */
+  readonly initial: SourceTable
   readonly onApply: (table: SourceTable) => void
   readonly onClose: () => void
 }
 
-/** How one table is read: its query if it has one, its row filter and its split. */
-export function SourceTableDialog({ plan, saved, onApply, onClose }: SourceTableDialogProps): ReactNode {
+/** How one table is read: its query or pattern if it has one, its row filter and its split. */
+export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTableDialogProps): ReactNode {
   const t = useMessages(tableMappingMessages)
-  const [typed, setTyped] = useState<SourceTable>(saved ?? { name: '', query: '' })
+  const shardText = useMessages(shardMessages)
+  const saved = initial.name === '' ? undefined : initial
+  const [typed, setTyped] = useState(initial)
   const [previewed, setPreviewed] = useState<SourceTable>()
   const isQuery = typed.query !== undefined
+  const isPattern = typed.pattern !== undefined
   const table: SourceTable = {
     ...typed,
-    name: isQuery ? typed.name.trim() : typed.name,
+    name: isQuery || isPattern ? typed.name.trim() : typed.name,
     query: typed.query?.trim(),
+    pattern: typed.pattern?.trim(),
     filter: typed.filter?.trim() || undefined,
   }
   const taken = table.name !== saved?.name && plan.tables.some(({ name }) => name === table.name)
+  const listed = useTables(plan.source).data
+  const matches = table.pattern ? patternMatches(table.pattern, listed) : []
+  // A pattern's columns and rows are those of its first match.
+  const described = isPattern ? matches[0] : saved
+  const titles = isPattern
+    ? { add: shardText.addPattern, edit: shardText.editPattern }
+    : { add: t.addQuery, edit: isQuery ? t.editQuery : t.optionsOf }
   const preview = (
     <Button
       variant="default"
       leftSection={<IconEye size={15} />}
-      disabled={table.query === ''}
-      onClick={() => setPreviewed({ ...table, name: table.name || 'query' })}
+      disabled={table.query === '' || (isPattern && !described)}
+      onClick={() => setPreviewed({ ...table, name: matches[0]?.name ?? (table.name || 'query') })}
     >
       {t.preview}
     </Button>
   )
   return (
     <FormDialog
-      title={saved ? (isQuery ? t.editQuery : t.optionsOf)(saved.name) : t.addQuery}
+      title={saved ? titles.edit(saved.name) : titles.add}
       width={760}
-      canSubmit={table.name !== '' && table.query !== '' && !taken}
+      canSubmit={table.name !== '' && table.query !== '' && table.pattern !== '' && !taken}
       aside={preview}
       onSubmit={() => onApply(table)}
       onClose={onClose}
     >
+      {(isQuery || isPattern) && (
+        <TextInput
+          label={t.queryName}
+          description={isQuery ? t.queryNameHelp : shardText.mergedNameHelp}
+          error={taken && t.nameTaken}
+          maxLength={255}
+          data-autofocus
+          value={typed.name}
+          onChange={(event) => setTyped({ ...typed, name: event.currentTarget.value })}
+        />
+      )}
+      {typed.pattern !== undefined && (
+        <PatternInput
+          place={plan.source}
+          pattern={typed.pattern}
+          matches={matches}
+          onChange={(pattern) => setTyped({ ...typed, pattern })}
+        />
+      )}
       {isQuery && (
-        <>
-          <TextInput
-            label={t.queryName}
-            description={t.queryNameHelp}
-            error={taken && t.nameTaken}
-            maxLength={255}
-            data-autofocus
-            value={typed.name}
-            onChange={(event) => setTyped({ ...typed, name: event.currentTarget.value })}
-          />
-          <Textarea
-            label={t.sql}
-            className="code-input"
-            rows={5}
-            resize="vertical"
-            spellCheck={false}
-            placeholder="SELECT …"
-            value={typed.query}
-            onChange={(event) => setTyped({ ...typed, query: event.currentTarget.value })}
-          />
-        </>
+        <Textarea
+          label={t.sql}
+          className="code-input"
+          rows={5}
+          resize="vertical"
+          spellCheck={false}
+          placeholder="SELECT …"
+          value={typed.query}
+          onChange={(event) => setTyped({ ...typed, query: event.currentTarget.value })}
+        />
       )}
       {saved && (
         <>
@@ -128,7 +150,7 @@ export function SourceTableDialog({ plan, saved, onApply, onClose }: SourceTable
             value={typed.filter ?? ''}
             onChange={(event) => setTyped({ ...typed, filter: event.currentTarget.value })}
           />
-          <SplitInputs place={plan.source} saved={saved} table={typed} onChange={setTyped} />
+          {described && <SplitInputs place={plan.source} saved={described} table={typed} onChange={setTyped} />}
         </>
       )}
       {previewed && (

@@ -12,11 +12,12 @@ import { tableMappingMessages } from './messages.ts'
 
 export function SourceCell({ table }: { table: PlannedTable }): ReactNode {
   const t = useMessages(tableMappingMessages)
-  const { filter, splitColumn } = table.reading
+  const { filter, splitColumn, pattern } = table.reading
   return (
     <>
       <TableIcon kind={table.kind} />
       <Clipped>{table.name}</Clipped>
+      {pattern && <Tag tone="accent">{pattern}</Tag>}
       {table.missing && <Tag tone="bad">{t.missing}</Tag>}
       {filter && (
         <Tag tone="accent" title={filter}>

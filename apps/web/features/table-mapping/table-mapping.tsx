@@ -1,7 +1,8 @@
 import { Button, Text } from '@mantine/core'
-import { formatCount } from '@penstock/core'
+import { formatCount, type SourceTable } from '@penstock/core'
 import {
   IconAdjustmentsHorizontal,
+  IconAsterisk,
   IconCode,
   IconListDetails,
   IconPlus,
@@ -17,10 +18,12 @@ import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
 import type { PlannedTable } from '@/features/route/planned-tables.ts'
 import { withSelection, withSinkTable, withSourceTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
+import { shardMessages } from '@/features/shards/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { DataTable, type Column } from '@/ui/data-table.tsx'
 import { Empty } from '@/ui/empty.tsx'
+import { FaultFilter } from '@/ui/fault-filter.tsx'
 import { IconButton } from '@/ui/icon-button.tsx'
 import layout from '@/ui/layout.module.css'
 import { matching, SearchInput } from '@/ui/search-input.tsx'
@@ -37,7 +40,7 @@ interface TableMappingProps extends RouteEditorProps {
 
 type OpenDialog =
   | { readonly kind: 'add' }
-  | { readonly kind: 'source'; readonly table?: PlannedTable }
+  | { readonly kind: 'source'; readonly table: SourceTable }
   | { readonly kind: 'ddl'; readonly table: PlannedTable }
 
 const isFaulty = ({ clashes, missing }: PlannedTable): boolean => clashes || missing
@@ -69,17 +72,9 @@ function Tally({ tables, whole, faultsOnly, onFaultsOnly }: TallyProps): ReactNo
         )}
       </Text>
       {faults.length > 0 && (
-        <Button
-          size="compact-xs"
-          fz="xs"
-          color="red"
-          c="var(--bad)"
-          variant={faultsOnly ? 'light' : 'subtle'}
-          aria-pressed={faultsOnly}
-          onClick={() => onFaultsOnly(!faultsOnly)}
-        >
+        <FaultFilter on={faultsOnly} onChange={onFaultsOnly}>
           {faults.join(' · ')}
-        </Button>
+        </FaultFilter>
       )}
     </div>
   )
@@ -88,6 +83,7 @@ function Tally({ tables, whole, faultsOnly, onFaultsOnly }: TallyProps): ReactNo
 function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingProps & { plan: Plan }): ReactNode {
   const t = useMessages(tableMappingMessages)
   const routeText = useMessages(routeMessages)
+  const shardText = useMessages(shardMessages)
   const catalog = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
   const [search, setSearch] = useState('')
@@ -100,7 +96,8 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
 
   // "Every table but one" can only be said by listing the rest.
   function remove(table: PlannedTable): void {
-    const allTables = source.allTables && (table.kind !== 'table' || table.missing)
+    const allTables =
+      source.allTables && (table.kind !== 'table' || table.missing || table.reading.pattern !== undefined)
     const rest = plan.tables.filter((other) => other !== table)
     const implied = rest.filter(({ kind, missing }) => allTables && kind === 'table' && !missing)
     onChange(
@@ -144,8 +141,10 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
         <>
           <IconButton
             icon={IconAdjustmentsHorizontal}
-            label={(table.kind === 'query' ? t.editQuery : t.optionsOf)(table.name)}
-            onClick={() => setDialog({ kind: 'source', table })}
+            label={(table.reading.pattern ? shardText.editPattern : table.kind === 'query' ? t.editQuery : t.optionsOf)(
+              table.name,
+            )}
+            onClick={() => setDialog({ kind: 'source', table: table.reading })}
           />
           <IconButton icon={IconListDetails} label={t.fieldsOf(table.name)} onClick={() => onOpenFields(table.name)} />
           <IconButton icon={IconX} label={t.remove(table.name)} onClick={() => remove(table)} />
@@ -163,10 +162,21 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
         {t.addTables}
       </Button>
       {plan.source.manifest.source?.queries && (
-        <Button variant="default" leftSection={<IconCode size={15} />} onClick={() => setDialog({ kind: 'source' })}>
+        <Button
+          variant="default"
+          leftSection={<IconCode size={15} />}
+          onClick={() => setDialog({ kind: 'source', table: { name: '', query: '' } })}
+        >
           {t.addQuery}
         </Button>
       )}
+      <Button
+        variant="default"
+        leftSection={<IconAsterisk size={15} />}
+        onClick={() => setDialog({ kind: 'source', table: { name: '', pattern: '' } })}
+      >
+        {shardText.addPattern}
+      </Button>
     </>
   )
 
@@ -209,10 +219,10 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
       {dialog?.kind === 'source' && (
         <SourceTableDialog
           plan={plan}
-          saved={dialog.table?.reading}
+          initial={dialog.table}
           onClose={close}
           onApply={(table) => {
-            onChange(withSourceTable(route, table, dialog.table?.name))
+            onChange(withSourceTable(route, table, dialog.table.name || table.name))
             close()
           }}
         />

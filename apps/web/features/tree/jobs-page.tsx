@@ -6,7 +6,7 @@ import { IconArrowsExchange, IconPlus } from '@tabler/icons-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { useTree } from '@/data/studio.ts'
 import { SampleDataButton } from '@/features/overview/sample-data-button.tsx'
-import { Status } from '@/features/runs/status.tsx'
+import { shownStatus, Status } from '@/features/runs/status.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
@@ -36,8 +36,9 @@ export function JobsPage(): ReactNode {
     { title: t.version, width: 70, cell: ({ latestVersion }) => (latestVersion ? `v${latestVersion}` : t.draftOnly) },
     {
       title: t.lastRun,
-      width: 120,
-      cell: ({ lastRun }) => (lastRun ? <Status status={lastRun.status} /> : <Text c="dimmed">{t.neverRun}</Text>),
+      width: 140,
+      cell: ({ lastRun }) =>
+        lastRun ? <Status status={shownStatus(lastRun)} /> : <Text c="dimmed">{t.neverRun}</Text>,
     },
     { title: t.updated, width: 120, align: 'end', cell: ({ updatedAt }) => <TimeAgo time={updatedAt} /> },
   ]

@@ -14,6 +14,11 @@ export const treeMessages = {
   templateType: say('Template type', '模板类型'),
   'database-sync': say('Database sync', '关系型数据库同步'),
   'database-sync-help': say('Copies one table, several, or a whole database.', '单表同步、多表同步或整库迁移。'),
+  'incremental-sync': say('Timestamp-incremental sync', '时间戳增量同步'),
+  'incremental-sync-help': say(
+    'Copies everything once, then only new and changed rows.',
+    '首次同步全部数据，之后只同步新增和变更的行。',
+  ),
   moveNamed: (name: string) => say(`Move ${name}`, `移动 ${name}`),
   folder: say('Folder', '文件夹'),
   topLevel: say('Top level', '根目录'),

@@ -1,5 +1,5 @@
 import { Select, Text, TextInput } from '@mantine/core'
-import type { Template } from '@penstock/core'
+import { TEMPLATES, type Template } from '@penstock/core'
 import type { TreeNode } from '@penstock/studio/contract'
 import { useParams, useRouter } from 'next/navigation'
 import { useState, type ReactNode } from 'react'
@@ -10,9 +10,6 @@ import { FormDialog } from '@/ui/dialog.tsx'
 import { treeMessages } from './messages.ts'
 import { canMove, isWithin, pathText, type TreeIndex } from './tree-model.ts'
 import { useTreeChange } from './use-tree-change.ts'
-
-/** The templates that have a wizard. */
-const TEMPLATES = ['database-sync'] as const satisfies readonly Template[]
 
 export type TreeTask =
   | { readonly kind: 'new-job' | 'new-folder'; readonly parentId: string | null }
@@ -68,7 +65,7 @@ function NameDialog({ title, label, initial = '', send, onDone, onClose, childre
 export function NewJobDialog({ parentId, onClose }: { parentId: string | null; onClose: () => void }): ReactNode {
   const t = useMessages(treeMessages)
   const router = useRouter()
-  const [template, setTemplate] = useState<(typeof TEMPLATES)[number]>(TEMPLATES[0])
+  const [template, setTemplate] = useState<Template>(TEMPLATES[0])
   return (
     <NameDialog
       title={t.newJob}

@@ -2,7 +2,7 @@ import { IconArrowsExchange, IconFolder, IconFolderOpen } from '@tabler/icons-re
 import Link from 'next/link'
 import type { ComponentProps, ReactNode } from 'react'
 import { statusMessages } from '@/features/runs/messages.ts'
-import { StatusIcon } from '@/features/runs/status.tsx'
+import { shownStatus, StatusIcon } from '@/features/runs/status.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
 import layout from '@/ui/layout.module.css'
@@ -46,8 +46,8 @@ export function TreeLine({
         </Link>
       )}
       {node.lastRun && (
-        <span className={classes.status} role="img" aria-label={statuses[node.lastRun.status]}>
-          <StatusIcon status={node.lastRun.status} size={13} />
+        <span className={classes.status} role="img" aria-label={statuses[shownStatus(node.lastRun)]}>
+          <StatusIcon status={shownStatus(node.lastRun)} size={13} />
         </span>
       )}
       <span className={classes.menu}>

@@ -1,5 +1,4 @@
-import { Anchor, Box, Group, Select, Stack } from '@mantine/core'
-import { manifestOf } from '@penstock/connectors/manifests'
+import { Anchor, Box, Group, Stack } from '@mantine/core'
 import type { Namespace, SinkNode, SourceNode } from '@penstock/core'
 import type { SavedConnection } from '@penstock/studio/contract'
 import { IconArrowRight } from '@tabler/icons-react'
@@ -10,15 +9,14 @@ import { NamespaceError, NamespacePicker } from '@/features/catalog/namespace-pi
 import { ConnectionForm } from '@/features/connections/connection-form.tsx'
 import { connectionMessages } from '@/features/connections/messages.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
-import { commonMessages } from '@/i18n/common.ts'
+import { ShardsSection } from '@/features/shards/shards-section.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
-import { Clipped } from '@/ui/clipped.tsx'
-import { ConnectorIcon } from '@/ui/connector-icon.tsx'
 import { Dialog } from '@/ui/dialog.tsx'
 import layout from '@/ui/layout.module.css'
 import { Loaded } from '@/ui/loaded.tsx'
 import { PageBody } from '@/ui/page.tsx'
 import { Section } from '@/ui/section.tsx'
+import { atConnection, ConnectionSelect } from './connection-select.tsx'
 import { wizardMessages } from './messages.ts'
 
 interface EndpointProps {
@@ -29,36 +27,15 @@ interface EndpointProps {
 
 function Endpoint({ node, connections, onChange }: EndpointProps): ReactNode {
   const t = useMessages(wizardMessages)
-  const common = useMessages(commonMessages)
   const { newConnection } = useMessages(connectionMessages)
   const place = usePlace(node)
   const [creating, setCreating] = useState(false)
-  const able = connections.filter(({ connector }) => manifestOf(connector)[node.kind])
-  const choose = (connection: string): void => onChange({ connection, database: undefined, schema: undefined })
   return (
     <Box className={layout.card} p={20} flex={1}>
       <Section title={t[node.kind]} description={t[`${node.kind}Help`]}>
         <Stack gap="sm" mt={4}>
           <Box pos="relative">
-            <Select
-              label={t.connection}
-              placeholder={t.chooseConnection}
-              leftSection={<ConnectorIcon connector={place?.connection.connector} />}
-              data={able.map(({ id, name }) => ({ value: id, label: name }))}
-              renderOption={({ option }) => (
-                <Group gap={8} wrap="nowrap" miw={0}>
-                  <ConnectorIcon connector={able.find(({ id }) => id === option.value)?.connector} />
-                  <Clipped>{option.label}</Clipped>
-                </Group>
-              )}
-              value={place?.connection.id ?? null}
-              error={node.connection !== '' && !place && t.connectionGone}
-              onChange={(id) => id && id !== node.connection && choose(id)}
-              onFocus={(event) => event.currentTarget.select()}
-              searchable
-              allowDeselect={false}
-              nothingFoundMessage={common.noMatch}
-            />
+            <ConnectionSelect kind={node.kind} node={node} connections={connections} onChange={onChange} />
             <Anchor
               component="button"
               type="button"
@@ -81,7 +58,7 @@ function Endpoint({ node, connections, onChange }: EndpointProps): ReactNode {
             onCancel={() => setCreating(false)}
             onSaved={({ id }) => {
               setCreating(false)
-              choose(id)
+              onChange(atConnection(id))
             }}
           />
         </Dialog>
@@ -108,6 +85,11 @@ export function EndpointsStep({ route: { source, sink }, onChange }: RouteEditor
               onChange={(changes) => onChange({ source, sink: { ...sink, ...changes } })}
             />
           </Group>
+          <ShardsSection
+            source={source}
+            connections={connections}
+            onChange={(changed) => onChange({ source: changed, sink })}
+          />
         </PageBody>
       )}
     </Loaded>

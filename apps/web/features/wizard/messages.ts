@@ -1,4 +1,4 @@
-import { say } from '@penstock/core'
+import { formatCount, say } from '@penstock/core'
 import type { Catalog } from '@/i18n/use-messages.ts'
 
 export const wizardMessages = {
@@ -6,6 +6,8 @@ export const wizardMessages = {
   endpoints: say('Source and target', '来源和目标'),
   tables: say('Table mapping', '表名映射'),
   fields: say('Field mapping', '字段映射'),
+  cursor: say('Cursor', '增量字段'),
+  watermarks: say('Watermarks', '水位'),
   sync: say('Sync settings', '同步配置'),
   general: say('General settings', '通用配置'),
   next: say('Next', '下一步'),
@@ -27,6 +29,10 @@ export const wizardMessages = {
     'Adds the rows to what the table holds. Each run adds them all again.',
     '在目标表已有数据之后追加。每次运行都会再次追加全部数据。',
   ),
+  appendChangesHelp: say(
+    'Adds new rows, and each changed row as a further version. Earlier versions stay.',
+    '追加新增的行；变更的行将作为新版本追加，历史数据不会删除。',
+  ),
   overwrite: say('Overwrite', '覆盖数据'),
   overwriteHelp: say(
     "Replaces the table's rows. Its indexes, grants and triggers stay, and it is never seen empty.",
@@ -43,6 +49,45 @@ export const wizardMessages = {
     '只写入新建的表或空表；目标表已有数据时，该表同步失败。',
   ),
   guarantee: say('Guarantee', '写入保证'),
+  targetTables: say('Target tables', '目标表'),
+  create: say('Create mode', '建表方式'),
+  'if-missing': say('Create if missing', '不存在时创建'),
+  'if-missingHelp': say(
+    'A missing table is created with its columns, keys and comments.',
+    '目标表不存在时，按源表的字段、主键和注释创建。',
+  ),
+  recreate: say('Recreate', '每次重建'),
+  recreateHelp: say(
+    'Each run builds a new table and swaps it in. The old one is dropped.',
+    '每次运行都新建表并替换旧表，旧表将被删除。',
+  ),
+  never: say('Never create', '不创建'),
+  neverHelp: say('A table fails if its target is missing.', '目标表不存在时，该表同步失败。'),
+  onSchemaChange: say('When the source’s columns change', '源表结构变更时'),
+  apply: say('Apply the change', '自动应用'),
+  applyHelp: say(
+    'New columns are added and types widened. A dropped column is kept.',
+    '自动添加新字段、放宽类型；已删除的字段予以保留。',
+  ),
+  stop: say('Stop and ask', '停止并等待确认'),
+  stopHelp: say(
+    'The table stops, unchanged, until you accept the change on its run.',
+    '该表停止同步并保持不变，直到在运行结果中接受变更。',
+  ),
+  sql: say('SQL before and after', '前置和后置 SQL'),
+  sqlHelp: say(
+    'Runs in the target. A statement that holds @table runs for each table, in its transaction, with @table as its quoted name. Any other runs once.',
+    '在目标库中执行。含 @table 的语句会在每张表的事务中各执行一次，@table 代表带引号的表名；其他语句只执行一次。',
+  ),
+  sqlBefore: say('SQL before', '前置 SQL'),
+  sqlAfter: say('SQL after', '后置 SQL'),
+  statement: say('One statement', '一条语句'),
+  addStatement: say('Add statement', '添加语句'),
+  editStatement: (number: number) => say(`Edit statement ${number}`, `编辑语句 ${number}`),
+  removeStatement: (number: number) => say(`Remove statement ${number}`, `删除语句 ${number}`),
+  noStatements: say('None', '无'),
+  eachTable: say('Each table', '每张表'),
+  once: say('Once', '仅一次'),
   keys: say('Keys', '更新键'),
   keysHelp: say(
     'The target fields that identify a row. By default, the primary key.',
@@ -64,7 +109,25 @@ export const wizardMessages = {
   ),
   errorLimit: say('Error limit', '错误行数上限'),
   errorLimitHelp: say(
-    'A table fails, unchanged, when more of its rows than this are rejected. Rejected rows are kept with their reasons.',
-    '一张表被拒绝的行数超过此值时，该表同步失败并保持不变。被拒绝的行及原因都会保留。',
+    'A table may reject this many rows or this share, whichever is more. Beyond that it fails, unchanged. Rejected rows are kept.',
+    '每张表可拒绝的行数取两者中的较大值；超过时该表同步失败并保持不变。被拒绝的行及原因都会保留。',
+  ),
+  limitRows: say('Rows', '行数'),
+  limitRatio: say('Percent of the rows read', '占读取行数的百分比'),
+  autoVerify: say('Verification', '自动校验'),
+  autoVerifyHelp: say(
+    'Compares source and target by value, which reads both in full. It finds what a cursor cannot see, such as deleted rows.',
+    '按值比对源表与目标表（需全量读取两端），可发现增量字段无法察觉的变化，如被删除的行。',
+  ),
+  verifyAfterRuns: say('Verify after runs', '运行后自动校验'),
+  verifyEvery: say('Interval in runs', '间隔次数'),
+  verifyEveryHelp: (runs: number) =>
+    runs === 1
+      ? say('After each successful run.', '每次运行成功后都校验。')
+      : say(`Once in every ${formatCount(runs)} successful runs.`, `每成功运行 ${formatCount(runs)} 次校验一次。`),
+  autoRepair: say('Repair what it finds', '发现差异时自动修复'),
+  autoRepairHelp: say(
+    'Writes missing and different rows. It never deletes.',
+    '写入缺失和不一致的行，不会删除任何数据。',
   ),
 } satisfies Catalog

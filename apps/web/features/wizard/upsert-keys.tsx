@@ -1,5 +1,4 @@
 import { Box, MultiSelect, Skeleton, Text } from '@mantine/core'
-import { useTimeout } from '@mantine/hooks'
 import { toProblem } from '@penstock/core'
 import { IconPencil } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
@@ -7,7 +6,7 @@ import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute } from '@/features/route/planned-route.tsx'
 import type { PlannedTable } from '@/features/route/planned-tables.ts'
 import { withSinkTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
-import { useMapping, type TableInRoute } from '@/features/route/use-mapping.ts'
+import { useMapping, useMappingInView, type TableInRoute } from '@/features/route/use-mapping.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
@@ -24,11 +23,8 @@ const MAX_KEYS = 32
 function KeysCell(subject: TableInRoute): ReactNode {
   const t = useMessages(wizardMessages)
   const { locale } = useLocale()
-  // Only rows that stay in view ask the databases, not those that scroll by.
-  const [settled, setSettled] = useState(false)
-  useTimeout(() => setSettled(true), 250, { autoInvoke: true })
   const own = subject.table.writing?.keys
-  const { data, error } = useMapping(subject, settled && !own)
+  const { data, error } = useMappingInView(subject, !own)
   const keys = own ?? data?.keys
   if (!keys) return error ? <Clipped dimmed>{toProblem(error).message[locale]}</Clipped> : <Skeleton h={10} w={72} />
   return keys.length === 0 ? <Tag tone="bad">{t.noKey}</Tag> : <Clipped>{keys.join(', ')}</Clipped>

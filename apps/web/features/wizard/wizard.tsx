@@ -1,8 +1,10 @@
 import { Button, Tabs } from '@mantine/core'
 import { routesOf, type JobDocument, type Route } from '@penstock/core'
-import { IconArrowRight, IconMapOff } from '@tabler/icons-react'
+import { IconArrowRight, IconMapOff, IconRipple } from '@tabler/icons-react'
 import { useMemo, type ReactNode } from 'react'
+import { CursorStep } from '@/features/cursor/cursor-step.tsx'
 import { FieldMapping } from '@/features/field-mapping/field-mapping.tsx'
+import { isIncremental } from '@/features/route/incremental.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
 import { TableMapping } from '@/features/table-mapping/table-mapping.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -15,28 +17,32 @@ import { wizardMessages } from './messages.ts'
 import { SyncStep } from './sync-step.tsx'
 import classes from './wizard.module.css'
 
-const STEPS = ['endpoints', 'tables', 'fields', 'sync', 'general'] as const
+const STEPS = ['endpoints', 'tables', 'fields', 'cursor', 'sync', 'general'] as const
 
 function withRoute(document: JobDocument, { source, sink }: Route): JobDocument {
   return { ...document, nodes: document.nodes.map((node) => [source, sink].find(({ id }) => id === node.id) ?? node) }
 }
 
-/** The steps of the database-sync template. They can be visited in any order. */
-export function Wizard({
-  document,
-  onChange,
-}: {
-  document: JobDocument
-  onChange: (document: JobDocument) => void
-}): ReactNode {
+interface WizardProps {
+  readonly document: JobDocument
+  readonly onChange: (document: JobDocument) => void
+  /** Follows the steps of an incremental job. */
+  readonly watermarks: ReactNode
+}
+
+/** The steps of the sync templates. They can be visited in any order. */
+export function Wizard({ document, onChange, watermarks }: WizardProps): ReactNode {
   const t = useMessages(wizardMessages)
   const [inUrl, setInUrl] = useUrlState()
   const [route, ...otherRoutes] = useMemo(() => routesOf(document), [document])
   if (!route || otherRoutes.length > 0)
     return <Empty icon={IconMapOff} title={t.noWizard} description={t.noWizardHelp} />
 
-  const step = STEPS.find((known) => known === inUrl('step')) ?? STEPS[0]
-  const next = STEPS[STEPS.indexOf(step) + 1]
+  const incremental = isIncremental(document)
+  const steps = STEPS.filter((known) => incremental || known !== 'cursor')
+  const views = incremental ? [...steps, 'watermarks' as const] : steps
+  const step = views.find((known) => known === inUrl('step')) ?? STEPS[0]
+  const next = step === 'watermarks' ? undefined : steps[steps.indexOf(step) + 1]
   const editing: RouteEditorProps = {
     route,
     settings: document.settings,
@@ -50,8 +56,8 @@ export function Wizard({
       pos="relative"
       style={{ overflow: 'hidden' }}
     >
-      <Tabs.List aria-label={t.steps} px={4} h={42}>
-        {STEPS.map((value, index) => (
+      <Tabs.List aria-label={t.steps} px={4} h={42} className={classes.steps}>
+        {steps.map((value, index) => (
           <Tabs.Tab
             key={value}
             value={value}
@@ -64,6 +70,11 @@ export function Wizard({
             {t[value]}
           </Tabs.Tab>
         ))}
+        {incremental && (
+          <Tabs.Tab value="watermarks" leftSection={<IconRipple size={16} />}>
+            {t.watermarks}
+          </Tabs.Tab>
+        )}
       </Tabs.List>
       {next && (
         <Button
@@ -86,7 +97,9 @@ export function Wizard({
         {step === 'fields' && (
           <FieldMapping {...editing} tableName={inUrl('table')} onChooseTable={(table) => setInUrl({ table })} />
         )}
-        {step === 'sync' && <SyncStep {...editing} />}
+        {step === 'cursor' && <CursorStep {...editing} />}
+        {step === 'watermarks' && watermarks}
+        {step === 'sync' && <SyncStep {...editing} incremental={incremental} />}
         {step === 'general' && (
           <GeneralStep settings={document.settings} onChange={(settings) => onChange({ ...document, settings })} />
         )}

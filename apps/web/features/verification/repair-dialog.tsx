@@ -1,0 +1,47 @@
+import { Checkbox, Text } from '@mantine/core'
+import type { TableReport } from '@penstock/core'
+import { useState, type ReactNode } from 'react'
+import type { RunStarter } from '@/features/runs/run-starter.ts'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { FormDialog } from '@/ui/dialog.tsx'
+import { Notice } from '@/ui/notice.tsx'
+import { verificationMessages } from './messages.ts'
+import { leftToDelete, leftToWrite, sumOf, tableNames } from './verified-tables.ts'
+
+interface RepairDialogProps {
+  readonly tables: readonly TableReport[]
+  readonly starter: RunStarter
+  readonly onClose: () => void
+}
+
+export function RepairDialog({ tables, starter, onClose }: RepairDialogProps): ReactNode {
+  const t = useMessages(verificationMessages)
+  const [deleteExtras, setDeleteExtras] = useState(false)
+  const names = tableNames(tables)
+  const toWrite = sumOf(tables, leftToWrite)
+  const toDelete = sumOf(tables, leftToDelete)
+  return (
+    <FormDialog
+      title={t.repair}
+      width={500}
+      submitLabel={deleteExtras ? t.repairAndDelete : t.repair}
+      danger={deleteExtras}
+      canSubmit={!starter.busy && (toWrite > 0 || deleteExtras)}
+      onClose={onClose}
+      onSubmit={() => {
+        onClose()
+        starter.start({ action: { kind: 'verify', tables: names, repair: true, deleteExtras } })
+      }}
+    >
+      <Text>{t.repairHelp(toWrite, names.length)}</Text>
+      {toDelete > 0 && (
+        <Checkbox
+          label={t.deleteExtras(toDelete)}
+          checked={deleteExtras}
+          onChange={(event) => setDeleteExtras(event.currentTarget.checked)}
+        />
+      )}
+      {deleteExtras && <Notice tone="warn">{t.deleteWarning}</Notice>}
+    </FormDialog>
+  )
+}

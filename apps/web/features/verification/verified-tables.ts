@@ -1,0 +1,26 @@
+import { differencesLeft, type TableReport, type Verification } from '@penstock/core'
+
+export function sumOf(tables: readonly TableReport[], count: (verification: Verification) => number): number {
+  return tables.reduce((sum, { verification }) => sum + (verification ? count(verification) : 0), 0)
+}
+
+export function differs({ verification }: TableReport): boolean {
+  return verification !== undefined && differencesLeft(verification) > 0
+}
+
+export function leftToWrite({ missing, different, repaired }: Verification): number {
+  return Math.max(0, missing + different - repaired)
+}
+
+export function leftToDelete({ extra, deleted }: Verification): number {
+  return Math.max(0, extra - deleted)
+}
+
+export function canRepair({ verification }: TableReport): boolean {
+  return verification !== undefined && leftToWrite(verification) + leftToDelete(verification) > 0
+}
+
+/** The source tables that these reports are of. Shards of one table count once. */
+export function tableNames(tables: readonly TableReport[]): string[] {
+  return [...new Set(tables.map(({ name }) => name))]
+}
