@@ -2,7 +2,7 @@ import { say } from '@penstock/core'
 import { expect } from '@playwright/test'
 import { makeSync } from './support/arrange.ts'
 import { test } from './support/fixtures.ts'
-import { button, field, finishDialog, input, row, runStatus, saveState } from './support/screens.ts'
+import { button, field, finishDialog, input, openTab, row, runStatus, saveState } from './support/screens.ts'
 
 /** Smoothness is checked by how little is drawn, which does not depend on the machine. */
 const FEW_ROWS = 60
@@ -11,10 +11,10 @@ test('5,000 tables are picked and matched against 5,000 targets', async ({ page,
   await postgres.sql(`
     set synchronous_commit = off;
     do $$ begin for n in 1..5000 loop
-      execute format('create table t%s (id int)', lpad(n::text, 4, '0'));
+      execute format('create table t%s (id int, updated_at date)', lpad(n::text, 4, '0'));
       if n % 500 = 0 then commit; end if;
     end loop; end $$`)
-  const id = await makeSync(api, postgres, postgres)
+  const id = await makeSync(api, postgres, postgres, { template: 'incremental-sync' })
   const dialog = page.getByRole('dialog')
   const tally = page.getByRole('tabpanel').getByRole('status')
   await page.goto(`/jobs/${id}?step=tables`)
@@ -45,6 +45,11 @@ test('5,000 tables are picked and matched against 5,000 targets', async ({ page,
 
   await button(page, 'Remove t5000').click()
   await expect(tally).toHaveText('4,999 tables, 4,999 to be created')
+
+  await openTab(page, 'Cursor')
+  await button(page, 'Use suggestions').click()
+  await expect(tally).toHaveText('Cursor chosen for 4,999 of 4,999 tables')
+  expect(await page.getByRole('row').count()).toBeLessThan(FEW_ROWS)
 })
 
 test('300 columns are mapped, with a drag across the whole list', async ({ page, api, mariadb, postgres }) => {

@@ -1,6 +1,6 @@
 import { createClient, type Client } from '@penstock/studio/client'
 import { scratchDatabase, type ScratchDatabase, type ServerName } from '@penstock/testing'
-import { test as base, expect, type PlaywrightTestArgs, type TestFixture } from '@playwright/test'
+import { test as base, expect, type TestFixture } from '@playwright/test'
 import { startStudio, type Studio } from './studio.ts'
 
 export const ADMIN = { name: 'Admin', email: 'admin@example.com', password: 'a-long-test-password' }
@@ -11,21 +11,28 @@ const STARTING = { timeout: 600_000 }
 interface Common {
   readonly mariadb: ScratchDatabase
   readonly postgres: ScratchDatabase
+  /** One more database, on any server. */
+  readonly databaseOn: (server: ServerName) => Promise<ScratchDatabase>
   /** The statuses of the requests that a test means to be refused. Any other console error fails it. */
   readonly refusals: number[]
 }
 
-function scratch(server: ServerName): TestFixture<ScratchDatabase, PlaywrightTestArgs> {
-  return async ({ context }, use, info) => {
-    const database = await scratchDatabase(server)
-    await use(database)
-    // An open page would go on asking for the dropped tables. A failed test's pages stay for their screenshot.
-    if (info.status === 'passed') await Promise.all(context.pages().map((page) => page.close()))
-    await database.drop()
-  }
+function scratch(server: ServerName): TestFixture<ScratchDatabase, Pick<Common, 'databaseOn'>> {
+  return async ({ databaseOn }, use) => use(await databaseOn(server))
 }
 
 const common = base.extend<Common>({
+  databaseOn: async ({ context }, use, info) => {
+    const databases: ScratchDatabase[] = []
+    await use(async (server) => {
+      const database = await scratchDatabase(server)
+      databases.push(database)
+      return database
+    })
+    // An open page would go on asking for the dropped tables. A failed test's pages stay for their screenshot.
+    if (info.status === 'passed') await Promise.all(context.pages().map((page) => page.close()))
+    await Promise.all(databases.map((database) => database.drop()))
+  },
   mariadb: scratch('mariadb'),
   postgres: scratch('postgres'),
   refusals: [

@@ -53,3 +53,14 @@ export async function createAdministrator(page: Page, setupLink: string): Promis
   await button(page, 'Create administrator').click()
   await expect(page.getByRole('heading', { name: 'Move your first tables' })).toBeVisible()
 }
+
+/** Waits until the page shows that the run which `start` starts has ended, so the last one's status is not taken for it. */
+export async function untilRunEnds(page: Page, start: () => Promise<void>): Promise<void> {
+  const [response] = await Promise.all([
+    page.waitForResponse((reply) => reply.request().method() === 'POST' && reply.url().endsWith('/runs')),
+    start(),
+  ])
+  const { id } = (await response.json()) as { id: string }
+  await expect(runStatus(page)).toHaveAttribute('data-run', id)
+  await expect(runStatus(page)).not.toHaveText(/^(Queued|Running|排队中|运行中)$/)
+}
