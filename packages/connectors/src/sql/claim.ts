@@ -8,7 +8,7 @@ import {
   type TableLoad,
   type TableSchema,
 } from '@penstock/core'
-import { commitStaged, publishTable } from './commit.ts'
+import { commitStaged, publishTable, runDueSql } from './commit.ts'
 import type { SqlSession } from './dialect.ts'
 import { fencedError, replacedName, stagingName, thinnedName, type CommitRecord, type LoadRecord } from './ledger.ts'
 import { evictLoad, lockTable } from './locks.ts'
@@ -16,7 +16,7 @@ import type { SqlTarget } from './target.ts'
 import { hasUserSql } from './user-sql.ts'
 
 export class SqlClaim implements Claim {
-  readonly committed = new Map<string, Receipt>()
+  readonly committed = new Map<string, CommitRecord>()
   readonly partlyStaged = new Set<string>()
   private readonly target: SqlTarget
   private readonly keys: readonly LoadKey[]
@@ -44,6 +44,8 @@ export class SqlClaim implements Claim {
       for (const other of records) if (other !== own) await this.clearIfAbandoned(other)
       if (own) await this.takeOver(key)
       else await this.inTransaction(false, () => this.target.ledger?.add(this.session, key))
+      const record = this.committed.get(key.id)
+      if (record?.sqlAfter === 'due') await runDueSql(this.target, key, record)
     }
     this.clean = true
   }
@@ -146,10 +148,10 @@ export class SqlClaim implements Claim {
   }
 
   /** The target wins over the record: the table may never have been renamed, or have been dropped or emptied since. */
-  private async stillHolds({ table }: LoadKey, { written, renamedFrom, ranSqlAfter }: CommitRecord): Promise<boolean> {
+  private async stillHolds({ table }: LoadKey, { written, renamedFrom, sqlAfter }: CommitRecord): Promise<boolean> {
     if (renamedFrom !== undefined && (await this.firstRow(renamedFrom)) !== 'no-table') return false
     const found = await this.firstRow(table)
-    return found === 'no-row' ? written === 0 || ranSqlAfter === true : found !== 'no-table'
+    return found === 'no-row' ? written === 0 || sqlAfter === 'ran' : found !== 'no-table'
   }
 
   private async firstRow(table: string): Promise<'row' | 'no-row' | 'no-table' | 'hidden'> {

@@ -1,8 +1,17 @@
 // Lands staged rows together with their commit record.
-import { PenstockError, say, type FinishedLoad, type TableLoad, type TableSchema } from '@penstock/core'
+import {
+  PenstockError,
+  say,
+  type FinishedLoad,
+  type LoadKey,
+  type Receipt,
+  type TableLoad,
+  type TableSchema,
+} from '@penstock/core'
 import { applyStaged } from './apply.ts'
 import type { SqlSession } from './dialect.ts'
 import { commitRecord, stagingName, thinnedName } from './ledger.ts'
+import { lockTask } from './locks.ts'
 import type { SqlTarget } from './target.ts'
 import { runUserSql } from './user-sql.ts'
 
@@ -72,6 +81,25 @@ export async function publishTable(target: SqlTarget, session: SqlSession, finis
   await dialect.sink.begin(session, true)
   await ledger?.mark(session, load, commitRecord(load, receipt, dialect.sink.transactionalDdl ? undefined : staging))
   for (const statement of dialect.sink.publish(staging, table, load)) await session.execute(statement)
-  await runUserSql(dialect, session, load, load.sqlAfter)
+  if (dialect.sink.transactionalDdl) await runUserSql(dialect, session, load, load.sqlAfter)
   await session.execute('commit')
+  if (!dialect.sink.transactionalDdl && load.sqlAfter?.length) await runDueSql(target, load, receipt)
+}
+
+/** The statements that follow a rename which committed by itself. They have a record of their own. */
+export async function runDueSql(
+  { dialect, ledger, pool }: SqlTarget,
+  key: LoadKey & Pick<TableLoad, 'sqlAfter'>,
+  receipt: Receipt,
+): Promise<void> {
+  const session = await pool.acquire()
+  try {
+    await lockTask(dialect, session, key, 0)
+    await dialect.sink.begin(session, true)
+    await ledger?.mark(session, key, commitRecord(key, receipt))
+    await runUserSql(dialect, session, key as TableLoad, key.sqlAfter)
+    await session.execute('commit')
+  } finally {
+    pool.discard(session)
+  }
 }

@@ -25,12 +25,17 @@ export function replacedName(loadId: string): string {
 /** Where DDL cannot share the record's transaction, the load counts as committed once `renamedFrom` is gone. */
 export interface CommitRecord extends Receipt {
   readonly renamedFrom?: string
-  /** The user's statements may have moved the rows on, so an empty table proves nothing. */
-  readonly ranSqlAfter?: boolean
+  /** Once the user's statements have run, they may have moved the rows on, so an empty table proves nothing. */
+  readonly sqlAfter?: 'due' | 'ran'
 }
 
-export function commitRecord({ sqlAfter }: TableLoad, receipt: Receipt, renamedFrom?: string): CommitRecord {
-  return { ...receipt, renamedFrom, ranSqlAfter: Boolean(sqlAfter?.length) }
+export function commitRecord(
+  { sqlAfter }: Pick<TableLoad, 'sqlAfter'>,
+  receipt: Receipt,
+  renamedFrom?: string,
+): CommitRecord {
+  const state = renamedFrom === undefined ? 'ran' : 'due'
+  return { ...receipt, renamedFrom, sqlAfter: sqlAfter?.length ? state : undefined }
 }
 
 export function fencedError(table: string): PenstockError {

@@ -12,6 +12,7 @@ import { reportDone, reportFailed, reportSkipped, reportVerified, retryNotice } 
 import { isUpToDate, mapUnit } from './prepare-unit.ts'
 import { NOTHING } from './receipts.ts'
 import { OverErrorLimit } from './rejects.ts'
+import { perTableSql } from './user-sql.ts'
 
 export const RETRY_SECONDS = [0.25, 1, 2, 4, 8, 15, 30]
 /** Up to this many rows, a table that must fail anyway is read again just to name the row at fault. */
@@ -117,7 +118,12 @@ class GroupRun {
     const { context, careful } = this
     const { journal, progress } = context
     for (const unit of this.units) relationOf(unit)
-    this.keys = this.units.map((unit) => ({ id: journal.loadId(unit), table: unit.targetName, fence: journal.fence }))
+    this.keys = this.units.map((unit) => ({
+      id: journal.loadId(unit),
+      table: unit.targetName,
+      fence: journal.fence,
+      sqlAfter: perTableSql(unit.into.node).sqlAfter,
+    }))
     const claim = (this.claim = await this.units[0]!.into.sink.claim(this.keys))
     await journal.confirm()
 
@@ -252,7 +258,9 @@ class GroupRun {
       this.noteLanded(unit, receipt)
       reportDone(progress, unit, receipt)
     }
-    if (!receipt || problem.code !== 'stopped') reportFailed(progress, unit, problem)
+    // A stop may have come between a new table and its SQL, which the next run then finishes.
+    if (!receipt || problem.code !== 'stopped' || perTableSql(unit.into.node).sqlAfter?.length)
+      reportFailed(progress, unit, problem)
   }
 }
 

@@ -103,6 +103,17 @@ for (const [from, to] of ROUTES) {
       expect(rig.from.count(READ_OF_ROWS)).toBe(0)
     })
 
+    test.for([false, true])('runs a new table’s own SQL once (already committed: %s)', async (committed) => {
+      const start = command.jobOn(rig)
+      await rig.setUp('new table')
+      await rig.target.sql('create table items (id int)')
+      rig.job = { ...rig.job, sink: { sqlAfter: ['insert into items select id from @table where id = 1'] } }
+      const statements = [/insert into items/, ...(committed ? [/commit/] : [])]
+      ;(await kill(rig, { statements, answered: true }, start)).cut()
+      await expectResumed(rig, start())
+      expect(await lines(rig.target, 'select id from items')).toEqual(['1'])
+    })
+
     test('stops and says so if its user may only insert, and the commit was cut off', async () => {
       await rig.setUp('append')
       const { user, password } = (await withRights(rig.target, 'insert', ['orders'])).connection.options
