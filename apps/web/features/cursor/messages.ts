@@ -34,7 +34,7 @@ export const cursorMessages = {
   defaultLookback: say('Default lookback', '默认回溯范围'),
   defaultLookbackIn: (unit: string) => say(`Default lookback in ${unit}`, `默认回溯范围（${unit}）`),
   lookbackHelp: say(
-    'Lookback finds rows that were committed late: make it longer than your longest transaction.',
+    'Lookback finds late commits. Make it outlast your longest transaction.',
     '回溯用于找回延迟提交的行，应长于最长的事务。',
   ),
   seconds: say('seconds', '秒'),

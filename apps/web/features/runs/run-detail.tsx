@@ -67,7 +67,7 @@ export function RunDetail({ run, starter }: { run: RunProgress; starter: RunStar
           </Tabs.Tab>
           <Tabs.Tab value="history">{common.runs}</Tabs.Tab>
         </Tabs.List>
-        <Box pos="absolute" top={0} right={16} h={36} display="flex" style={{ alignItems: 'center' }}>
+        <Box pos="absolute" top={0} right={16} h={40} display="flex" style={{ alignItems: 'center' }}>
           {(tab === 'log' || tab === 'tables') && (
             <Switch
               size="xs"

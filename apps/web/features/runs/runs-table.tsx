@@ -36,7 +36,8 @@ export function RunsTable({ label, runs }: { label: string; runs: readonly Run[]
       cell: ({ id, jobName, error, status }) => (
         <>
           <RowLink href={`/runs/${id}`}>{jobName}</RowLink>
-          {status === 'failed' && <Clipped dimmed>{error?.message[locale]}</Clipped>}
+          {/* A finding's message is about one table, and would be taken for the whole run's. */}
+          {shownStatus({ status, error }) === 'failed' && <Clipped dimmed>{error?.message[locale]}</Clipped>}
         </>
       ),
     },

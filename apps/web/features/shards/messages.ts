@@ -19,9 +19,9 @@ export const shardMessages = {
     'Added to each target. It holds shard.table and leads the key.',
     '添加到目标表，取值为“分片.表名”，并作为主键的首列。',
   ),
-  addPattern: say('Add pattern', '按模式添加'),
-  editPattern: (table: string) => say(`Edit pattern ${table}`, `编辑表名模式 ${table}`),
-  pattern: say('Pattern', '表名模式'),
+  addPattern: say('Add pattern', '按通配符添加'),
+  editPattern: (table: string) => say(`Edit pattern ${table}`, `编辑表名通配符 ${table}`),
+  pattern: say('Pattern', '表名通配符'),
   patternHelp: say(
     '* is any text and ? one character. Each run merges all matching tables, in every shard, into one target.',
     '* 匹配任意文本，? 匹配单个字符。每次运行都会把各分片中所有匹配的表合并到一张目标表。',

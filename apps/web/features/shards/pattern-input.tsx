@@ -1,4 +1,4 @@
-import { Box, Text, TextInput } from '@mantine/core'
+import { Box, SimpleGrid, Text, TextInput } from '@mantine/core'
 import type { TableSummary } from '@penstock/core'
 import type { ReactNode } from 'react'
 import type { Place } from '@/data/catalog.ts'
@@ -20,7 +20,7 @@ interface PatternInputProps {
 export function PatternInput({ place, pattern, matches, onChange }: PatternInputProps): ReactNode {
   const t = useMessages(shardMessages)
   return (
-    <>
+    <SimpleGrid cols={2} spacing="sm">
       <TextInput
         label={t.pattern}
         description={t.patternHelp}
@@ -45,6 +45,6 @@ export function PatternInput({ place, pattern, matches, onChange }: PatternInput
           )}
         </VirtualList>
       </Box>
-    </>
+    </SimpleGrid>
   )
 }

@@ -36,6 +36,7 @@ export const verificationMessages = {
       `Up to ${most} rows of each kind, as they were before any repair.`,
       `每类最多显示 ${most} 行，均为修复前的数据。`,
     ),
+  seeRejected: say('See the rejected rows', '详见“被拒绝的行”'),
   noKey: say('A row with no key', '无主键的行'),
   column: say('Column', '字段'),
   source: say('Source', '源表'),
@@ -67,7 +68,7 @@ export const verificationMessages = {
   repairTable: say('Repair this table', '修复此表'),
   repairHelp: (rows: number, tables: number) =>
     say(
-      `Compares ${plural(tables, 'table')} again and writes the rows that are missing or different, in one transaction for each. This run found ${formatCount(rows)}.`,
+      `Compares ${plural(tables, 'table')} again and writes the rows that are missing or different, one transaction for each table. This run found ${plural(rows, 'such row')}.`,
       `重新比对 ${formatCount(tables)} 张表，并写入缺失和不一致的行，每张表一个事务。本次校验发现 ${formatCount(rows)} 行。`,
     ),
   deleteExtras: (rows: number) =>

@@ -54,7 +54,8 @@ interface SamplesDialogProps {
 /** The rows that differ, each with its source and target values side by side. */
 export function SamplesDialog({ table, samples, action, onClose }: SamplesDialogProps): ReactNode {
   const t = useMessages(verificationMessages)
-  const [chosen, setChosen] = useState(samples[0])
+  const [place, setPlace] = useState(0)
+  const chosen = samples[place]
   return (
     <Dialog title={t.samplesOf(table)} width={920} onClose={onClose}>
       <Box className={`${layout.card} ${layout.row}`} h="min(380px, 58vh)">
@@ -65,7 +66,7 @@ export function SamplesDialog({ table, samples, action, onClose }: SamplesDialog
                 type="button"
                 className={layout.item}
                 aria-current={sample === chosen}
-                onClick={() => setChosen(sample)}
+                onClick={() => setPlace(samples.indexOf(sample))}
               >
                 <Tag tone="warn" title={t[`${sample.kind}Help`]}>
                   {t[sample.kind]}

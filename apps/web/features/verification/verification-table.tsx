@@ -14,7 +14,7 @@ import { Tag } from '@/ui/tag.tsx'
 import { verificationMessages } from './messages.ts'
 import { RepairDialog } from './repair-dialog.tsx'
 import { SamplesDialog } from './samples-dialog.tsx'
-import { canRepair, differs } from './verified-tables.ts'
+import { canRepair, differs, samplesOf } from './verified-tables.ts'
 
 const FAULTS = ['missing', 'different', 'extra', 'unfit'] as const
 const NOT_FAULTS = ['history', 'pending'] as const
@@ -33,8 +33,9 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
     return <Tag tone="good">{repaired + deleted > 0 ? t.repaired : t.equal}</Tag>
   }
   function samples(table: TableReport): ReactNode {
-    const found = table.verification?.samples ?? []
-    if (found.length === 0) return !table.verification && <Clipped dimmed>{table.error?.message[locale]}</Clipped>
+    const found = samplesOf(table)
+    if (!table.verification) return <Clipped dimmed>{table.error?.message[locale]}</Clipped>
+    if (found.length === 0) return table.verification.unfit > 0 && <Clipped dimmed>{t.seeRejected}</Clipped>
     return (
       <Anchor
         component="button"
@@ -88,7 +89,7 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
       {opened?.verification && (
         <SamplesDialog
           table={opened.shard ?? opened.name}
-          samples={opened.verification.samples}
+          samples={samplesOf(opened)}
           onClose={() => setOpened(undefined)}
           action={
             canRepair(opened) && (

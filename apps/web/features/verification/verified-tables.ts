@@ -1,4 +1,4 @@
-import { differencesLeft, type TableReport, type Verification } from '@penstock/core'
+import { differencesLeft, type Difference, type TableReport, type Verification } from '@penstock/core'
 
 export function sumOf(tables: readonly TableReport[], count: (verification: Verification) => number): number {
   return tables.reduce((sum, { verification }) => sum + (verification ? count(verification) : 0), 0)
@@ -23,4 +23,14 @@ export function canRepair({ verification }: TableReport): boolean {
 /** The source tables that these reports are of. Shards of one table count once. */
 export function tableNames(tables: readonly TableReport[]): string[] {
   return [...new Set(tables.map(({ name }) => name))]
+}
+
+/** A table's samples, without the shard that leads each key: it is the same for all of them. */
+export function samplesOf({ verification, shard }: TableReport): Difference[] {
+  const lead = `=${shard}, `
+  return (verification?.samples ?? []).map((sample) => {
+    const end = sample.key.indexOf('=')
+    const isLed = shard !== undefined && sample.key.startsWith(lead, end)
+    return isLed ? { ...sample, key: sample.key.slice(end + lead.length) } : sample
+  })
 }

@@ -80,7 +80,8 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
   const { locale } = useLocale()
   const [search, setSearch] = useState('')
   const [task, setTask] = useState<CursorTask>()
-  const shown = matching(statuses, search, ({ table, shard = '' }) => `${table} ${shard}`)
+  const byTable = useMemo(() => [...Map.groupBy(statuses, ({ table }) => table).values()].flat(), [statuses])
+  const shown = matching(byTable, search, ({ table, shard = '' }) => `${table} ${shard}`)
 
   function ask(kind: CursorActionKind, chosen: readonly CursorStatus[]): void {
     const all = chosen.length === statuses.length && chosen.length > 1
