@@ -1,6 +1,6 @@
 // What `sync` and `run` do once they have a job.
 import { hash, randomUUID } from 'node:crypto'
-import { problemText, type Connection, type JobDocument, type Problem, type RunReport } from '@penstock/core'
+import { problemText, type Connection, type JobDocument, type Problem } from '@penstock/core'
 import { defaultDataDir, dryRun, runJob, type PlannedTable } from '@penstock/runtime'
 import { actionOf, type RunFlags } from './flags.ts'
 import { LocalState } from './local-state.ts'
@@ -10,8 +10,12 @@ export interface Job {
   /** Whatever makes two runs runs of the same job. It holds no secret. */
   readonly identity: unknown
   readonly document: JobDocument
+  /** Names the place where the time zone is kept. Unless it was `given`, a zone kept there is used instead. */
+  readonly zone?: { readonly keptFor: unknown; readonly given: boolean }
   readonly connections: Readonly<Record<string, Connection>>
 }
+
+export const EXIT = { done: 0, failed: 1, badUsage: 2 } as const
 
 const ENGLISH_KEYS = new Set(['en', 'zh'])
 
@@ -42,8 +46,8 @@ function planText({ name, target, mapping, problems }: PlannedTable): string {
   return [...notes.map((note) => `-- ${note.replaceAll('\n', ' ')}`), ...(mapping?.ddl ? [mapping.ddl] : [])].join('\n')
 }
 
-async function plan({ document, connections }: Job, { json }: RunFlags): Promise<boolean> {
-  const tables = await dryRun(document, connections, stopSignal())
+async function plan({ document, connections }: Job, store: LocalState, { json }: RunFlags): Promise<number> {
+  const tables = await dryRun(document, connections, stopSignal(), store)
   if (json) {
     const summaries = tables.map(({ name, target, mapping, problems }) => {
       const { exists, ddl, fields, notices } = mapping ?? {}
@@ -51,32 +55,51 @@ async function plan({ document, connections }: Job, { json }: RunFlags): Promise
     })
     printJson({ dryRun: true, tables: summaries })
   } else console.log(printable(tables.map(planText).join('\n\n')))
-  return tables.every(({ problems }) => problems.length === 0)
+  return tables.every(({ problems }) => problems.length === 0) ? EXIT.done : EXIT.failed
 }
 
-async function run(
-  { identity, document, connections }: Job,
-  flags: RunFlags,
-): Promise<RunReport & { rejectsFile?: string }> {
-  const action = actionOf(flags)
-  const jobKey = hash('sha256', JSON.stringify(identity)).slice(0, 24)
-  const store = new LocalState(flags.dataDir ?? defaultDataDir(), jobKey)
+function keyOf(identity: unknown): string {
+  return hash('sha256', JSON.stringify(identity)).slice(0, 24)
+}
+
+async function run({ identity, document, connections }: Job, store: LocalState, flags: RunFlags): Promise<number> {
+  const request = {
+    jobKey: keyOf(identity),
+    runId: randomUUID(),
+    document,
+    connections,
+    startOver: flags.startOver,
+    action: actionOf(flags),
+  }
+  store.lock(request.jobKey)
   const bar = new ProgressBar(process.stderr)
+  const report = await runJob(request, { store, signal: stopSignal(), onEvent: (event) => bar.show(event) })
+  bar.clear()
+  const { rejectsFile } = store
+  if (rejectsFile) console.error(`Rejected rows are in ${rejectsFile}`)
+  if (flags.json) printJson({ ...report, rejectsFile })
+  if (report.status === 'succeeded') return EXIT.done
+  return report.error?.code === 'invalid' ? EXIT.badUsage : EXIT.failed
+}
+
+/** So that a run from cron or a container converts times as the first one did. */
+async function inKeptZone(job: Job, store: LocalState, isSync: boolean): Promise<Job> {
+  const { zone, document } = job
+  if (!zone) return job
+  const key = `zone/${keyOf(zone.keptFor)}`
+  const [kept] = await store.list(key)
+  const timeZone = kept && !zone.given ? (JSON.parse(kept.value) as string) : document.settings.timeZone
+  if (isSync && kept?.value !== JSON.stringify(timeZone))
+    await store.put(key, JSON.stringify(timeZone), kept?.revision ?? 0)
+  return { ...job, document: { ...document, settings: { ...document.settings, timeZone } } }
+}
+
+/** Gives the exit code. */
+export async function execute(job: Job, flags: RunFlags): Promise<number> {
+  const store = new LocalState(flags.dataDir ?? defaultDataDir())
   try {
-    const request = { jobKey, runId: randomUUID(), document, connections, startOver: flags.startOver, action }
-    const report = await runJob(request, { store, signal: stopSignal(), onEvent: (event) => bar.show(event) })
-    return { ...report, rejectsFile: store.rejectsFile }
+    return await (flags.dryRun ? plan : run)(await inKeptZone(job, store, !flags.dryRun && !flags.verify), store, flags)
   } finally {
-    bar.clear()
     store.close()
   }
-}
-
-/** Whether all went well. */
-export async function execute(job: Job, flags: RunFlags): Promise<boolean> {
-  if (flags.dryRun) return plan(job, flags)
-  const report = await run(job, flags)
-  if (report.rejectsFile) console.error(`Rejected rows are in ${report.rejectsFile}`)
-  if (flags.json) printJson(report)
-  return report.status === 'succeeded'
 }

@@ -8,7 +8,7 @@ import {
   problemText,
   type Connection,
 } from '@penstock/core'
-import { isPair, parseDocument, visit } from 'yaml'
+import { isMap, isPair, parseDocument, visit } from 'yaml'
 import * as z from 'zod'
 import { checkedConnection, connectionFromUrl } from './connection-url.ts'
 import type { Job } from './execute.ts'
@@ -38,7 +38,8 @@ const NUMBER_KEYS = new Set([
 ])
 
 /** YAML, or JSON, which is YAML too. Variables are filled in after parsing, so a value can never add structure. */
-function parseText(text: string, variables: Variables): unknown {
+function parseText(text: string, variables: Variables): { value: unknown; inputs: string[] } {
+  const inputs: string[] = []
   // The parser's own messages quote the line, which may hold a password.
   const document = parseDocument(text, { prettyErrors: false })
   const [error] = document.errors
@@ -56,11 +57,15 @@ function parseText(text: string, variables: Variables): unknown {
       if (typeof node.value !== 'string') return
       if (path.length === 2 && path[0] === 'connections') return // A URL is filled in by its own rules.
       const filled = fillVariables(node.value, variables)
+      if (filled !== node.value && path[0] !== 'connections') inputs.push(filled)
+      const field = ancestors.at(-2)
+      if (filled !== node.value && path.at(-1) === 'constant' && isMap(field) && !field.has('varies'))
+        field.set('varies', true)
       node.value = filled !== node.value && NUMBER_KEYS.has(path.at(-1) ?? '') ? Number(filled) : filled
     },
   })
   try {
-    return document.toJS()
+    return { value: document.toJS(), inputs }
   } catch {
     throw usageError(
       'The file is not valid YAML: an alias has no anchor, or there are too many. Quote a value that starts with *.',
@@ -76,7 +81,8 @@ function readJob(path: string, given: Variables): Job {
   } catch {
     throw usageError('The file cannot be read. Check its path.')
   }
-  const { connections: written, ...parsed } = parseOrThrow(jobFileSchema, parseText(text, variables))
+  const { value: content, inputs } = parseText(text, variables)
+  const { connections: written, ...parsed } = parseOrThrow(jobFileSchema, content)
   const [first, second, third] = parsed.nodes
   const needsEdge = parsed.edges.length === 0 && first?.kind === 'source' && second?.kind === 'sink' && !third
   const document = needsEdge
@@ -98,7 +104,8 @@ function readJob(path: string, given: Variables): Job {
   ]
   if (faults.length > 0) throw usageError(faults.join(' '))
   return {
-    identity: [realpathSync(path), document.nodes.map(({ connection }) => placeOf(connections[connection]!))],
+    // A run with other inputs has other rows to load, so it must not resume this one.
+    identity: [realpathSync(path), inputs, document.nodes.map(({ connection }) => placeOf(connections[connection]!))],
     document,
     connections,
   }

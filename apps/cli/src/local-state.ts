@@ -8,27 +8,43 @@ const SQLITE_BUSY = 5
 const UNDER_PREFIX = 'key >= :prefix and key < :prefix || char(1114111)'
 const BUSY_MILLISECONDS = 10_000
 
-/** The state of every job that runs from the command line. It also holds this job's lock, which dies with the process. */
+/** The state of every job that runs from the command line. */
 export class LocalState implements StateStore {
   /** Where this run's rejected rows are, once there are any. */
   rejectsFile: string | undefined
+  private readonly dataDir: string
   private readonly folder: string
-  private readonly lock: DatabaseSync
   private readonly database: DatabaseSync
+  private lockFile: DatabaseSync | undefined
 
-  constructor(dataDir: string, jobKey: string) {
+  constructor(dataDir: string) {
+    this.dataDir = dataDir
     this.folder = join(dataDir, 'sync')
     try {
       // The data folder stays open to others, since embedded Postgres may run in it as another user.
       mkdirSync(dataDir, { recursive: true })
       mkdirSync(join(this.folder, 'locks'), { recursive: true, mode: 0o700 })
-      this.lock = new DatabaseSync(join(this.folder, 'locks', jobKey), { timeout: 1_000 })
-      this.lock.exec('pragma journal_mode = memory; begin exclusive')
       this.database = new DatabaseSync(join(this.folder, 'state.sqlite'), { timeout: BUSY_MILLISECONDS })
       this.database.exec(`pragma journal_mode = wal; pragma synchronous = full;
         create table if not exists state (key text primary key, value text not null, revision integer not null)`)
     } catch (error) {
-      throw openError(dataDir, error)
+      throw folderError(dataDir, error)
+    }
+  }
+
+  /** Keeps a second run of the job from starting. The lock dies with the process. */
+  lock(jobKey: string): void {
+    try {
+      this.lockFile = new DatabaseSync(join(this.folder, 'locks', jobKey), { timeout: 1_000 })
+      this.lockFile.exec('pragma journal_mode = memory; begin exclusive')
+    } catch (error) {
+      if (!(error instanceof Error && 'errcode' in error && error.errcode === SQLITE_BUSY))
+        throw folderError(this.dataDir, error)
+      throw new PenstockError(
+        'busy',
+        say('This job is already running in another process.', '此作业正在另一个进程中运行。'),
+        say('Wait for it to end, or stop it.', '请等待其结束，或将其停止。'),
+      )
     }
   }
 
@@ -60,18 +76,11 @@ export class LocalState implements StateStore {
 
   close(): void {
     this.database.close()
-    this.lock.close()
+    this.lockFile?.close()
   }
 }
 
-function openError(dataDir: string, error: unknown): PenstockError {
-  if (error instanceof Error && 'errcode' in error && error.errcode === SQLITE_BUSY) {
-    return new PenstockError(
-      'busy',
-      say('This job is already running in another process.', '此作业正在另一个进程中运行。'),
-      say('Wait for it to end, or stop it.', '请等待其结束，或将其停止。'),
-    )
-  }
+function folderError(dataDir: string, error: unknown): PenstockError {
   const detail = error instanceof Error ? error.message : String(error)
   return new PenstockError(
     'server',

@@ -2,12 +2,10 @@ import { resolve } from 'node:path'
 import { CREATE_MODES, problemText, toProblem, WRITE_MODES } from '@penstock/core'
 import { defaultDataDir } from '@penstock/runtime'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
-import { printJson } from './execute.ts'
+import { EXIT, printJson } from './execute.ts'
 import { printable } from './progress-bar.ts'
 import type { RunFileFlags } from './run.ts'
 import { sync, type SyncFlags } from './sync.ts'
-
-const [FAILED, BAD_USAGE] = [1, 2]
 
 function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -43,7 +41,10 @@ function withEnds(command: Command): Command {
     .option('--tables <names>', 'tables or views, separated by commas (default: every table)')
     .option('--key <columns>', 'the columns that identify a row (default: the primary key)')
     .option('--parallelism <n>', 'tasks at once, over all tables', wholeNumber(1, 64))
-    .option('--time-zone <zone>', 'for instants that become wall-clock times (default: this machine’s)')
+    .option(
+      '--time-zone <zone>',
+      'for instants that become wall-clock times (default: as last time, else this machine’s)',
+    )
 }
 
 function withRepair(command: Command): Command {
@@ -69,8 +70,8 @@ function withRunOptions(command: Command): Command {
   )
 }
 
-function exitWith(succeeded: boolean): void {
-  if (!succeeded) process.exitCode = FAILED
+function exitWith(code: number): void {
+  process.exitCode = code
 }
 
 const program: Command = new Command('penstock')
@@ -117,10 +118,13 @@ withRunOptions(
 ).action(async (flags: SyncFlags) => exitWith(await sync(flags)))
 
 withOutput(
-  withRepair(withEnds(program.command('verify').description('compare tables by value, and repair them'))).option(
-    '--cursor <column>',
-    'the sync’s cursor, so that rows newer than its last run are not faults',
-  ),
+  withRepair(withEnds(program.command('verify').description('compare tables by value, and repair them')))
+    .option('--cursor <column>', 'the sync’s cursor, so that rows newer than its last run are not faults')
+    .addOption(
+      new Option('--mode <mode>', 'the sync’s mode; only append keeps history (default: as last time)').choices(
+        WRITE_MODES,
+      ),
+    ),
 ).action(async (flags: SyncFlags) => exitWith(await sync({ ...flags, verify: true })))
 
 withRunOptions(
@@ -138,11 +142,11 @@ withRunOptions(
 try {
   await program.parseAsync()
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.badUsage
   else {
     const problem = toProblem(error)
     console.error(`error: ${printable(problemText(problem, 'en'))}`)
     if (process.argv.includes('--json')) printJson({ status: 'failed', tables: [], error: problem })
-    process.exitCode = problem.code === 'invalid' ? BAD_USAGE : FAILED
+    process.exitCode = problem.code === 'invalid' ? EXIT.badUsage : EXIT.failed
   }
 }

@@ -91,10 +91,16 @@ function syncJob(flags: SyncFlags): Job {
   })
   const [problem] = checkJob(document)
   if (problem) throw PenstockError.from(problem)
-  return { identity: [placeOf(connections.from), placeOf(connections.to), names?.toSorted()], document, connections }
+  const route = [placeOf(connections.from), placeOf(connections.to)]
+  return {
+    identity: [...route, names?.toSorted()],
+    zone: { keptFor: route, given: flags.timeZone !== undefined },
+    document,
+    connections,
+  }
 }
 
-export function sync(flags: SyncFlags): Promise<boolean> {
+export function sync(flags: SyncFlags): Promise<number> {
   if (flags.to !== STDOUT) return execute(syncJob(flags), flags)
   if (flags.json || flags.verify || flags.cursor)
     throw usageError('--to - only prints rows. It takes no --json or --cursor, and cannot be verified.')

@@ -22,6 +22,38 @@ describeWith(['mariadb', 'postgres'], 'the manual’s commands', () => {
     expect(await lines(warehouse, 'select * from ods_spending')).toEqual(['7|3.75|2024-01-31'])
   })
 
+  test('a later run keeps the first one’s time zone, and follows a widening whatever tables it names', async () => {
+    const from = await scratch(
+      'postgres',
+      `create table t (v varchar(2), at timestamptz); insert into t values ('a', '2024-01-01 00:00+00');
+                                            create table u (at date)`,
+    )
+    const to = await scratch('mariadb')
+    const penstock = new Penstock()
+    const sync = (TZ: string, ...flags: string[]) =>
+      penstock.run(['sync', '--from', from.url, '--to', to.url, '--cursor', 'at', ...flags], { TZ })
+    expectExit(await sync('Asia/Shanghai', '--tables', 't'), 0)
+    await from.sql(`alter table t alter v type varchar(9); insert into t values ('wider', '2024-01-01 00:01+00')`)
+    expect((await sync('UTC', '--dry-run')).stdout).toContain('is widened to varchar(9)')
+    expectExit(await sync('UTC'), 0)
+    expect(await lines(to, `select v, date_format(at, '%H:%i') from t order by at`)).toEqual(['a|08:00', 'wider|08:01'])
+  })
+
+  test('a run with other inputs does not resume a failed one', async () => {
+    const from = await scratch('mariadb', `${ORDERS}; create table bad (v text); insert into bad values ('long')`)
+    const to = await scratch('postgres', 'create table bad (v varchar(1))')
+    const penstock = new Penstock()
+    const file = penstock.file(
+      'job.yaml',
+      `connections: {a: "${from.url}", b: "${to.url}"}
+nodes:
+  - {id: a, kind: source, connection: a, tables: [{name: orders, filter: id = 1}, {name: bad}]}
+  - {id: b, kind: sink, connection: b, tables: [{source: orders, fields: [{constant: "\${day}", target: day}]}]}`,
+    )
+    for (const day of ['mon', 'tue', 'mon']) expectExit(await penstock.run(['run', file, '-i', `day=${day}`]), 1)
+    expect(await lines(to, 'select day from orders order by day')).toEqual(['mon', 'tue'])
+  })
+
   test('--to - prints exact JSON Lines', async () => {
     const shop = await scratch(
       'postgres',

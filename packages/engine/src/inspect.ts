@@ -22,14 +22,15 @@ import {
   type TableMapping,
   type TableSchema,
 } from '@penstock/core'
-import { Endpoints, type Connectors } from './plan/endpoints.ts'
 import pLimit from 'p-limit'
 import { cursorStatus } from './incremental/status.ts'
-import { mapTable } from './mapping/map-table.ts'
-import { evolve } from './mapping/schema-change.ts'
+import { mapAsRemembered } from './mapping/remembered.ts'
+import { Endpoints, type Connectors } from './plan/endpoints.ts'
+import { withTags } from './plan/own-rows.ts'
 import { sourceParts } from './plan/sources.ts'
 import { planJob, planRoute, schemaOf, type Unit } from './plan/units.ts'
 import { CursorStates } from './state/cursor-states.ts'
+import { TableMemories } from './state/table-memory.ts'
 
 const TABLES_AT_ONCE = 4
 
@@ -83,14 +84,22 @@ function firstRoute(document: JobDocument): Route {
   throw new PenstockError('invalid', say('Join a source to a target first.', '请先连接来源和目标。'))
 }
 
-/** With the columns that a run would add to the target. */
-async function mappingOf(unit: Unit, { timeZone }: JobSettings): Promise<TableMapping> {
-  const evolution = await evolve(unit, undefined)
-  const mapping = await mapTable(evolution.unit, timeZone)
+/** As a run would see it: with the columns that it would add, and any change that would stop it. */
+async function mappingOf(
+  unit: Unit,
+  memories: TableMemories<StateReader>,
+  { timeZone }: JobSettings,
+): Promise<TableMapping> {
+  const { mapping, evolution, changes, question } = await mapAsRemembered(unit, await memories.get(unit), timeZone)
   const added = evolution.alter
     .map(({ name }) => name)
     .filter((name) => !unit.existing?.columns.some((column) => column.name === name))
-  return { ...mapping, added, notices: [...evolution.changes, ...mapping.notices] }
+  return {
+    ...mapping,
+    added,
+    notices: [...changes, ...mapping.notices],
+    problems: [...(question ? [question] : []), ...mapping.problems],
+  }
 }
 
 type Answers = {
@@ -120,10 +129,10 @@ const answers: Answers = {
         rows.push(...rowTexts(batch).map((row) => row.map(shown)))
       return { columns: schema.columns, rows }
     }),
-  mapping: (inspector, { document, connections, table }) =>
+  mapping: (inspector, { document, connections, table }, state) =>
     withEndpoints(inspector, connections, async (endpoints) => {
       const [unit] = await planRoute(endpoints, firstRoute(document), table)
-      return mappingOf(unit!, document.settings)
+      return mappingOf(unit!, new TableMemories(state), document.settings)
     }),
   cursorChoices: (inspector, { document, connections }) =>
     withEndpoints(inspector, connections, async (endpoints) => {
@@ -136,7 +145,8 @@ const answers: Answers = {
   cursors: (inspector, { document, connections }, state) =>
     withEndpoints(inspector, connections, async (endpoints) => {
       const cursors = new CursorStates(state)
-      const units = (await planJob(endpoints, document)).filter(({ cursor }) => cursor)
+      const planned = (await planJob(endpoints, document)).filter(({ cursor }) => cursor)
+      const units = await withTags(planned, new TableMemories(state))
       return pLimit(TABLES_AT_ONCE).map(units, (unit) => cursorStatus(unit, cursors, document.settings))
     }),
 }
@@ -160,15 +170,17 @@ export interface PlannedTable {
 /** What a run would do with each table. It writes nothing. */
 export function dryRun(
   inspector: Inspector,
+  state: StateReader,
   document: JobDocument,
   connections: Readonly<Record<string, Connection>>,
 ): Promise<PlannedTable[]> {
   return withEndpoints(inspector, connections, async (endpoints) => {
+    const memories = new TableMemories(state)
     const tables: PlannedTable[] = []
     for (const unit of await planJob(endpoints, document)) {
       const names = { name: unit.shard?.value ?? unit.name, target: unit.targetName }
       try {
-        const mapping = await mappingOf(unit, document.settings)
+        const mapping = await mappingOf(unit, memories, document.settings)
         tables.push({ ...names, mapping, problems: mapping.problems })
       } catch (error) {
         tables.push({ ...names, problems: [toProblem(error)] })

@@ -42,7 +42,10 @@ export async function dryRun(
   document: JobDocument,
   connections: Readonly<Record<string, Connection>>,
   signal: AbortSignal,
+  state: StateReader,
 ): Promise<engine.PlannedTable[]> {
   const used = Object.values(connections)
-  return redactor(used)(await redactingErrors(used, engine.dryRun({ connectors, signal }, document, connections)))
+  return redactor(used)(
+    await redactingErrors(used, engine.dryRun({ connectors, signal }, state, document, connections)),
+  )
 }

@@ -105,6 +105,7 @@ for (const server of SQL_SERVERS) {
       )
       await job.ok()
       expect(await lines(to, ROWS)).toEqual(['1|a', '2|b', '5|kept'])
+      await job.run({ kind: 'verify', repair: true })
       expect(await lines(to, 'select n from audit')).toEqual(['3'])
     })
 

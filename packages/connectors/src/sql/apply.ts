@@ -1,5 +1,6 @@
 // Moves staged rows into existing tables, inside the caller's transaction.
 import type { TableLoad } from '@penstock/core'
+import { refuseAmbiguousKeys } from './ambiguous-keys.ts'
 import type { Merge, SqlSession, SqlText } from './dialect.ts'
 import { checkReferences, refuseLostParents, stillReferenced } from './references.ts'
 import type { SqlTarget } from './target.ts'
@@ -42,12 +43,12 @@ export function matchOn({ quote }: SqlText, keys: readonly string[]): string {
   return keys.map((key) => `t.${quote(key)} = s.${quote(key)}`).join(' and ')
 }
 
-/** One row per key: the latest, and then only if the target has no later one. */
+/** One row per key: the latest. One that has no cursor, or may not be its key's latest, yields to a later one in the target. */
 function latestRows({ dialect: { text } }: SqlTarget, { load, rows }: Staged, keys: readonly string[]): string {
   const list = (names: readonly string[]): string => names.map(text.quote).join(', ')
   const latest = load.repeatedKeys?.latestBy === undefined ? undefined : text.quote(load.repeatedKeys.latestBy)
   const order = latest ? `order by ${latest} is null, ${latest} desc` : ''
-  const isLater = `t.${latest} > s.${latest} or (s.${latest} is null and t.${latest} is not null)`
+  const isLater = `${load.repeatedKeys?.partial ? `t.${latest} > s.${latest} or ` : ''}(s.${latest} is null and t.${latest} is not null)`
   const notOlder = `where not exists (select 1 from ${text.ownRows(load.target)} as t where ${matchOn(text, keys)} and (${isLater}))`
   const ranked = `select ${list(load.columns)}, row_number() over (partition by ${list(keys)} ${order}) as _penstock_rank
                   from ${rows} as s ${latest && load.mode === 'upsert' ? notOlder : ''}`
@@ -99,6 +100,8 @@ async function applyInOrder(target: SqlTarget, session: SqlSession, staged: read
   }
   const merged = steps.filter(({ kept }) => kept).toReversed()
 
+  for (const { load, kept, merge } of steps)
+    if (kept || load.mode === 'upsert') await refuseAmbiguousKeys(target, session, merge)
   for (const { merge } of merged) await refuseLostParents(target, session, merge, 'before-update')
   const cleared = overwritten.filter(({ table }) => !keptKeys.has(table)).toReversed()
   await run(

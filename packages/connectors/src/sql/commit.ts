@@ -87,17 +87,13 @@ export async function publishTable(target: SqlTarget, session: SqlSession, finis
 }
 
 /** The statements that follow a rename which committed by itself. They have a record of their own. */
-export async function runDueSql(
-  { dialect, ledger, pool }: SqlTarget,
-  key: LoadKey & Pick<TableLoad, 'sqlAfter'>,
-  receipt: Receipt,
-): Promise<void> {
+export async function runDueSql({ dialect, ledger, pool }: SqlTarget, key: LoadKey, receipt: Receipt): Promise<void> {
   const session = await pool.acquire()
   try {
     await lockTask(dialect, session, key, 0)
     await dialect.sink.begin(session, true)
     await ledger?.mark(session, key, commitRecord(key, receipt))
-    await runUserSql(dialect, session, key as TableLoad, key.sqlAfter)
+    await runUserSql(dialect, session, key, key.sqlAfter)
     await session.execute('commit')
   } finally {
     pool.discard(session)

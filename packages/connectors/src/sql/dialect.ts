@@ -12,7 +12,7 @@ import type {
 
 export type TextRow = (string | null)[]
 export type Batches = AsyncIterable<Batch> | Iterable<Batch>
-export type Comparison = '<' | '<=' | '>=' | '>'
+export type Comparison = '<' | '<=' | '=' | '>=' | '>'
 
 /** One connection, used for one thing at a time. Failures arrive already classified. */
 export interface SqlSession {

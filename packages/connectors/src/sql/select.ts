@@ -20,7 +20,11 @@ export function columnOf(table: TableSchema, name: string): ColumnSchema {
 
 export function rangeCondition({ text, source }: Dialect, table: TableSchema, range: Range): string {
   const column = columnOf(table, range.column)
+  const anyOf = (values: readonly string[]): string =>
+    `(${values.map((value) => source.compare(column, '=', value)).join(' or ') || '1 = 0'})`
   const bounds = [
+    range.oneOf !== undefined && anyOf(range.oneOf),
+    range.noneOf !== undefined && `not ${anyOf(range.noneOf)}`,
     range.from !== undefined && source.compare(column, '>=', range.from),
     range.through !== undefined && source.compare(column, '<=', range.through),
     range.below !== undefined && source.compare(column, '<', range.below),

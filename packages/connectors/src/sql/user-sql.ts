@@ -1,4 +1,4 @@
-import type { TableLoad } from '@penstock/core'
+import type { LoadKey, TableLoad } from '@penstock/core'
 import type { Dialect, SqlSession } from './dialect.ts'
 
 export function hasUserSql({ sqlBefore, sqlAfter }: TableLoad): boolean {
@@ -9,7 +9,7 @@ export function hasUserSql({ sqlBefore, sqlAfter }: TableLoad): boolean {
 export async function runUserSql(
   { sink, text }: Dialect,
   session: SqlSession,
-  load: TableLoad,
+  load: LoadKey,
   statements: readonly string[] = [],
 ): Promise<void> {
   if (statements.length === 0) return

@@ -24,6 +24,8 @@ export interface LoadKey {
   readonly table: string
   /** Grows with each attempt. Once a claim has a higher one, this attempt can commit nothing. */
   readonly fence: number
+  /** Like `sqlBefore`. A claim runs them if an earlier attempt landed the table without them. */
+  readonly sqlAfter?: readonly string[]
 }
 
 /** One table's write, as plain JSON. */
@@ -40,10 +42,13 @@ export interface TableLoad extends LoadKey {
   readonly scope?: { readonly column: string; readonly value: string }
   /** Users' statements, run in the transaction that applies the rows, with `@table` standing for the table. */
   readonly sqlBefore?: readonly string[]
-  readonly sqlAfter?: readonly string[]
   readonly keys: readonly string[]
   /** Set where rows may share a key: upsert keeps one, the greatest by `latestBy`. */
-  readonly repeatedKeys?: { readonly latestBy?: string }
+  readonly repeatedKeys?: {
+    readonly latestBy?: string
+    /** A later row of a key may be in the target and not among these. */
+    readonly partial?: boolean
+  }
   /** NOT NULL columns of a created table that become nullable if a zero date reaches them. */
   readonly zeroDateColumns: readonly string[]
   readonly tasks: number

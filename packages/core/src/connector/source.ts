@@ -14,6 +14,9 @@ export interface Range {
   readonly from?: string
   readonly through?: string
   readonly below?: string
+  /** For exact values, which cannot be instants. */
+  readonly oneOf?: readonly string[]
+  readonly noneOf?: readonly string[]
   readonly orNull?: boolean
 }
 

@@ -27,6 +27,10 @@ export function repeatedNames(names: readonly string[]): string[] {
   return [...Map.groupBy(names, (name) => name)].filter(([, uses]) => uses.length > 1).map(([name]) => name)
 }
 
+export function isPerTableSql(statement: string): boolean {
+  return /@table\b/.test(statement)
+}
+
 /** Everything that would stop the job and can be seen without connecting. Empty when it can run. */
 export function checkJob(document: JobDocument): Problem[] {
   const problems: Problem[] = []
@@ -93,6 +97,12 @@ export function checkJob(document: JobDocument): Problem[] {
       fault(
         'An incremental job must keep its target: use append or upsert, without recreating.',
         '增量作业必须保留目标表：请使用追加或更新插入，且不要重建表。',
+      )
+    }
+    if ((incremental || sharded) && sink.sqlBefore.some(isPerTableSql)) {
+      fault(
+        'With a cursor or shards, SQL before may not use @table, since it would remove rows that the run does not load again.',
+        '使用增量字段或分片时，前置 SQL 不能使用 @table，因为它删除的行不会被本次运行重新写入。',
       )
     }
     if (sharded && sink.create === 'recreate') {

@@ -77,6 +77,8 @@ const fieldSchema = z
     source: name.optional(),
     /** The same value for every row, as text; null for NULL. */
     constant: z.string().max(65_535).nullable().optional(),
+    /** The constant changes from run to run, so it never tells one job's rows from another's. */
+    varies: z.boolean().optional(),
     /** The column's type in a table that is created, in the target's own spelling. */
     type: z.string().trim().min(1).max(100).optional(),
     /** Drop digits, times of day and trailing spaces that the target has no room for, instead of rejecting the row. */

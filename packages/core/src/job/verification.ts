@@ -23,7 +23,7 @@ export interface Verification {
   readonly extra: number
   /** Source rows that the target cannot hold. No repair can bring them. */
   readonly unfit: number
-  /** Earlier versions of rows, which an append job keeps. Not a fault. */
+  /** Earlier versions of rows, and rows outside the source's filter, which the job keeps. Not a fault. */
   readonly history: number
   /** Source rows newer than the last incremental run. Not a fault. */
   readonly pending: number

@@ -1,5 +1,6 @@
 import type { ColumnSchema, Range, ReadRequest, TableMapping } from '@penstock/core'
 import { mayRepeatKeys } from '../mapping/keys.ts'
+import { ownRanges } from '../plan/own-rows.ts'
 import type { Unit } from '../plan/units.ts'
 import type { RowMatch } from './hasher.ts'
 
@@ -22,11 +23,6 @@ export interface ComparisonOptions {
   readonly forgiving?: boolean
 }
 
-/** The target's rows that belong to the unit's shard. */
-export function shardRanges({ shard }: Unit): Range[] {
-  return shard ? [{ column: shard.column, from: shard.value, through: shard.value }] : []
-}
-
 function readsBackAsWritten(source: ColumnSchema | undefined, target: ColumnSchema | undefined): boolean {
   return !target?.limits?.respells || source?.nativeType === target.nativeType || source?.type.kind === 'duration'
 }
@@ -37,9 +33,10 @@ export function comparisonOf(
   { window, late = [], forgiving }: ComparisonOptions,
 ): Comparison {
   const { source, target, keys, cursorField } = mapping
-  // A constant may change from run to run, and says nothing about the source's row.
+  const own = ownRanges(unit)
+  // Any other constant may change from run to run, and says nothing about the source's row.
   const compared = mapping.fields.filter((field) => {
-    if (field.source === undefined) return field.target === unit.shard?.column
+    if (field.source === undefined) return own.some(({ column }) => column === field.target)
     const [from, into] = [
       source.columns.find(({ name }) => name === field.source),
       target.columns.find(({ name }) => name === field.target),
@@ -53,7 +50,7 @@ export function comparisonOf(
   return {
     fields: compared.map((field) => mapping.fields.indexOf(field)),
     target: mapping.exists
-      ? { relation: { schema: target }, columns, where: [...shardRanges(unit), ...(window ? [window] : [])] }
+      ? { relation: { schema: target }, columns, where: [...own, ...(window ? [window] : [])] }
       : undefined,
     match: {
       keys: places(keys),

@@ -55,7 +55,7 @@ test('sorts every difference into one kind', async () => {
   await fc.assert(
     fc.asyncProperty(keyed, keyed, fc.constantFrom(1, 100), async (source, target, most) => {
       const kinds = { missing: [] as unknown[], different: [] as unknown[], extra: [] as unknown[] }
-      for await (const item of differ(source, target, [0], most).all(false)) {
+      for await (const item of differ(source, target, [0], most).all({ versions: false, strangers: false })) {
         if (item.kind === 'surplus') kinds.extra.push(...rowTexts(item.batch, item.extra))
         else
           for (const kind of ['missing', 'different'] as const)

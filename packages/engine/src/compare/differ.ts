@@ -3,7 +3,7 @@
 import type { Batch } from '@penstock/core'
 import { Digest, type PassFilter } from './digest.ts'
 import { Hasher, type RowMatch } from './hasher.ts'
-import { Pass, type Lacking, type Surplus } from './pass.ts'
+import { Pass, type Kept, type Lacking, type Surplus } from './pass.ts'
 
 /** The most rows held at once; their hashes take 64 MB. */
 const MOST_HELD_ROWS = 2_500_000
@@ -48,13 +48,13 @@ export class Differ<Rows extends SourceRows> {
   }
 
   /** Every difference, by kind. */
-  async *all(keepsHistory: boolean): AsyncGenerator<Finding<Rows>> {
+  async *all(kept: Kept): AsyncGenerator<Finding<Rows>> {
     for (const share of await this.differingShares()) {
       const pass = (await this.fill(share, true))!
       yield* this.matchSource(pass)
       if (pass.unmatched === 0) continue
       for await (const batch of this.sides.target()) {
-        yield { kind: 'surplus', batch, ...pass.surplus(this.hasher.hash(batch), keepsHistory) }
+        yield { kind: 'surplus', batch, ...pass.surplus(this.hasher.hash(batch), kept) }
       }
     }
   }

@@ -16,6 +16,14 @@ export interface Lacking {
   readonly different: number[]
 }
 
+/** Which target rows that the source lacks are no fault. A second copy always is one. */
+export interface Kept {
+  /** Earlier versions of a row whose key the source has. */
+  readonly versions: boolean
+  /** Rows whose key it does not have; without a key, any row. */
+  readonly strangers: boolean
+}
+
 export interface Surplus {
   readonly extra: number[]
   /** Rows that stand where a source row with other values should. */
@@ -89,20 +97,20 @@ export class Pass {
     return entry !== 0
   }
 
-  /** Sorts the target rows that nothing matched. Without a key, `keepsHistory` excuses all but second copies. */
-  surplus({ batch, identities, rows }: Hashed, keepsHistory: boolean): Surplus {
+  /** Sorts the target rows that nothing matched. */
+  surplus({ batch, identities, rows }: Hashed, kept: Kept): Surplus {
     const found = { extra: [] as number[], counterparts: [] as number[], history: 0 }
     for (let row = 0; row < batch.length; row++) {
       const entry = this.includes(identities, row) ? this.rows.get(rows, row) : 0
       if (entry < ONE) continue
       this.rows.set(rows, row, (entry - ONE) | SEEN)
-      const key = this.keys?.get(identities, row) ?? SEEN
-      const isCounterpart = key >= ONE
-      if ((entry & SEEN) !== 0 || (key & SEEN) === 0 || !(keepsHistory || isCounterpart)) found.extra.push(row)
-      else if (isCounterpart) {
+      const key = this.keys?.get(identities, row) ?? 0
+      const isCopy = (entry & SEEN) !== 0
+      if (!isCopy && key >= ONE) {
         this.keys?.set(identities, row, key - ONE)
         found.counterparts.push(row)
-      } else found.history++
+      } else if (!isCopy && ((key & SEEN) === 0 ? kept.strangers : kept.versions)) found.history++
+      else found.extra.push(row)
     }
     return found
   }

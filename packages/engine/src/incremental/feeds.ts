@@ -5,21 +5,18 @@ import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
 import type { CursorState } from '../state/cursor-states.ts'
 import { Cursor, type Window } from './cursor.ts'
+import { positionOf } from './position.ts'
 import { RejectedTracker } from './rejected-range.ts'
 import { targetHasRows, watermarkOf } from './watermark.ts'
 
-/** The state with any columns that this run loads for the first time. */
-export function withColumns(state: CursorState, { fields, exists }: TableMapping): CursorState {
-  const columns = fields.map(({ target }) => target)
-  if (!exists) return { loaded: columns, late: [] }
-  const { loaded = columns, late = [] } = state
-  const added = columns.filter((name) => !loaded.includes(name))
-  return { loaded: columns, late: added.length > 0 ? [...late, added] : late }
-}
-
-function windowFeed(unit: Unit, mapping: TableMapping, state: CursorState, window: Window | undefined): Feed {
+async function windowFeed(
+  unit: Unit,
+  mapping: TableMapping,
+  window: Window | undefined,
+  { memories }: RunContext,
+): Promise<Feed> {
   // Upsert simply fills a new column in; only append must recognise the row as it was first written.
-  const late = unit.into.node.mode === 'append' ? withColumns(state, mapping).late : []
+  const late = unit.into.node.mode === 'append' ? (await memories.get(unit)).late : []
   return {
     where: window && [window.source],
     comparison: comparisonOf(unit, mapping, { window: window?.target, late, forgiving: true }),
@@ -64,7 +61,7 @@ export async function planIncrement(unit: Unit, mapping: TableMapping, context: 
   // Into an empty target every row is judged afresh.
   const tracker = new RejectedTracker(cursor, compares ? state.rejected : undefined)
   const feed: Feed = {
-    ...(compares && windowFeed(unit, mapping, state, window)),
+    ...(compares && (await windowFeed(unit, mapping, window, context))),
     ...trackingRejects(unit, tracker, context, 'count'),
     bound,
     afterCommit: (_receipt, noted) => cursors.change(unit, { bound: noted, rejected: tracker.range(true) }),
@@ -116,17 +113,22 @@ export async function reloadFeed(
     const window = cursor.windowBetween(state.rejected?.from, state.rejected?.through, true)
     // What is still rejected takes the old range's place. The error limit has already let those rows pass.
     return {
-      ...windowFeed(unit, mapping, state, window),
+      ...(await windowFeed(unit, mapping, window, context)),
       ...trackingRejects(unit, new RejectedTracker(cursor, undefined), context, 'keep'),
     }
   }
-  const window = cursor.windowBetween(
-    parseEnd(cursor, action.from, false),
-    parseEnd(cursor, action.through, true),
-    false,
-  )
+  const [from, through] = [parseEnd(cursor, action.from, false), parseEnd(cursor, action.through, true)]
+  const [start, end] = [positionOf(from, cursor.source.type), positionOf(through, cursor.source.type)]
+  if (start !== undefined && end !== undefined && start > end) {
+    throw new PenstockError(
+      'invalid',
+      say('The range ends before it starts.', '范围的结束值小于起始值。'),
+      say('Swap its ends.', '请交换起止值。'),
+    )
+  }
+  const window = cursor.windowBetween(from, through, false)
   return {
-    ...windowFeed(unit, mapping, state, window),
+    ...(await windowFeed(unit, mapping, window, context)),
     ...trackingRejects(unit, new RejectedTracker(cursor, state.rejected), context, 'count'),
   }
 }

@@ -1,5 +1,5 @@
-import { PenstockError, say, type Source, type TableMapping } from '@penstock/core'
-import { shardRanges } from '../compare/comparison.ts'
+import { PenstockError, say, type Range, type Source, type TableMapping } from '@penstock/core'
+import { ownRanges } from '../plan/own-rows.ts'
 import type { Unit } from '../plan/units.ts'
 import type { CursorState } from '../state/cursor-states.ts'
 import { greatest, type Cursor } from './cursor.ts'
@@ -14,11 +14,11 @@ export function targetReader({ into }: Unit): Source {
   )
 }
 
-export async function targetHasRows(unit: Unit): Promise<boolean> {
+export async function targetHasRows(unit: Unit, where: readonly Range[] = ownRanges(unit)): Promise<boolean> {
   const { existing } = unit
   if (!existing) return false
   const columns = existing.columns.slice(0, 1).map(({ name }) => name)
-  const read = targetReader(unit).read({ relation: { schema: existing }, columns, where: shardRanges(unit), limit: 1 })
+  const read = targetReader(unit).read({ relation: { schema: existing }, columns, where, limit: 1 })
   return (await Array.fromAsync(read)).length > 0
 }
 
@@ -29,7 +29,7 @@ export function greatestInTarget(
   cursor: Cursor,
   through: string | undefined,
 ): Promise<string | undefined> {
-  return greatest(targetReader(unit), { schema: target }, cursor.target, shardRanges(unit), cursor.toTarget(through))
+  return greatest(targetReader(unit), { schema: target }, cursor.target, ownRanges(unit), cursor.toTarget(through))
 }
 
 /** A cursor above the bound proves nothing: it may be a row dated in the future, or one of a run that was cut short. */

@@ -52,7 +52,13 @@ export function resolveFields(unit: Unit, source: TableSchema, findings: Finding
       say('Give the shard column another name.', '请修改分片字段的名称。'),
     )
   }
-  const given: Field[] = shard ? [...chosen, { target: shard.column, constant: shard.value }] : chosen
+  const given: Field[] = [
+    ...chosen,
+    ...(unit.nulled ?? [])
+      .filter((name) => !chosen.some(({ target }) => target === name))
+      .map((target) => ({ target, constant: null })),
+    ...(shard ? [{ target: shard.column, constant: shard.value }] : []),
+  ]
   const fitted = fitColumnNames(
     given.map(({ target }) => target),
     into.manifest.names,
@@ -60,7 +66,12 @@ export function resolveFields(unit: Unit, source: TableSchema, findings: Finding
   const missing = (table: string, column: string): [] => {
     findings.problem(
       say(`"${table}" has no column "${column}" that can be mapped.`, `“${table}”中没有可映射的字段“${column}”。`),
-      say('Add the column, or change the field mapping.', '请添加该字段，或修改字段映射。'),
+      shard?.column === column
+        ? say(
+            `Add it, and in the rows already there set it to their shard’s value, such as '${shard.value}'.`,
+            `请添加该字段，并把已有行的该字段设为所属分片的值，例如 '${shard.value}'。`,
+          )
+        : say('Add the column, or change the field mapping.', '请添加该字段，或修改字段映射。'),
     )
     return []
   }

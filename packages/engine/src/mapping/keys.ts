@@ -36,8 +36,9 @@ export function resolveKeys(unit: Unit, source: TableSchema, fields: readonly Fi
 
 /** Whether two source rows can have the same key in the target. */
 export function mayRepeatKeys({ source, fields, keys }: TableMapping): boolean {
+  const exact = fields.filter(({ round }) => !round)
   return ![source.primaryKey, ...source.uniqueKeys].some((key) =>
-    mappedKey(key, fields)?.every((name) => keys.includes(name)),
+    mappedKey(key, exact)?.every((name) => keys.includes(name)),
   )
 }
 
@@ -45,5 +46,23 @@ export function mayRepeatKeys({ source, fields, keys }: TableMapping): boolean {
 export function hasUniqueKey({ target, keys }: TableMapping): boolean {
   return [target.primaryKey, ...target.uniqueKeys].some(
     (key) => key.length > 0 && key.every((name) => keys.includes(name)),
+  )
+}
+
+/** Upsert by the target's own key would fold rows that the source tells apart, unless the user has asked for that. */
+export function checkUpsertKey(mapping: TableMapping, { into, settings }: Unit, findings: Findings): void {
+  const { source, target, keys, fields } = mapping
+  const isUnsure = into.node.mode === 'upsert' && !settings.keys && keys.length > 0 && source.primaryKey.length > 0
+  if (!isUnsure || !mayRepeatKeys({ ...mapping, fields: fields.map((field) => ({ ...field, round: false })) })) return
+  const [theirs, ours] = [listNames(keys), listNames(source.primaryKey)]
+  findings.problem(
+    say(
+      `The key of "${target.name}" is (${theirs}) but the source’s is (${ours}), so upsert could fold several rows into one.`,
+      `“${target.name}”的键是（${theirs}），而源表的键是（${ours}），更新插入可能把多行合并为一行。`,
+    ),
+    say(
+      'Change the target’s key, or choose the key yourself (--key) to keep one row for each.',
+      '请修改目标表的键，或手动指定键（--key）以便每个键只保留一行。',
+    ),
   )
 }

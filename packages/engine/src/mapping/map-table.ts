@@ -15,7 +15,7 @@ import { relationOf, type Unit } from '../plan/units.ts'
 import { constantProblem, fieldPlans } from './field-plans.ts'
 import { resolveFields } from './fields.ts'
 import { Findings } from './findings.ts'
-import { hasUniqueKey, mappedKey, resolveKeys, withShard } from './keys.ts'
+import { checkUpsertKey, hasUniqueKey, mappedKey, resolveKeys, withShard } from './keys.ts'
 import { pairWarnings } from './warnings.ts'
 
 /** Short enough for any key. */
@@ -208,6 +208,7 @@ export async function mapTable(unit: Unit, timeZone: string, readOnly = false): 
     problems: findings.problems,
   }
   checkCursor(mapping, unit, findings)
+  checkUpsertKey(mapping, unit, findings)
   const plans = fieldPlans(mapping, unit.into.node.mode).fields
   findings.problems.push(...plans.flatMap((plan) => constantProblem(plan, timeZone) ?? []))
   const zeroed = plans.filter(({ nullsZeroDates }) => nullsZeroDates).map((plan) => plan.target.name)

@@ -3,7 +3,6 @@ import {
   findByName,
   fitName,
   listNames,
-  PenstockError,
   say,
   type ColumnSchema,
   type Field,
@@ -48,7 +47,8 @@ const lacks = (columns: readonly KnownColumn[], name: string): boolean => !findB
 /** A type that holds all that `old` does, and all that the source now can. */
 function isWidening(source: ColumnSchema, old: ColumnSchema, designed: ColumnSchema): boolean {
   const loses = (from: ColumnSchema, to: ColumnSchema): boolean =>
-    pairWarnings({ ...from, nullable: false }, to, false, 'UTC').length > 0
+    pairWarnings({ ...from, nullable: false }, to, false, 'UTC').length > 0 ||
+    (to.limits?.members !== undefined && !from.limits?.members?.every((member) => to.limits?.members?.includes(member)))
   const kinds = [old, designed].map(
     ({ type: { kind } }) => ({ int: 'decimal', numeric: 'decimal', date: 'timestamp' })[kind as string] ?? kind,
   )
@@ -105,13 +105,13 @@ class Evolver {
     if (column !== old) this.alter.push(column)
   }
 
-  drop(name: string, targetName: string): void {
-    const old = findByName(this.existing.columns, targetName)
+  drop(name: string, targetName: string | undefined): void {
+    const old = targetName === undefined ? undefined : findByName(this.existing.columns, targetName)
     if (!old) return
     if (this.canRelax(old)) this.alter.push({ ...old, nullable: true })
     this.note(
-      `Column "${name}" was dropped: the target keeps it, and new rows leave it empty.`,
-      `字段“${name}”已被删除：目标表保留该字段，新写入的行中为空。`,
+      `Column "${name}" was dropped: the target keeps it, and rows written from now on have NULL there.`,
+      `字段“${name}”已被删除：目标表保留该字段，之后写入的行中为 NULL。`,
     )
   }
 
@@ -139,19 +139,23 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
 
   const byHand = settings.fields
   const mapping = shortHash(byHand)
-  const earlier = before.added?.mapping === mapping ? before.added.columns : []
+  const wereAdded = before.added?.mapping === mapping ? before.added.columns : []
   const added = source.columns
     .map(({ name }) => name)
     .filter(
       (name) =>
-        (earlier.includes(name) || lacks(before.columns, name)) &&
+        (wereAdded.includes(name) || lacks(before.columns, name)) &&
         byHand?.every((field) => field.source !== name && field.target !== name),
     )
   const fields = byHand && [
     ...byHand.filter((field) => !gone.includes(field.source ?? '')),
     ...added.map((name) => ({ source: name, target: fitName(name, into.manifest.names) })),
   ]
-  const state = { ...stateOf(source), gone, added: byHand && { mapping, columns: added } }
+  const state = {
+    ...stateOf(source),
+    gone,
+    added: byHand && { mapping, columns: [...new Set([...wereAdded, ...added])] },
+  }
   const mapped = { ...unit, settings: { ...settings, fields } }
   if (existing?.kind !== 'table') return { unit: mapped, alter: [], changes: [], lostKey: false, state }
 
@@ -163,13 +167,10 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
     if (!old && (!byHand || added.includes(from.name))) await evolver.add(field, from)
     else if (old && was) await evolver.follow(field, from, was, old)
   }
-  for (const name of dropped) {
-    const target =
-      byHand && !earlier.includes(name)
-        ? byHand.find((field) => field.source === name)?.target
-        : fitName(name, into.manifest.names)
-    if (target) evolver.drop(name, target)
-  }
+  const targetOf = (name: string): string | undefined =>
+    byHand?.find((field) => field.source === name)?.target ??
+    (byHand && !wereAdded.includes(name) ? undefined : fitName(name, into.manifest.names))
+  for (const name of dropped) evolver.drop(name, targetOf(name))
   const lostKey = before.primaryKey.length > 0 && before.primaryKey.join() !== source.primaryKey.join()
   if (lostKey) {
     const [was, is] = [listNames(before.primaryKey), listNames(source.primaryKey)]
@@ -180,25 +181,15 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
       ),
     )
   }
+  const { table } = evolver
+  const nulled = gone
+    .flatMap((name) => findByName(table.columns, targetOf(name) ?? '') ?? [])
+    .filter(({ nullable, generated }) => nullable && !generated)
   return {
-    unit: { ...mapped, existing: evolver.table },
+    unit: { ...mapped, existing: table, nulled: nulled.map(({ name }) => name) },
     alter: evolver.alter,
     changes: evolver.changes,
     lostKey,
     state,
   }
-}
-
-export function schemaChangeError({ changes }: Evolution): PenstockError {
-  return new PenstockError(
-    'schema-change',
-    say(
-      `The source’s columns have changed, and nothing was written. ${changes.map(({ en }) => en).join(' ')}`,
-      `源表结构发生了变化，本次未写入任何数据。${changes.map(({ zh }) => zh).join('')}`,
-    ),
-    say(
-      'To go on, run again and accept the changes (--accept-schema-changes).',
-      '如需继续，请接受这些变更并重新运行（--accept-schema-changes）。',
-    ),
-  )
 }

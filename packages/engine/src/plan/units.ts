@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import {
+  findByName,
   fitName,
   listNames,
   PenstockError,
@@ -27,6 +28,10 @@ export interface Unit extends SourcePart {
   readonly existing: TableSchema | undefined
   /** The target exists and is to be recreated. */
   readonly replaces: boolean
+  /** Constants that tell its rows from those of other jobs, by target column. */
+  readonly tags?: Readonly<Record<string, string>>
+  /** Target columns whose source column is gone. */
+  readonly nulled?: readonly string[]
   /** For a shard, the first shard of the same table. */
   readonly sibling?: TableSchema
 }
@@ -54,6 +59,20 @@ export async function planRoute(endpoints: Endpoints, route: Route, only?: strin
       'not-found',
       say(`There are no tables in ${address}, or this user may see none.`, `${address} 中没有表，或该用户无权查看。`),
       say('Check the database, the schema and the user’s rights.', '请检查库名称、模式和用户权限。'),
+    )
+  }
+  const { splitColumn } = route.source
+  const schemas = parts.flatMap((part) => schemaOf(part) ?? [])
+  if (
+    splitColumn &&
+    only === undefined &&
+    schemas.length > 0 &&
+    !schemas.some(({ columns }) => findByName(columns, splitColumn))
+  ) {
+    throw new PenstockError(
+      'not-found',
+      say(`No table has the split column "${splitColumn}".`, `没有表包含切分字段“${splitColumn}”。`),
+      say('Check its name.', '请检查字段名。'),
     )
   }
   const settingsOf = new Map(into.node.tables.map((table) => [table.source, table]))

@@ -1,6 +1,7 @@
 import type { JobSettings, RunAction } from '@penstock/core'
 import type { CursorStates } from '../state/cursor-states.ts'
 import type { Journal } from '../state/journal.ts'
+import type { TableMemories } from '../state/table-memory.ts'
 import type { KeptRows } from './kept-rows.ts'
 import type { Progress } from './progress.ts'
 
@@ -12,6 +13,7 @@ export interface RunContext {
   readonly signal: AbortSignal
   readonly journal: Journal
   readonly cursors: CursorStates
+  readonly memories: TableMemories
   readonly progress: Progress
   /** Runs a task or a commit under the run's one concurrency limit. */
   readonly inSlot: <Result>(work: () => Promise<Result>) => Promise<Result>

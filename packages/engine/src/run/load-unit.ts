@@ -74,6 +74,8 @@ function loadShape(
   { action }: RunContext,
 ): LoadShape {
   const { node } = unit.into
+  // A window has no upper end, so it holds each key's latest row. A range, or one half of a batch, may not.
+  const partial = action.kind !== 'sync' || (attempt.careful && !feed.comparison)
   const mode = feed.mode ?? (node.mode === 'require-empty' ? 'append' : node.mode)
   return {
     ...attempt.key,
@@ -86,7 +88,9 @@ function loadShape(
     scope: unit.shard,
     keys: mapping.keys,
     repeatedKeys:
-      mode === 'upsert' && !feed.verifier && mayRepeatKeys(mapping) ? { latestBy: mapping.cursorField } : undefined,
+      mode === 'upsert' && !feed.verifier && mayRepeatKeys(mapping)
+        ? { latestBy: mapping.cursorField, partial }
+        : undefined,
     zeroDateColumns: fields
       .filter(({ nullsZeroDates, target }) => nullsZeroDates && !target.nullable)
       .map(({ target }) => target.name),

@@ -19,14 +19,17 @@ import {
 import pLimit from 'p-limit'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
 import { groupUnits, type Group } from '../plan/groups.ts'
+import { withTags } from '../plan/own-rows.ts'
 import { planJob, type Unit } from '../plan/units.ts'
 import { CursorStates } from '../state/cursor-states.ts'
 import { Journal } from '../state/journal.ts'
+import { TableMemories } from '../state/table-memory.ts'
 import type { RunContext } from './context.ts'
 import { KeptRows } from './kept-rows.ts'
 import { retryNotice } from './outcomes.ts'
 import { Progress } from './progress.ts'
 import { isRepeatable, problemOf, RETRY_SECONDS, runGroup } from './run-group.ts'
+import { warnOfLostShards } from './target-checks.ts'
 import { runJobSql } from './user-sql.ts'
 
 /** One thread keeps this many connections busy; more would only load the servers. */
@@ -112,9 +115,10 @@ export async function runAction(
     signal,
     notice: (message) => progress.log('warn', message),
   })
+  const memories = new TableMemories(store)
   const plan = async (retries = 0): Promise<readonly Unit[]> => {
     try {
-      return unitsFor(action, await planJob(endpoints, document, action.kind === 'sync'))
+      return await withTags(unitsFor(action, await planJob(endpoints, document, action.kind === 'sync')), memories)
     } catch (error) {
       // A server that cannot be reached at all is more likely a mistake, which should not take a minute to hear of.
       const wait = RETRY_SECONDS[retries]
@@ -147,6 +151,7 @@ export async function runAction(
       signal,
       journal,
       cursors: new CursorStates(store),
+      memories,
       progress,
       inSlot: pLimit(parallelism),
       keptRows: new KeptRows((rows) => store.keepRejects(runId, rows)),
@@ -167,6 +172,10 @@ export async function runAction(
     )
     progress.list(units)
     await runUnits(units, context)
+    await warnOfLostShards(
+      units.filter(({ into }) => action.kind === 'verify' || into.node.mode === 'overwrite'),
+      context,
+    )
 
     const runsAfter = action.kind === 'sync' && progress.tables.every(hasLanded)
     const failure = runsAfter

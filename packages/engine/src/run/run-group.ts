@@ -122,7 +122,7 @@ class GroupRun {
       id: journal.loadId(unit),
       table: unit.targetName,
       fence: journal.fence,
-      sqlAfter: perTableSql(unit.into.node).sqlAfter,
+      sqlAfter: context.action.kind === 'sync' ? perTableSql(unit.into.node).sqlAfter : undefined,
     }))
     const claim = (this.claim = await this.units[0]!.into.sink.claim(this.keys))
     await journal.confirm()

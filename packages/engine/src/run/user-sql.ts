@@ -1,11 +1,9 @@
-import { say, type SinkNode, type TableLoad } from '@penstock/core'
+import { isPerTableSql, say, type SinkNode, type TableLoad } from '@penstock/core'
 import type { Unit } from '../plan/units.ts'
 import type { RunContext } from './context.ts'
 
-const isPerTable = (statement: string): boolean => /@table\b/.test(statement)
-
 export function perTableSql({ sqlBefore, sqlAfter }: SinkNode): Pick<TableLoad, 'sqlBefore' | 'sqlAfter'> {
-  return { sqlBefore: sqlBefore.filter(isPerTable), sqlAfter: sqlAfter.filter(isPerTable) }
+  return { sqlBefore: sqlBefore.filter(isPerTableSql), sqlAfter: sqlAfter.filter(isPerTableSql) }
 }
 
 /** Runs each sink's other statements, once however often the run is resumed. Says whether it ran any. */
@@ -16,7 +14,7 @@ export async function runJobSql(
 ): Promise<boolean> {
   let ranAny = false
   for (const [node, [unit]] of Map.groupBy(units, ({ into }) => into.node)) {
-    const statements = node[when].filter((statement) => !isPerTable(statement))
+    const statements = node[when].filter((statement) => !isPerTableSql(statement))
     if (statements.length === 0) continue
     const [en, zh] = when === 'sqlBefore' ? ['before', '前置'] : ['after', '后置']
     const ran = await journal.once([when, unit!.into.address, statements], (turn) =>

@@ -3,7 +3,6 @@
 import { randomUUID } from 'node:crypto'
 import { PenstockError, say } from '@penstock/core'
 import type { Receipt, RunReport, RunRequest, Split, StateStore, Turn } from '@penstock/core'
-import type { SchemaState } from '../mapping/schema-change.ts'
 import { shortHash, type Unit } from '../plan/units.ts'
 import { Entries } from './entries.ts'
 
@@ -152,14 +151,6 @@ export class Journal {
     return this.state.landed?.[id]
   }
 
-  schema(unit: Unit): SchemaState | undefined {
-    return this.entries.get(schemaKey(unit)) as SchemaState | undefined
-  }
-
-  saveSchema(unit: Unit, state: SchemaState): Promise<void> {
-    return this.entries.put(schemaKey(unit), state)
-  }
-
   /** A run has finished only once `cleanUp` has: whoever sees it die before then will run it again. */
   async end(report: RunReport, cleanUp: () => Promise<void>): Promise<void> {
     // Even a run that has been replaced clears up: it may have set the ledger up again.
@@ -178,8 +169,4 @@ export class Journal {
     this.state = { ...this.state, ...change }
     return this.entries.put(this.runKey, this.state)
   }
-}
-
-function schemaKey({ from, into, table, targetName }: Unit): string {
-  return `schema/${shortHash(from.address, table.name, into.address, targetName.toLowerCase())}`
 }

@@ -10,6 +10,7 @@ import {
   type Verification,
 } from '@penstock/core'
 import type { Comparison } from '../compare/comparison.ts'
+import type { Kept } from '../compare/pass.ts'
 import { positionAt } from '../incremental/position.ts'
 import { pickRows, type ComparedRows, type Rows, type TaskRows } from '../run/task-rows.ts'
 
@@ -17,7 +18,7 @@ const MOST_SAMPLE_CHARACTERS = 200
 
 export interface VerifyOptions {
   readonly comparison: Comparison
-  readonly keepsHistory: boolean
+  readonly kept: Kept
   readonly deleteExtras: boolean
   /** Rows whose cursor is beyond this have simply not been synced yet. */
   readonly syncedThrough?: { readonly field: number; readonly position: bigint }
@@ -57,7 +58,7 @@ export class Verifier {
   async *compare(reader: TaskRows, writer?: TaskWriter): AsyncGenerator<Rows> {
     const { counts, options } = this
     const differ = reader.differ(options.comparison)
-    for await (const finding of differ.all(options.keepsHistory)) {
+    for await (const finding of differ.all(options.kept)) {
       if (finding.kind === 'lacking') {
         const faults = (['missing', 'different'] as const).flatMap((kind) =>
           this.lacking(kind, finding.rows, finding[kind]),

@@ -27,7 +27,11 @@ export async function verifyFeed(
   const { keys, fields, cursorField } = mapping
   const comparison = comparisonOf(unit, mapping, {})
   // A target with no unique key may hold each version of a row, so a repair adds one more.
-  const appends = unit.into.node.mode === 'append' && !hasUniqueKey(mapping)
+  const memory = await context.memories.get(unit)
+  // `penstock verify` does not know how the table was synced, so the last sync's mode has a say.
+  const modes = [unit.into.node.mode, memory.mode ?? 'append']
+  const appends = modes.every((mode) => mode === 'append') && !hasUniqueKey(mapping)
+  const isPartial = (unit.table.filter !== undefined || memory.query === true) && !modes.includes('overwrite')
   const cursor = cursorField === undefined ? undefined : new Cursor(unit, mapping, context.settings.timeZone)
   const position =
     cursor && mapping.exists
@@ -35,7 +39,7 @@ export async function verifyFeed(
       : undefined
   const verifier = new Verifier(mapping, {
     comparison,
-    keepsHistory: appends && (keys.length > 0 || cursor !== undefined),
+    kept: { versions: appends, strangers: isPartial || (appends && keys.length === 0 && cursor !== undefined) },
     deleteExtras,
     syncedThrough:
       position === undefined

@@ -1,0 +1,67 @@
+import type { StateReader, StateStore, TableMapping, WriteMode } from '@penstock/core'
+import type { Evolution, SchemaState } from '../mapping/schema-change.ts'
+import { shortHash, type Unit } from '../plan/units.ts'
+import { RouteStates } from './route-states.ts'
+
+/** How a source table has been written to a target table so far, whatever the job, filter or cursor. */
+export interface TableMemory {
+  readonly schema?: SchemaState
+  readonly mode?: WriteMode
+  /** Set where the mapping turns instants into wall-clock times, or the reverse. */
+  readonly timeZone?: string
+  /** The target columns that were filled from the source, and those that joined them later, oldest first. */
+  readonly loaded?: readonly string[]
+  readonly late?: readonly (readonly string[])[]
+  /** The constants that every row so far has had, by target column. */
+  readonly constants?: Readonly<Record<string, string>>
+  /** A hash of the query. `true` once it has changed, since the target may then hold rows that it no longer gives. */
+  readonly query?: string | true
+}
+
+export class TableMemories<Store extends StateReader = StateStore> extends RouteStates<TableMemory, Store> {
+  constructor(store: Store) {
+    super(store, 'table', ({ table, targetName }) => shortHash(table.name, targetName.toLowerCase()))
+  }
+}
+
+/** The constants that have never changed. They may be what tells this job's rows from another's. */
+export function steadyConstants({ settings, existing }: Unit, { constants }: TableMemory): Record<string, string> {
+  const steady = (settings.fields ?? []).flatMap(({ target, constant, varies }) => {
+    const isSteady =
+      typeof constant === 'string' && !varies && (!constants || !existing || constants[target] === constant)
+    return isSteady ? [[target, constant] as const] : []
+  })
+  return Object.fromEntries(steady)
+}
+
+export function convertsTimes({ source, target, fields }: TableMapping): boolean {
+  return fields.some((field) => {
+    const from = source.columns.find(({ name }) => name === field.source)?.type.kind
+    const into = target.columns.find(({ name }) => name === field.target)?.type.kind
+    return from !== undefined && into !== 'text' && (from === 'instant') !== (into === 'instant')
+  })
+}
+
+/** The memory as this run leaves it. */
+export function nextMemory(
+  memory: TableMemory,
+  unit: Unit,
+  mapping: TableMapping,
+  { state }: Evolution,
+  timeZone: string,
+): TableMemory {
+  const known = mapping.exists ? memory : {}
+  const columns = mapping.fields.flatMap((field) => (field.source === undefined ? [] : [field.target]))
+  const { loaded = unit.existing?.columns.map(({ name }) => name) ?? columns, late = [] } = known
+  const added = columns.filter((name) => !loaded.includes(name))
+  const query = shortHash(unit.table.query)
+  return {
+    schema: state,
+    mode: unit.into.node.mode,
+    timeZone: convertsTimes(mapping) ? timeZone : undefined,
+    loaded: columns,
+    late: added.length > 0 ? [...late, added] : late,
+    constants: steadyConstants(unit, known),
+    query: (known.query ?? query) === query ? query : true,
+  }
+}
