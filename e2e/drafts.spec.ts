@@ -39,12 +39,12 @@ test('unsaved edits are guarded from links and survive the Back button', async (
   await page.goto('/jobs')
   await page.getByRole('table').getByRole('link', { name }).click()
   await page.getByRole('tab', { name: 'General settings' }).click()
-  await input(page, 'Error limit').fill('12')
+  await input(page, 'Rows').fill('12')
 
   await page.goBack()
   await expect(page.getByRole('table', { name: 'Jobs' })).toBeVisible()
   await page.goForward()
-  await expect(input(page, 'Error limit')).toHaveValue('12')
+  await expect(input(page, 'Rows')).toHaveValue('12')
 
   await runs.click()
   await finishDialog(page, 'Cancel')
@@ -54,12 +54,12 @@ test('unsaved edits are guarded from links and survive the Back button', async (
   await expect(page).toHaveURL('/runs')
 
   await page.goBack()
-  await input(page, 'Error limit').fill('99')
+  await input(page, 'Rows').fill('99')
   await runs.click()
   await finishDialog(page, 'Discard changes')
   await expect(page).toHaveURL('/runs')
   await page.goBack()
-  await expect(input(page, 'Error limit')).toHaveValue('12')
+  await expect(input(page, 'Rows')).toHaveValue('12')
 })
 
 test('the latest ten drafts are listed', async ({ page, api }) => {
