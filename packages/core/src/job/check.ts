@@ -57,7 +57,7 @@ export function checkJob(document: JobDocument): Problem[] {
       if (node.shards.some(({ connection }) => !connection))
         fault('Choose each shard’s connection.', '请为每个分片选择数据源。')
       for (const { name } of node.tables.filter(({ query, pattern }) => query && pattern)) {
-        fault(`Give "${name}" a query or a pattern, not both.`, `“${name}”只能设置查询或表名模式中的一项。`)
+        fault(`Give "${name}" a query or a pattern, not both.`, `“${name}”只能设置查询或表名通配符中的一项。`)
       }
       const uncovered = node.cursor ? [] : node.tables.filter(({ cursor }) => !cursor).map(({ name }) => name)
       if (document.template === 'incremental-sync' && !node.cursor && (node.allTables || uncovered.length > 0)) {

@@ -18,7 +18,9 @@ export async function setBound(
   kind: 'reset' | 'adopt',
   { cursors, progress, settings }: RunContext,
 ): Promise<void> {
-  const bound = kind === 'adopt' ? await adoptedBound(unit, settings.timeZone) : undefined
+  // A table that has a bound keeps it: rows above it in the target may be those of a run that was cut short.
+  const bound =
+    kind === 'adopt' ? ((await cursors.get(unit)).bound ?? (await adoptedBound(unit, settings.timeZone))) : undefined
   await cursors.change(unit, { bound })
   progress.logTable(
     unit,

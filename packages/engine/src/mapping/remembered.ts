@@ -18,8 +18,8 @@ function questionAbout(changes: readonly Localized[]): Problem {
   return {
     code: 'schema-change',
     message: say(
-      `Nothing is written until these changes are accepted. ${changes.map(({ en }) => en).join(' ')}`,
-      `接受以下变更之前不会写入任何数据。${changes.map(({ zh }) => zh).join('')}`,
+      `Nothing has changed in the target yet. Once accepted: ${changes.map(({ en }) => en).join(' ')}`,
+      `目标表尚未改动。接受变更后：${changes.map(({ zh }) => zh).join('')}`,
     ),
     remedy: say(
       'To go on, run again and accept them (--accept-schema-changes).',

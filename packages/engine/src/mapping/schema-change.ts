@@ -79,7 +79,7 @@ class Evolver {
     const column = { ...(await this.design(from, field.target)), nullable: true }
     this.alter.push(column)
     this.note(
-      `Column "${from.name}" is new: the target gains it, as ${column.nativeType}.`,
+      `Column "${from.name}" is new: the target gets it as ${column.nativeType}.`,
       `新增字段“${from.name}”：目标表将添加该字段，类型为 ${column.nativeType}。`,
     )
   }

@@ -24,7 +24,11 @@ export function rowHostOf(unit: Unit, feed: Feed, rejects: Rejects, { progress, 
       const verdict = feed.admit?.(rejection) ?? 'count'
       if (verdict === 'known') return false
       progress.update(unit, { rejected: progress.of(unit).rejected + 1 })
-      await rejects.add(rejection, verdict === 'count')
+      const { row } = rejection
+      const key = unit.shard
+        ? [`${unit.shard.column}=${unit.shard.value}`, row.key].filter(Boolean).join(', ')
+        : row.key
+      await rejects.add({ ...rejection, row: { ...row, key } }, verdict === 'count')
       return true
     },
   }

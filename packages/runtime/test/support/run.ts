@@ -6,8 +6,10 @@ import {
   type RejectedRow,
   type RunAction,
   type RunEvent,
+  type RunReport,
+  type StateEntry,
+  type StateStore,
 } from '@penstock/core'
-import type { RunReport, StateEntry, StateStore } from '@penstock/core'
 import { runJob } from '@penstock/runtime'
 
 export class MemoryStore implements StateStore {
