@@ -27,6 +27,7 @@ export async function runScenario(name: ScenarioName, options: BenchOptions, sig
         results[index]!.runs.push(await trial.run())
       }
     }
+    for (const trial of trials) await trial.check?.()
     console.log(formatReport({ ...options, route: `${name} through ${tool}` }, [...servers], results))
   }
 }

@@ -11,6 +11,8 @@ export interface Trial {
   readonly label: string
   /** Does its own setting up and checking, outside the timing. */
   run(): Promise<Measurement>
+  /** For runs that must change nothing, one check after the last is enough. */
+  check?(): Promise<void>
 }
 
 export interface Stage {
@@ -31,7 +33,7 @@ async function generated({ shape, scratch }: Stage, tables: readonly string[], r
 
 async function check(work: Copy): Promise<void> {
   const withoutKey = (lines: readonly string[]): string => lines.map((line) => line.replace(/, key .*/, '')).join()
-  const [expected, found] = [await checksums(work.source, work), await checksums(work.target, work)]
+  const [expected, found] = await Promise.all([checksums(work.source, work), checksums(work.target, work)])
   if (withoutKey(expected) !== withoutKey(found))
     throw new Error(`Wrong contents. Expected ${expected[0]}; found ${found[0]}.`)
 }
@@ -45,14 +47,7 @@ async function quietTrial(stage: Stage, label: string, count: number, rows: numb
   await work.source.sql(tables.map((table) => `create index by_cursor on ${table} (${CURSOR});`).join('\n'))
   await stage.session.copy(work)
   await work.target.sql('vacuum (analyze)')
-  return {
-    label,
-    async run() {
-      const measurement = await stage.session.copy(work)
-      await check(work)
-      return measurement
-    },
-  }
+  return { label, run: () => stage.session.copy(work), check: () => check(work) }
 }
 
 const EACH_SECOND = `'2020-01-01' + interval seq second`

@@ -4,8 +4,12 @@ const LEAST_ROWS_PER_SPLIT = 100_000
 const MOST_ROWS_PER_SPLIT = 2_500_000
 const MOST_SPLITS = 256
 
+/** The row counts above are for a table of about this many columns. */
+const USUAL_COLUMNS = 12
+
 /** `staged` says that rows pass through staging anyway; otherwise one task spares them a second write. */
-export function splitCount(rows: number, parallelism: number, staged: boolean): number {
+export function splitCount(rowCount: number, columns: number, parallelism: number, staged: boolean): number {
+  const rows = rowCount * Math.max(1, columns / USUAL_COLUMNS)
   if (!staged && rows <= MOST_ROWS_PER_SPLIT) return 1
   const rounds = Math.ceil(rows / MOST_ROWS_PER_SPLIT / parallelism)
   return Math.max(1, Math.min(rounds * parallelism, Math.floor(rows / LEAST_ROWS_PER_SPLIT), MOST_SPLITS))

@@ -58,7 +58,12 @@ async function splitRequest(
   const rows = await from.source.estimateRows(relation)
   if (rows && !table.filter) context.progress.update(unit, { estimatedRows: rows })
   return {
-    count: splitCount(rows ?? 0, context.parallelism, !existing || into.node.mode === 'upsert' || !alone),
+    count: splitCount(
+      rows ?? 0,
+      relation.schema.columns.length,
+      context.parallelism,
+      !existing || into.node.mode === 'upsert' || !alone,
+    ),
     earlier,
   }
 }
