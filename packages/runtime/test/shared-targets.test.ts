@@ -72,6 +72,10 @@ for (const server of ['postgres', 'mariadb'] as const) {
       }
       await from.sql(`update t set v = 'three'`)
       expect(await upsert.fails()).toContain('has several rows with the key (id=1)')
+      expect((await append.run({ kind: 'verify' })).report.tables[0].verification).toMatchObject({
+        extra: 0,
+        history: 1,
+      })
       await to.sql(`delete from t where v = 'one'`)
       await upsert.ok()
       await from.sql(`update t set v = 'four'`)

@@ -1,5 +1,6 @@
 // Settles how a unit is mapped and which rows it takes, by the run's action.
-import { PenstockError, say, type Claim } from '@penstock/core'
+import { isDeepStrictEqual } from 'node:util'
+import { PenstockError, say, type Claim, type TableMapping } from '@penstock/core'
 import { lowerBound, planIncrement, reloadFeed, type IncrementalPlan } from '../incremental/feeds.ts'
 import { mapAsRemembered, type Mapped } from '../mapping/remembered.ts'
 import type { Evolution } from '../mapping/schema-change.ts'
@@ -48,7 +49,7 @@ export async function isUpToDate(unit: Unit, context: RunContext): Promise<boole
   const { memories, cursors } = context
   if (!unit.existing || (await cursors.get(unit)).bound === undefined) return false
   const { mapping, memory } = await mapUnit(unit, context)
-  if (JSON.stringify(memory) !== JSON.stringify(await memories.get(unit))) return false
+  if (!isDeepStrictEqual(JSON.parse(JSON.stringify(memory)), await memories.get(unit))) return false
   const plan = await planIncrement(unit, mapping, context)
   const { feed, state } = plan
   if (!feed.comparison || feed.bound !== state.bound) return false
@@ -83,7 +84,7 @@ export async function prepareFeed(
   first: boolean,
   context: RunContext,
 ): Promise<Feed> {
-  const { action, cursors, memories } = context
+  const { action, memories } = context
   const { mapping, evolution } = mapped
   if (action.kind === 'verify' || action.kind === 'reload' || action.kind === 'retry-rejected') {
     const feed = await (action.kind === 'verify'
@@ -103,12 +104,23 @@ export async function prepareFeed(
     await memories.change(unit, { loaded: mapped.memory.loaded, late })
     await claim.alter(unit.existing, evolution.alter)
   }
-  await memories.change(unit, { ...mapped.memory, late })
-  if (unit.cursor === undefined) return {}
+  const { mode, ...settled } = mapped.memory
+  // A mode that never landed a row must not change what verify takes for history.
+  await memories.change(unit, { ...settled, late, mode: (await memories.get(unit)).mode ?? mode })
+  const feed: Feed = unit.cursor === undefined ? {} : await incrementalFeed(evolution.unit, mapping, context)
+  return {
+    ...feed,
+    async afterCommit(receipt, bound) {
+      await feed.afterCommit?.(receipt, bound)
+      await memories.change(unit, { mode })
+    },
+  }
+}
 
-  await cursors.get(unit, true)
+async function incrementalFeed(unit: Unit, mapping: TableMapping, context: RunContext): Promise<Feed> {
+  await context.cursors.get(unit, true)
   await lowerBound(unit, mapping, context)
-  const plan = await planIncrement(evolution.unit, mapping, context)
+  const plan = await planIncrement(unit, mapping, context)
   logWindow(unit, plan, context)
   return plan.feed
 }
