@@ -188,7 +188,8 @@ export class History {
     }
     expectSuccess(await running)
     await this.expectPromiseKept(owed)
-    if (this.rule.adopts) expectSuccess(await this.run({ action: { kind: 'adopt' } }))
+    if (!this.rule.adopts) return
+    for (const kind of ['reset', 'adopt'] as const) expectSuccess(await this.run({ action: { kind } }))
   }
 
   private at(moment: Moment, running: Promise<unknown>) {
