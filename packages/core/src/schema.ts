@@ -78,3 +78,8 @@ export interface TableSchema extends TableSummary {
   /** Set where a failed write cannot be undone, as in a MyISAM table. */
   readonly noRollback?: boolean
 }
+
+/** Whether no two rows of the table can agree on all of these columns. */
+export function isUniqueOn({ primaryKey, uniqueKeys }: TableSchema, columns: readonly string[]): boolean {
+  return [primaryKey, ...uniqueKeys].some((key) => key.length > 0 && key.every((name) => columns.includes(name)))
+}

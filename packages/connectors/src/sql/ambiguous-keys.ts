@@ -1,4 +1,4 @@
-import { PenstockError, say } from '@penstock/core'
+import { isUniqueOn, PenstockError, say } from '@penstock/core'
 import type { Merge, SqlSession } from './dialect.ts'
 import { columnOf } from './select.ts'
 import type { SqlTarget } from './target.ts'
@@ -30,10 +30,7 @@ export async function refuseAmbiguousKeys(
       ),
     )
   }
-  if (
-    [target.primaryKey, ...target.uniqueKeys].some((key) => key.length > 0 && key.every((name) => keys.includes(name)))
-  )
-    return
+  if (isUniqueOn(target, keys)) return
   const shared = await repeated(
     `${text.ownRows(target)} as t where exists (select 1 from ${rows} as s where ${match})`,
     't',

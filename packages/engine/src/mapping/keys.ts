@@ -1,4 +1,4 @@
-import { findByName, listNames, say, type Field, type TableMapping, type TableSchema } from '@penstock/core'
+import { findByName, isUniqueOn, listNames, say, type Field, type TableMapping, type TableSchema } from '@penstock/core'
 import type { Unit } from '../plan/units.ts'
 import type { Findings } from './findings.ts'
 
@@ -44,9 +44,7 @@ export function mayRepeatKeys({ source, fields, keys }: TableMapping): boolean {
 
 /** Whether the target holds one row per key at most. */
 export function hasUniqueKey({ target, keys }: TableMapping): boolean {
-  return [target.primaryKey, ...target.uniqueKeys].some(
-    (key) => key.length > 0 && key.every((name) => keys.includes(name)),
-  )
+  return isUniqueOn(target, keys)
 }
 
 /** Upsert by the target's own key would fold rows that the source tells apart, unless the user has asked for that. */

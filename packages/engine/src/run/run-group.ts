@@ -4,7 +4,7 @@ import { hasCode, PenstockError, say, toProblem } from '@penstock/core'
 import type { Claim, LoadKey, Problem, Receipt } from '@penstock/core'
 import { setBound } from '../incremental/set-bound.ts'
 import { targetHasRows } from '../incremental/watermark.ts'
-import { describeAgain, relationOf, type Unit } from '../plan/units.ts'
+import { describeAgain, relationOf, schemaOf, type Unit } from '../plan/units.ts'
 import { verifyUnit } from '../verify/verify-unit.ts'
 import type { RunContext } from './context.ts'
 import { loadUnit, type Loaded } from './load-unit.ts'
@@ -195,10 +195,7 @@ class GroupRun {
     const problem = problemOf(error, signal)
     const [first] = this.units as [Unit]
     // A shard that was down when the run was planned has no description to go on with.
-    const passes =
-      !signal.aborted &&
-      hasCode(error, 'transient', 'unreachable', 'busy') &&
-      this.units.every(({ source }) => 'columns' in source)
+    const passes = !signal.aborted && hasCode(error, 'transient', 'unreachable', 'busy') && this.units.every(schemaOf)
     const wait = RETRY_SECONDS[this.retries]
     if (passes && wait !== undefined) {
       this.retries++

@@ -2,7 +2,7 @@
 import { hasCode, listNames, PenstockError, say, type TableMapping } from '@penstock/core'
 import { targetHasRows } from '../incremental/watermark.ts'
 import { shardRanges } from '../plan/own-rows.ts'
-import type { Unit } from '../plan/units.ts'
+import { schemaOf, type Unit } from '../plan/units.ts'
 import type { RunContext } from './context.ts'
 
 /** For a load with no cursor. */
@@ -60,7 +60,7 @@ export async function warnOfLostShards(units: readonly Unit[], { progress }: Run
     ({ targetName }) => targetName,
   ).values()) {
     const [first] = shards as [Unit]
-    if (shards.some(({ source }) => !('columns' in source))) continue
+    if (!shards.every(schemaOf)) continue
     const noneOf = shards.map(({ shard }) => shard!.value)
     if (!(await targetHasRows(first, [{ column: first.shard!.column, noneOf, orNull: true }]).catch(() => false)))
       continue
