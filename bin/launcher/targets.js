@@ -19,12 +19,13 @@ const BUILDS = {
   },
 }
 
-/** The linter lets the web app reach no other file of the connectors, so a change to one needs no web build. */
+/** The linter lets the web app reach no other file of the connectors and formats, so a change to one needs no web build. */
 function manifestFiles() {
-  const folder = 'packages/connectors/src'
-  return readdirSync(`${ROOT}/${folder}`, { recursive: true, encoding: 'utf8' })
-    .filter((path) => /(manifests?|options)\.ts$/.test(path))
-    .map((path) => `${folder}/${path}`)
+  return ['packages/connectors/src', 'packages/formats/src'].flatMap((folder) =>
+    readdirSync(`${ROOT}/${folder}`, { recursive: true, encoding: 'utf8' })
+      .filter((path) => /(manifests?|options|confine)\.ts$/.test(path))
+      .map((path) => `${folder}/${path}`),
+  )
 }
 
 /** The size and time of a file, or of every source file in a folder. @param {string} path @returns {string} */

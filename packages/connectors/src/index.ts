@@ -5,6 +5,10 @@ import { manifestOf as savableManifestOf } from './manifests.ts'
 /** Loaded on first use, so that a job pays only for the drivers it needs. */
 const implementations: Readonly<Record<string, () => Promise<{ openEndpoint: OpenEndpoint }>>> = {
   console: () => import('./console/index.ts'),
+  file: () => import('./file/local.ts'),
+  hdfs: () => import('./file/hdfs.ts'),
+  s3: () => import('./file/s3.ts'),
+  hive: () => import('./hive/index.ts'),
   mysql: () => import('./mysql/index.ts'),
   postgres: () => import('./postgres/index.ts'),
 }

@@ -1,9 +1,18 @@
 import { PenstockError, say, type Manifest } from '@penstock/core'
+import { fileManifest, hdfsManifest, s3Manifest } from './file/manifest.ts'
+import { hiveManifest } from './hive/manifest.ts'
 import { mysqlManifest } from './mysql/manifest.ts'
 import { postgresManifest } from './postgres/manifest.ts'
 
 /** No driver is imported from here, so the web app and the browser can load it. */
-export const manifests: readonly Manifest[] = [mysqlManifest, postgresManifest]
+export const manifests: readonly Manifest[] = [
+  mysqlManifest,
+  postgresManifest,
+  hiveManifest,
+  fileManifest,
+  hdfsManifest,
+  s3Manifest,
+]
 
 export function manifestOf(id: string): Manifest {
   const manifest = manifests.find((candidate) => candidate.id === id)

@@ -10,6 +10,8 @@ export type ProblemCode =
   | 'not-found'
   /** The server refused SQL that the user wrote. */
   | 'query'
+  /** A file is damaged, or is not what it was taken for. */
+  | 'bad-file'
   /** The target cannot hold a row. */
   | 'rejected'
   /** The source's columns changed, and a user must accept that. */

@@ -1,3 +1,5 @@
+import type { Problem } from './errors.ts'
+import type { Localized } from './localized.ts'
 import type { LogicalType } from './types.ts'
 
 /** What a column refuses beyond its logical type. The engine checks these before a sink sees a row. */
@@ -22,6 +24,10 @@ export interface ValueLimits {
   readonly labels?: readonly string[]
   /** A set holds any of these, once each, in this order, joined by commas. */
   readonly members?: readonly string[]
+  /** Texts that would read back as NULL. With "Round to fit" they become NULL. */
+  readonly nullTexts?: readonly string[]
+  /** Characters that text may not hold, such as a delimiter that cannot be escaped. */
+  readonly reservedCharacters?: string
 }
 
 /** `invalid-date` has a zero or impossible part, `non-finite` is NaN or infinite, `shaped-array` is not a plain list. */
@@ -77,6 +83,25 @@ export interface TableSchema extends TableSummary {
   readonly partitioned?: boolean
   /** Set where a failed write cannot be undone, as in a MyISAM table. */
   readonly noRollback?: boolean
+  /** The columns whose values name its folders, outermost first. They come last in `columns`. */
+  readonly partitionKeys?: readonly string[]
+  readonly files?: TableFiles
+  /** What was found out by looking, such as a file's separator and the line of its header. */
+  readonly notes?: readonly Localized[]
+  /** Why it cannot be read. It may then have no columns. */
+  readonly unreadable?: Problem
+  readonly unwritable?: Problem
+}
+
+/** How a table that is kept in files is stored. */
+export interface TableFiles {
+  readonly format: string
+  /** For people to read, so it holds no secret. */
+  readonly location: string
+  /** It is one file, which one task writes. */
+  readonly single?: boolean
+  /** Whatever else its connector needs to read or write it, as plain JSON with no secret. */
+  readonly details?: unknown
 }
 
 /** Whether no two rows of the table can agree on all of these columns. */

@@ -16,6 +16,14 @@ export type LogicalType =
   | { readonly kind: 'json' }
   | { readonly kind: 'uuid' }
   | { readonly kind: 'array'; readonly element: LogicalType }
+  /** Keys are never NULL. */
+  | { readonly kind: 'map'; readonly key: LogicalType; readonly value: LogicalType }
+  | StructType
+
+export interface StructType {
+  readonly kind: 'struct'
+  readonly fields: readonly { readonly name: string; readonly type: LogicalType }[]
+}
 
 export interface IntType {
   readonly kind: 'int'
@@ -32,11 +40,13 @@ export interface DecimalType {
 /** `timestamp` is a wall-clock reading, `instant` a point in time, `time` a time of day, `duration` a signed span. */
 export interface TemporalType {
   readonly kind: 'time' | 'timestamp' | 'instant' | 'duration'
-  /** Digits after the second, 0 to 6. */
+  /** Digits after the second, 0 to 9. */
   readonly precision: number
 }
 
 export const MAX_DECIMAL_DIGITS = 38
+/** How deep lists, maps and structs may lie within each other. */
+export const MAX_NESTING = 64
 
 /** The fixed-width decimal where it fits, else the one that travels as text. */
 export function decimalType(precision: number, scale: number): LogicalType {
@@ -51,4 +61,27 @@ export function intRange({ bits, unsigned }: IntType): readonly [min: bigint, ma
 
 export function isTemporal(type: LogicalType): type is TemporalType {
   return type.kind === 'time' || type.kind === 'timestamp' || type.kind === 'instant' || type.kind === 'duration'
+}
+
+export function isNested({ kind }: LogicalType): boolean {
+  return kind === 'array' || kind === 'map' || kind === 'struct'
+}
+
+/** The type of a map column's `elements`. */
+export function entryType({ key, value }: Extract<LogicalType, { kind: 'map' }>): StructType {
+  return {
+    kind: 'struct',
+    fields: [
+      { name: 'key', type: key },
+      { name: 'value', type: value },
+    ],
+  }
+}
+
+/** The type with each of its leaves replaced. */
+export function mapLeaves(type: LogicalType, change: (leaf: LogicalType) => LogicalType): LogicalType {
+  if (type.kind === 'array') return { ...type, element: mapLeaves(type.element, change) }
+  if (type.kind === 'map') return { ...type, key: mapLeaves(type.key, change), value: mapLeaves(type.value, change) }
+  if (type.kind !== 'struct') return change(type)
+  return { ...type, fields: type.fields.map(({ name, type: own }) => ({ name, type: mapLeaves(own, change) })) }
 }

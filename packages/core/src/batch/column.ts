@@ -1,4 +1,5 @@
-import type { LogicalType } from '../types.ts'
+import type { Localized } from '../localized.ts'
+import { entryType, type LogicalType } from '../types.ts'
 
 /**
  * One column of a batch, in Apache Arrow's layout (little-endian). Columns are never changed once made.
@@ -13,6 +14,8 @@ import type { LogicalType } from '../types.ts'
  * | uuid                              | 16 bytes                                      |
  * | text, json, numeric, bits, binary | bytes (UTF-8 but for binary), by `offsets`    |
  * | array                             | unused: `offsets` point into `elements`       |
+ * | map                               | as an array of structs of `key` and `value`   |
+ * | struct                            | unused: each of `fields` has `length` rows    |
  */
 export interface Column {
   readonly type: LogicalType
@@ -23,6 +26,10 @@ export interface Column {
   /** `length + 1` entries from 0; empty for fixed-width kinds. */
   readonly offsets: Int32Array
   readonly elements: Column | undefined
+  /** Where the struct itself is NULL, so are its fields. */
+  readonly fields: readonly Column[] | undefined
+  /** Nanoseconds, 0 to 999, after each row's microsecond. It may be left out when all are 0. */
+  readonly nanos: Uint16Array | undefined
   /** Rare values that the layout cannot hold, as their source's text. Their rows are clear in `validity`. */
   readonly outliers: ReadonlyMap<number, string> | undefined
 }
@@ -30,6 +37,11 @@ export interface Column {
 export interface Batch {
   readonly length: number
   readonly columns: readonly Column[]
+  /**
+   * Rows that the source could not read as its schema says, with the reason, which names the place. The engine rejects
+   * them. Their cells are NULL, or outliers that hold the text that was found.
+   */
+  readonly unreadable?: ReadonlyMap<number, Localized>
 }
 
 const NO_OFFSETS = new Int32Array(0)
@@ -44,6 +56,8 @@ export function makeColumn(parts: Pick<Column, 'type' | 'length'> & Partial<Colu
     data: parts.data ?? NO_DATA,
     offsets: parts.offsets ?? NO_OFFSETS,
     elements: parts.elements,
+    fields: parts.fields,
+    nanos: parts.nanos,
     outliers: parts.outliers?.size ? parts.outliers : undefined,
   }
 }
@@ -76,6 +90,8 @@ export function widthOf(type: LogicalType): number {
     case 'bits':
     case 'json':
     case 'array':
+    case 'map':
+    case 'struct':
       return 0
   }
 }
@@ -111,4 +127,28 @@ export function withOutliers(column: Column, outliers: ReadonlyMap<number, strin
   const validity = column.validity?.slice() ?? newBitmap(column.length).fill(0xff)
   for (const row of outliers.keys()) validity[row >> 3]! &= ~(1 << (row & 7))
   return makeColumn({ ...column, validity, outliers })
+}
+
+/** Roughly the memory that it holds. */
+export function columnBytes({ data, offsets, elements, fields = [] }: Column): number {
+  const inner = elements ? [elements] : fields
+  return inner.reduce((sum, column) => sum + columnBytes(column), data.byteLength + offsets.byteLength)
+}
+
+export function batchBytes({ columns }: Batch): number {
+  return columns.reduce((sum, column) => sum + columnBytes(column), 0)
+}
+
+export function nullColumn(type: LogicalType, length: number): Column {
+  const hasOffsets = widthOf(type) === 0 && type.kind !== 'boolean' && type.kind !== 'struct'
+  const element = type.kind === 'array' ? type.element : type.kind === 'map' ? entryType(type) : undefined
+  return makeColumn({
+    type,
+    length,
+    validity: newBitmap(length),
+    data: type.kind === 'boolean' ? newBitmap(length) : new Uint8Array(length * widthOf(type)),
+    offsets: hasOffsets ? new Int32Array(length + 1) : undefined,
+    elements: element && nullColumn(element, 0),
+    fields: type.kind === 'struct' ? type.fields.map((field) => nullColumn(field.type, length)) : undefined,
+  })
 }

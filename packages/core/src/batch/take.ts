@@ -1,7 +1,7 @@
 import { copyBytes, gatherBytes, newCells } from './cells.ts'
 import { bitAt, makeColumn, newBitmap, setBit, viewOf, widthOf, type Batch, type Column } from './column.ts'
 
-type Rows = readonly number[]
+type Rows = ArrayLike<number>
 
 function takeBits(bitmap: Uint8Array, rows: Rows): Uint8Array {
   const taken = newBitmap(rows.length)
@@ -10,19 +10,21 @@ function takeBits(bitmap: Uint8Array, rows: Rows): Uint8Array {
 }
 
 function takeValues(column: Column, rows: Rows): Partial<Column> {
-  const { type, data, offsets, elements } = column
+  const { type, data, offsets, elements, fields, nanos } = column
   const width = widthOf(type)
   if (type.kind === 'boolean') return { data: takeBits(data, rows) }
+  if (fields) return { fields: fields.map((field) => takeColumn(field, rows)) }
   if (width > 0) {
     const taken = new Uint8Array(rows.length * width)
     const [from, to] = [viewOf(data), viewOf(taken)]
     for (let i = 0; i < rows.length; i++) copyBytes(from, rows[i]! * width, to, i * width, width)
-    return { data: taken }
+    return { data: taken, nanos: nanos && Uint16Array.from(rows, (row) => nanos[row]!) }
   }
   if (elements) {
     const inner: number[] = []
     const taken = new Int32Array(rows.length + 1)
-    for (const [i, row] of rows.entries()) {
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i]!
       for (let at = offsets[row]!; at < offsets[row + 1]!; at++) inner.push(at)
       taken[i + 1] = inner.length
     }
@@ -37,26 +39,30 @@ function takeValues(column: Column, rows: Rows): Partial<Column> {
   return gatherBytes(cells, type)
 }
 
+function takeSparse<Value>(byRow: ReadonlyMap<number, Value> | undefined, rows: Rows): Map<number, Value> | undefined {
+  if (!byRow) return undefined
+  const taken = new Map<number, Value>()
+  for (let i = 0; i < rows.length; i++) {
+    const value = byRow.get(rows[i]!)
+    if (value !== undefined) taken.set(i, value)
+  }
+  return taken
+}
+
 /** The given rows, in the given order; a row may repeat. */
 export function takeColumn(column: Column, rows: Rows): Column {
-  const outliers = new Map<number, string>()
-  if (column.outliers) {
-    for (const [i, row] of rows.entries()) {
-      const text = column.outliers.get(row)
-      if (text !== undefined) outliers.set(i, text)
-    }
-  }
   return makeColumn({
     ...takeValues(column, rows),
     type: column.type,
     length: rows.length,
     validity: column.validity && takeBits(column.validity, rows),
-    outliers,
+    outliers: takeSparse(column.outliers, rows),
   })
 }
 
 export function takeRows(batch: Batch, rows: Rows): Batch {
-  return { length: rows.length, columns: batch.columns.map((column) => takeColumn(column, rows)) }
+  const columns = batch.columns.map((column) => takeColumn(column, rows))
+  return { length: rows.length, columns, unreadable: takeSparse(batch.unreadable, rows) }
 }
 
 export function rowsWhere(length: number, keep: (row: number) => boolean): number[] {

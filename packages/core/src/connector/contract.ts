@@ -1,11 +1,21 @@
 import type { Localized } from '../localized.ts'
 import type { TableSchema, TableSummary } from '../schema.ts'
 import type { Probe } from './inspection.ts'
-import type { ConnectionOptions, Namespace, NamespaceLevel } from './manifest.ts'
+import type { ConnectionOptions, Namespace, NamespaceLevel, TableOptions } from './manifest.ts'
 import type { Sink } from './sink.ts'
 import type { Source } from './source.ts'
 
+/** The part of this machine's disk that a studio's users may reach. Paths are absolute. */
+export interface FileAccess {
+  /** A relative folder is taken from the first. */
+  readonly roots: readonly string[]
+  /** Out of reach, unless a root lies within: the studio's own database and key are there. */
+  readonly denied: readonly string[]
+}
+
 export interface ConnectorContext {
+  /** Left out on the command line, which reaches whatever its user does. */
+  readonly fileAccess?: FileAccess
   /** Aborting ends every call in flight, on the server too, with a `stopped` error. */
   readonly signal: AbortSignal
   /** Tells the user something about how the work is being done. */
@@ -24,10 +34,18 @@ export interface Endpoint {
   readonly address: string
   /** A short name for the namespace, such as its database's. */
   readonly label: string
+  /** Set where the connection names one file: every table that is written goes by this name. */
+  readonly soleTable?: string
   readonly catalog: Catalog
   readonly source?: Source
   readonly sink?: Sink
   close(): Promise<void>
+}
+
+/** What tables are described for. By default it is for reading, with no options. */
+export interface Purpose {
+  readonly side: 'source' | 'sink'
+  readonly optionsOf: (table: string) => TableOptions
 }
 
 export interface Catalog {
@@ -35,7 +53,10 @@ export interface Catalog {
   listNamespaces(level: NamespaceLevel): Promise<string[]>
   /** Tables and views by name, without Penstock's own. */
   listTables(): Promise<TableSummary[]>
-  /** In a fixed number of round trips, however many there are. Names are exact; a missing one is left out. */
-  describeTables(names: readonly string[]): Promise<TableSchema[]>
+  /**
+   * In a fixed number of round trips where the system allows. Names are exact; a missing one is left out. A fault of
+   * one table is in its `unreadable`, so that the others go on.
+   */
+  describeTables(names: readonly string[], purpose?: Purpose): Promise<TableSchema[]>
   describeQuery(name: string, query: string): Promise<TableSchema>
 }

@@ -40,6 +40,7 @@ export interface Inspections {
   namespaces: { request: At & { readonly level: NamespaceLevel }; result: string[] }
   /** Tables and views, by name. A schema that does not exist has none. */
   tables: { request: At; result: TableSummary[] }
+  /** Here and in `preview`, the table comes with its node's options merged in and its parameters filled. */
   describe: { request: At & { readonly table: SourceTable }; result: TableSchema }
   preview: { request: At & { readonly table: SourceTable; readonly limit: number }; result: Preview }
   /** For one source table of the document's first route. Faults of the mapping come back in `problems`. */

@@ -5,13 +5,16 @@ import type { Localized } from '../localized.ts'
 
 export type ConnectionOptions = Readonly<Record<string, unknown>>
 
+/** How one table is read or written: a node's options, with the table's own over them. */
+export type TableOptions = Readonly<Record<string, unknown>>
+
 export interface Connection {
   /** A manifest's id. */
   readonly connector: string
   readonly options: ConnectionOptions
 }
 
-export type NamespaceLevel = 'database' | 'schema'
+export type NamespaceLevel = 'database' | 'schema' | 'folder'
 
 /** Where tables live within a connection. What is left out comes from the connection's options. */
 export type Namespace = Readonly<Partial<Record<NamespaceLevel, string>>>
@@ -25,12 +28,28 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
   readonly options: Options
   /** Turns a URL into input for `options`. */
   readonly fromUrl: (url: URL) => ConnectionOptions
-  /** What a user picks, in order, before tables can be listed. */
+  /** What a user picks, in order, before tables can be listed. A folder may be left out, and need not exist yet. */
   readonly levels: readonly NamespaceLevel[]
   readonly names: NameRules
-  readonly source?: { readonly queries: boolean }
+  /** Where they differ from those of tables. */
+  readonly columnNames?: NameRules
+  /** Left out by a system that has no SQL, and so no queries, filters or statements. */
+  readonly sql?: { readonly backslashEscapes: boolean }
+  readonly source?: {
+    readonly queries: boolean
+    /** Of each table, wrapped in `option()`. */
+    readonly options?: z.ZodObject
+    /** Its `Source` has `inventory`. */
+    readonly newFiles?: boolean
+  }
   readonly sink?: {
     readonly modes: readonly WriteMode[]
+    /** Why a mode is not among them, and what to do instead. */
+    readonly whyNot?: Readonly<Partial<Record<WriteMode, Localized>>>
+    readonly options?: z.ZodObject
+    readonly partitions?: boolean
+    /** It has no transactions: no load is `direct`, no row can be removed, and no statement may use `@table`. */
+    readonly filesOnly?: boolean
     readonly guarantee: Localized
     /** Offered when a user overrides a created column's type. */
     readonly commonTypes: readonly string[]

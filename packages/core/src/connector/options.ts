@@ -1,6 +1,5 @@
 import * as z from 'zod'
 import type { Localized } from '../localized.ts'
-import type { Manifest } from './manifest.ts'
 
 export interface OptionHints {
   readonly label: Localized
@@ -12,13 +11,15 @@ export interface OptionHints {
   readonly multiline?: boolean
   /** Folded away in the form. */
   readonly advanced?: boolean
+  /** It applies only to these formats. */
+  readonly formats?: readonly string[]
   /** A label for each value of an enum. */
   readonly choices?: Readonly<Record<string, Localized>>
 }
 
 export interface OptionField extends OptionHints {
   readonly name: string
-  readonly input: 'text' | 'number' | 'boolean' | 'choice'
+  readonly input: 'text' | 'number' | 'boolean' | 'choice' | 'record'
   readonly required: boolean
   readonly defaultValue?: unknown
 }
@@ -34,15 +35,16 @@ export function option<Schema extends z.ZodType>(schema: Schema, hints: OptionHi
 function inputOf(schema: z.core.$ZodType): OptionField['input'] {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return inputOf(schema.unwrap())
   if (schema instanceof z.ZodEnum) return 'choice'
+  if (schema instanceof z.ZodRecord) return 'record'
   if (schema instanceof z.ZodNumber) return 'number'
   return schema instanceof z.ZodBoolean ? 'boolean' : 'text'
 }
 
-/** A connector's options in form order. */
-export function optionFields(manifest: Manifest): OptionField[] {
-  return Object.entries<z.ZodType>(manifest.options.shape).map(([name, schema]) => {
+/** The options of a manifest, or of its source or sink, in form order. */
+export function optionFields({ options }: { readonly options?: z.ZodObject }): OptionField[] {
+  return Object.entries<z.ZodType>(options?.shape ?? {}).map(([name, schema]) => {
     const hints = hintsBySchema.get(schema)
-    if (!hints) throw new Error(`Option ${name} of ${manifest.id} is not wrapped in option()`)
+    if (!hints) throw new Error(`Option ${name} is not wrapped in option()`)
     const whenAbsent = schema.safeParse(undefined)
     return { ...hints, name, input: inputOf(schema), required: !whenAbsent.success, defaultValue: whenAbsent.data }
   })

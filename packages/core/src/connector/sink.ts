@@ -1,6 +1,7 @@
 import type { Batch } from '../batch/column.ts'
 import type { Localized } from '../localized.ts'
 import type { ColumnSchema, TableSchema } from '../schema.ts'
+import type { TableOptions } from './manifest.ts'
 
 export interface TableDesign {
   /** Exactly what `describeTables` would say of it once created. */
@@ -38,6 +39,16 @@ export interface TableLoad extends LoadKey {
   /** The columns of each batch, in order. */
   readonly columns: readonly string[]
   readonly mode: 'append' | 'overwrite' | 'upsert'
+  readonly options?: TableOptions
+  /** For a target with `partitionKeys`, all of which are among `columns`. */
+  readonly partitions?: {
+    /** The keys that have one value in every row, as canonical text. */
+    readonly fixed: Readonly<Record<string, string | null>>
+    /** `partitions` replaces those that get rows and, if every key is fixed, that one even when no row arrives. */
+    readonly overwrite: 'partitions' | 'table'
+  }
+  /** The target column whose bounds later runs will ask for. */
+  readonly cursor?: string
   /** Overwrite replaces only the rows that have this value. */
   readonly scope?: { readonly column: string; readonly value: string }
   /** Users' statements, run in the transaction that applies the rows, with `@table` standing for the table. */
@@ -117,7 +128,7 @@ export interface Sink {
    * The nearest lossless table to `wanted`, whose names already fit. `types` overrides column types, in this
    * system's own spelling. It changes nothing.
    */
-  designTable(wanted: TableSchema, types: ReadonlyMap<string, string>): Promise<TableDesign>
+  designTable(wanted: TableSchema, types: ReadonlyMap<string, string>, options?: TableOptions): Promise<TableDesign>
   /**
    * Fails as `busy` while other work holds a table, and as `fenced` when a later attempt has been here. It ends the
    * connections of an earlier attempt at the same loads, and clears what abandoned loads left.

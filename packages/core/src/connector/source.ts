@@ -6,6 +6,15 @@ export interface Relation {
   readonly schema: TableSchema
   readonly query?: string
   readonly filter?: string
+  /** Only these files, by their `inventory` names. */
+  readonly onlyFiles?: readonly string[]
+}
+
+export interface InventoryEntry {
+  /** Its path within the table. */
+  readonly name: string
+  /** Changes whenever the file does. */
+  readonly version: string
 }
 
 /** Rows by one column. Bounds are canonical text; those left out are open. NULL matches only with `orNull`. */
@@ -25,6 +34,8 @@ export interface Split {
   readonly range?: Range
   /** Storage positions, from the first and below the second. */
   readonly pages?: readonly [from: number, below: number | null]
+  /** Files, or runs of their row groups. Each names its file's version, so that equal splits hold equal rows. */
+  readonly pieces?: readonly unknown[]
 }
 
 export interface SplitRequest {
@@ -67,6 +78,8 @@ export interface Source {
    * Leaving the loop early frees the connection.
    */
   read(request: ReadRequest): AsyncIterable<Batch>
+  /** The files that hold the relation now. */
+  inventory?(relation: Relation): Promise<InventoryEntry[]>
   /** The server's clock, as the canonical text of an instant and of a wall-clock time. */
   now(): Promise<{ readonly instant: string; readonly wallClock: string }>
 }

@@ -1,8 +1,10 @@
 import * as z from 'zod'
+import { isDatePattern } from '../values/date-pattern.ts'
 
 export const MAX_TABLES = 50_000
 export const MAX_COLUMNS = 4_096
 export const MAX_PARALLELISM = 64
+export const MAX_PARAMETER_LENGTH = 4_096
 
 const name = z.string().min(1).max(255)
 const sql = z.string().trim().min(1).max(1_000_000)
@@ -23,7 +25,11 @@ const place = {
   connection: z.string().max(255).default(''),
   database: name.optional(),
   schema: name.optional(),
+  folder: z.string().min(1).max(1_024).optional(),
 }
+
+/** A connector's own, for reading or writing tables. Its manifest says what they may be. */
+const options = z.record(z.string().max(64), z.unknown()).optional()
 
 const sourceTableSchema = z.strictObject({
   /** A table or view; with `query`, the name that its result goes by. */
@@ -40,6 +46,7 @@ const sourceTableSchema = z.strictObject({
   cursor: name.optional(),
   /** In seconds, days or steps, as the cursor is a timestamp, a date or an integer. */
   lookback: lookback.optional(),
+  options,
 })
 
 const shardSchema = z.strictObject({
@@ -69,6 +76,9 @@ const sourceNodeSchema = z.strictObject({
   shardName: name.optional(),
   /** The target column that tells shards apart, as `shard.table`. */
   shardColumn: name.default('_shard'),
+  /** Each run reads only the files that no earlier run has loaded. */
+  onlyNewFiles: z.boolean().optional(),
+  options,
 })
 
 const fieldSchema = z
@@ -88,6 +98,29 @@ const fieldSchema = z
     error: 'give a field either "source" or "constant"',
   })
 
+const partitionSchema = z
+  .strictObject({
+    /** The target's partition column. Alone, it names a field that is mapped like any other. */
+    name,
+    source: name.optional(),
+    /** Takes part of `source`, a date or time, in the job's zone: `yyyy-MM-dd`, `yyyyMM`, `HH` and the like. */
+    datePart: z.string().refine(isDatePattern, { error: 'use a pattern such as yyyy-MM-dd or yyyyMM' }).optional(),
+    /** The same for every row, such as `${dt}` or `$[yyyyMMdd-1]`. */
+    value: z.string().min(1).max(255).optional(),
+    /** As a field's. It is so by itself where `value` uses a parameter. */
+    varies: z.boolean().optional(),
+  })
+  .refine(
+    ({ source, datePart, value }) =>
+      (value ?? source) === undefined ? !datePart : value === undefined || !(source ?? datePart),
+    {
+      error: 'give a partition either "source", with or without "datePart", or "value"',
+    },
+  )
+
+/** Outermost first. */
+const partitions = z.array(partitionSchema).max(16).optional()
+
 const sinkTableSchema = z.strictObject({
   source: name,
   /** Takes the place of what `naming` would give. */
@@ -96,6 +129,9 @@ const sinkTableSchema = z.strictObject({
   fields: z.array(fieldSchema).max(MAX_COLUMNS).optional(),
   /** What identifies a row, for upsert and for a created table; by default the primary key. */
   keys: z.array(name).min(1).max(32).optional(),
+  /** Takes the place of the node's. */
+  partitions,
+  options,
 })
 
 const namingSchema = z.strictObject({
@@ -121,6 +157,10 @@ const sinkNodeSchema = z.strictObject({
   sqlBefore: z.array(sql).max(100).default([]),
   sqlAfter: z.array(sql).max(100).default([]),
   naming: namingSchema.prefault({}),
+  partitions,
+  /** What overwrite replaces in a partitioned table; by default, only the partitions that are written. */
+  overwrite: z.enum(['partitions', 'table']).optional(),
+  options,
   /** Only the tables that need more than the defaults. */
   tables: z.array(sinkTableSchema).max(MAX_TABLES).default([]),
 })
@@ -145,7 +185,17 @@ const settingsSchema = z.strictObject({
   verify: z.strictObject({ every: z.int().min(1).max(100_000), repair: z.boolean().default(false) }).optional(),
 })
 
-export const TEMPLATES = ['database-sync', 'incremental-sync'] as const
+const parameterSchema = z.strictObject({
+  name: z.string().regex(/^[A-Za-z_]\w{0,63}$/, { error: 'use letters, digits and _, and start with no digit' }),
+  /** It may hold time expressions, built-in parameters and those listed before it. */
+  value: z.string().max(MAX_PARAMETER_LENGTH),
+})
+
+export const TEMPLATES = ['database-sync', 'incremental-sync', 'hive-sync', 'incremental-hive-sync'] as const
+
+export function isIncrementalTemplate(template: Template | undefined): boolean {
+  return template === 'incremental-sync' || template === 'incremental-hive-sync'
+}
 
 /** The shape of a job. A draft may fit it and still be unfinished: `checkJob` says whether it can run. */
 export const jobDocumentSchema = z.strictObject({
@@ -155,6 +205,8 @@ export const jobDocumentSchema = z.strictObject({
   nodes: z.array(z.discriminatedUnion('kind', [sourceNodeSchema, sinkNodeSchema])).max(500),
   edges: z.array(edgeSchema).max(2_000).default([]),
   settings: settingsSchema.prefault({}),
+  /** Any text in a node may use them as `${name}`. A run may give them other values. */
+  parameters: z.array(parameterSchema).max(200).optional(),
   /** Positions by node id. They never change what a job does. */
   layout: z.record(z.string(), z.strictObject({ x: z.number(), y: z.number() })).optional(),
 })
@@ -167,6 +219,8 @@ export type SourceTable = z.output<typeof sourceTableSchema>
 export type SinkNode = z.output<typeof sinkNodeSchema>
 export type SinkTable = z.output<typeof sinkTableSchema>
 export type Field = z.output<typeof fieldSchema>
+export type Partition = z.output<typeof partitionSchema>
+export type Parameter = z.output<typeof parameterSchema>
 export type Naming = z.output<typeof namingSchema>
 export type WriteMode = SinkNode['mode']
 export type CreateMode = SinkNode['create']

@@ -6,6 +6,9 @@ import { findByName } from './names.ts'
 
 /** A field with its names resolved: `source` and `target` are exactly those of the two schemas. */
 export interface MappedField extends Field {
+  /** It comes from the table's partition settings, not from its `fields`. */
+  readonly partition?: boolean
+  readonly datePart?: string
   /** What this pair can lose or reject. */
   readonly warnings: readonly Localized[]
 }

@@ -8,6 +8,8 @@ export interface NameRules {
   readonly refused?: RegExp
   /** Column names that differ only by case are the same column. */
   readonly caseBlindColumns?: boolean
+  /** It keeps every name in lower case. */
+  readonly lowerCase?: boolean
 }
 
 const utf8 = new TextEncoder()
@@ -20,7 +22,8 @@ export function nameTag(name: string): string {
 }
 
 /** The name itself where the target takes it; else a shortened one, tagged with a hash of the whole. */
-export function fitName(name: string, { maxLength, unit, refused }: NameRules): string {
+export function fitName(given: string, { maxLength, unit, refused, lowerCase }: NameRules): string {
+  const name = lowerCase ? given.toLowerCase() : given
   const size = (text: string): number => (unit === 'bytes' ? utf8.encode(text).length : Array.from(text).length)
   const allowed = refused ? name.replace(refused, '_') : name
   if (allowed === name && size(name) <= maxLength) return name

@@ -1,9 +1,11 @@
+import type { FileAccess } from '../connector/contract.ts'
 import type { Connection } from '../connector/manifest.ts'
 import type { Problem } from '../errors.ts'
 import type { Localized } from '../localized.ts'
 import type { StateStore } from '../state-store.ts'
 import type { RunAction } from './action.ts'
 import type { JobDocument } from './document.ts'
+import type { RunInputs } from './parameters.ts'
 import type { Verification } from './verification.ts'
 
 export interface RunRequest {
@@ -20,6 +22,9 @@ export interface RunRequest {
   readonly startOver?: boolean
   /** By default, `sync`. */
   readonly action?: RunAction
+  /** The same in every attempt of one run. By default it is now, with the document's own values. */
+  readonly inputs?: RunInputs
+  readonly fileAccess?: FileAccess
 }
 
 export interface RunHost {

@@ -1,11 +1,12 @@
-import type { LogicalType } from '../types.ts'
+import { isNested, type LogicalType } from '../types.ts'
 import { writeJson, type JsonValue } from './json.ts'
 
 /** One element of an array's JSON text, from its canonical text. */
-export function jsonElement(text: string | null, { kind }: LogicalType): string {
+export function jsonElement(text: string | null, type: LogicalType): string {
   if (text === null) return 'null'
+  const { kind } = type
   const isNumber = (kind === 'int' || kind === 'float' || kind === 'decimal' || kind === 'numeric') && /\d$/.test(text)
-  return isNumber || kind === 'boolean' || kind === 'json' ? text : JSON.stringify(text)
+  return isNumber || kind === 'boolean' || kind === 'json' || isNested(type) ? text : JSON.stringify(text)
 }
 
 /** One element of an SQL array literal, the text that a `shaped-array` outlier has. */

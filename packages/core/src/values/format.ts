@@ -61,7 +61,7 @@ export function floatText(value: number, bits: 32 | 64): string {
   }
 }
 
-function writeClock(out: Uint8Array, start: number, seconds: number, micros: number): number {
+function writeClock(out: Uint8Array, start: number, seconds: number, fraction: number): number {
   const hours = Math.floor(seconds / 3600)
   const rest = (seconds - hours * 3600) | 0
   let at = writePadded(out, start, hours, 2)
@@ -69,19 +69,20 @@ function writeClock(out: Uint8Array, start: number, seconds: number, micros: num
   at = writeDigits(out, at + 1, rest / 60, 2)
   out[at] = COLON
   at = writeDigits(out, at + 1, rest % 60, 2)
-  if (micros === 0) return at
+  if (fraction === 0) return at
   out[at] = POINT
-  at = writeDigits(out, at + 1, micros, 6)
+  at = writeDigits(out, at + 1, fraction, 9)
   while (out[at - 1] === ZERO) at--
   return at
 }
 
-/** `[-]HH:MM:SS[.f]`, for a time of day or a duration. */
-export function writeDuration(out: Uint8Array, at: number, seconds: number, micros: number): number {
-  if (seconds >= 0) return writeClock(out, at, seconds, micros)
+/** `[-]HH:MM:SS[.f]`, for a time of day or a duration. `nanos` are those after the microsecond. */
+export function writeDuration(out: Uint8Array, at: number, seconds: number, micros: number, nanos = 0): number {
+  const fraction = micros * 1_000 + nanos
+  if (seconds >= 0) return writeClock(out, at, seconds, fraction)
   out[at] = MINUS
-  if (micros === 0) return writeClock(out, at + 1, -seconds, 0)
-  return writeClock(out, at + 1, -seconds - 1, MICROS_PER_SECOND - micros)
+  if (fraction === 0) return writeClock(out, at + 1, -seconds, 0)
+  return writeClock(out, at + 1, -seconds - 1, MICROS_PER_SECOND * 1_000 - fraction)
 }
 
 const date: CivilDate = { year: 0, month: 0, day: 0 }
@@ -104,11 +105,21 @@ export function writeDate(out: Uint8Array, at: number, days: number): number {
 }
 
 /** `YYYY-MM-DD HH:MM:SS[.f]`, then `zone`. */
-export function writeTimestamp(out: Uint8Array, start: number, seconds: number, micros: number, zone: string): number {
+export function writeTimestamp(
+  out: Uint8Array,
+  start: number,
+  seconds: number,
+  micros: number,
+  zone: string,
+  nanos = 0,
+): number {
   const days = Math.floor(seconds / SECONDS_PER_DAY)
   const at = writeDay(out, start, days)
   out[at] = SPACE
-  return writeEra(out, writeAscii(out, writeClock(out, at + 1, seconds - days * SECONDS_PER_DAY, micros), zone))
+  return writeEra(
+    out,
+    writeAscii(out, writeClock(out, at + 1, seconds - days * SECONDS_PER_DAY, micros * 1_000 + nanos), zone),
+  )
 }
 
 export function writeHex(out: Uint8Array, start: number, bytes: Uint8Array, from: number, to: number): number {

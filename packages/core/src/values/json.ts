@@ -30,3 +30,23 @@ export function writeJson(value: JsonValue, spell: (number: string) => string = 
     .map((key) => `${JSON.stringify(key)}:${writeJson(value[key]!, spell)}`)
   return `{${members.join(',')}}`
 }
+
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{},:]/gs
+
+/**
+ * The text of each item of a JSON list, or of each key and value of an object in turn. Unlike parsing, this keeps
+ * the order of keys, repeated keys and the spelling of everything. The text must be valid JSON.
+ */
+export function jsonParts(text: string): string[] {
+  const parts: string[] = []
+  let [depth, start] = [0, 0]
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token[0] === '"') continue
+    const opens = token === '[' || token === '{'
+    if (depth === 1 && !opens) parts.push(text.slice(start, index).trim())
+    if (depth === (opens ? 0 : 1)) start = index + 1
+    if (opens) depth++
+    else if (token === ']' || token === '}') depth--
+  }
+  return parts[0] === '' ? [] : parts
+}

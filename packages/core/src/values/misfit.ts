@@ -16,6 +16,8 @@ export type Misfit =
   | 'shaped-array'
   | 'long-json-number'
   | 'unknown-label'
+  | 'reads-as-null'
+  | 'reserved-character'
 
 export interface Conversion {
   readonly zone: TimeZone

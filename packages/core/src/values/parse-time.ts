@@ -4,13 +4,15 @@ export interface Moment {
   /** Since 1970, or the length of a duration; rounded down. */
   readonly seconds: number
   readonly micros: number
-  /** The text had digits beyond microseconds. */
+  /** After the microsecond. */
+  readonly nanos: number
+  /** The text had digits beyond nanoseconds. */
   readonly cut: boolean
   /** The text named a zone, so `seconds` is an instant. */
   readonly zoned: boolean
 }
 
-const CLOCK = String.raw`(\d{1,9}):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?`
+const CLOCK = String.raw`(\d{1,10}):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?`
 const DURATION = new RegExp(`^([+-]?)${CLOCK}$`)
 const DATE_TIME = new RegExp(
   String.raw`^(\d{4,7})[-/](\d\d?)[-/](\d\d?)(?:[ T]${CLOCK} ?(Z|[+-]\d\d(?::?\d\d){0,2})?)?( BC)?$`,
@@ -21,7 +23,8 @@ function clockOf([hours = '0', minutes = '0', seconds = '0', fraction = '']: rea
   return {
     seconds: Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds),
     micros: Number(fraction.slice(0, 6).padEnd(6, '0')),
-    cut: /[1-9]/.test(fraction.slice(6)),
+    nanos: Number(fraction.slice(6, 9).padEnd(3, '0')),
+    cut: /[1-9]/.test(fraction.slice(9)),
     zoned: false,
   }
 }
@@ -31,8 +34,9 @@ export function parseDuration(text: string): Moment | undefined {
   if (!match) return undefined
   const clock = clockOf(match.slice(2))
   if (match[1] !== '-') return clock
-  const borrow = clock.micros > 0 ? 1 : 0
-  return { ...clock, seconds: -clock.seconds - borrow, micros: borrow * 1_000_000 - clock.micros }
+  const fraction = clock.micros * 1_000 + clock.nanos
+  const rest = fraction > 0 ? 1e9 - fraction : 0
+  return { ...clock, seconds: -clock.seconds - Math.sign(rest), micros: Math.floor(rest / 1_000), nanos: rest % 1_000 }
 }
 
 /** Year first, with or without a time and a zone. Orders that could be read two ways are not taken. */

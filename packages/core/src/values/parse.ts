@@ -1,13 +1,14 @@
 import { makeColumn, newBitmap, setBit, viewOf, widthOf, withOutliers, type Column } from '../batch/column.ts'
 import type { OutlierKind } from '../schema.ts'
-import { intRange, type LogicalType } from '../types.ts'
-import { elementText, jsonToLiteral } from './array-text.ts'
+import { intRange, isNested, isTemporal, type LogicalType } from '../types.ts'
+import { jsonToLiteral } from './array-text.ts'
 import { decimalText, parseNumber, sameNumber, unscaled } from './decimal-text.ts'
 import { floatText } from './format.ts'
 import { readJson } from './json.ts'
 import type { Conversion, Misfit } from './misfit.ts'
+import { parseNested } from './parse-nested.ts'
 import { parseDateTime, parseDuration } from './parse-time.ts'
-import { storeTime } from './store-time.ts'
+import { keptNanos, storeTime } from './store-time.ts'
 import { bytesColumn, textColumn } from './text.ts'
 
 type Texts = readonly (string | null)[]
@@ -37,7 +38,7 @@ function shapedArray(text: string, element: LogicalType): string | undefined {
 function outlierText(text: string, type: LogicalType): string | undefined {
   const { kind } = type
   if (kind === 'decimal' || kind === 'numeric') return NON_FINITE.test(text) ? String(nonFinite(text)) : undefined
-  if (kind === 'array') return shapedArray(text, type.element)
+  if (kind === 'array') return isNested(type.element) ? undefined : shapedArray(text, type.element)
   if (kind !== 'date' && kind !== 'timestamp' && kind !== 'instant') return undefined
   if (/^-?infinity$/i.test(text)) return text.toLowerCase()
   return /^\d{4}-(?:00-\d\d|\d\d-00)(?: [\d:.]+)?$/.test(text) ? text : undefined
@@ -84,7 +85,14 @@ function digitsRange(precision: number): [bigint, bigint] {
   return [-limit, limit]
 }
 
-function storeFixed(view: DataView, row: number, type: LogicalType, text: string, how: Conversion): Misfit | undefined {
+function storeFixed(
+  view: DataView,
+  nanos: Uint16Array | undefined,
+  row: number,
+  type: LogicalType,
+  text: string,
+  how: Conversion,
+): Misfit | undefined {
   switch (type.kind) {
     case 'boolean':
       if (/^(?:true|t|yes|y|1)$/i.test(text)) view.setUint8(row >> 3, view.getUint8(row >> 3) | (1 << (row & 7)))
@@ -114,7 +122,9 @@ function storeFixed(view: DataView, row: number, type: LogicalType, text: string
     case 'duration': {
       const moment = type.kind === 'time' || type.kind === 'duration' ? parseDuration(text) : parseDateTime(text)
       if (!moment) return 'unreadable'
-      if (moment.cut && !how.round) return 'needs-rounding'
+      const kept = keptNanos(moment.nanos, type)
+      if ((moment.cut || kept !== moment.nanos) && !how.round) return 'needs-rounding'
+      if (nanos) nanos[row] = kept
       return storeTime(view, row, type, moment.seconds, moment.micros, moment.zoned, how)
     }
     default:
@@ -144,33 +154,17 @@ function variableBytes(text: string, type: LogicalType, round: boolean): Uint8Ar
   return typeof canonical === 'string' ? encoder.encode(canonical) : canonical.why
 }
 
-function parseArrays(texts: Texts, type: Kind<'array'>, how: Conversion): Partial<Column> {
-  const offsets = new Int32Array(texts.length + 1)
-  const items: (string | null)[] = []
-  const rowOfItem: number[] = []
-  for (const [row, text] of texts.entries()) {
-    const list = text === null ? [] : readJson(text)
-    if (!Array.isArray(list)) how.misfit(row, 'unreadable')
-    for (const item of Array.isArray(list) ? list : []) {
-      items.push(elementText(item, type.element))
-      rowOfItem.push(row)
-    }
-    offsets[row + 1] = items.length
-  }
-  const misfit = (item: number, why: Misfit): void => how.misfit(rowOfItem[item]!, why)
-  return { offsets, elements: parseColumn(items, type.element, { ...how, misfit }) }
-}
-
 function parseValues(texts: Texts, type: LogicalType, how: Conversion): Partial<Column> {
-  if (type.kind === 'array') return parseArrays(texts, type, how)
+  if (isNested(type)) return parseNested(texts, type, how, parseColumn)
   if (type.kind === 'boolean' || widthOf(type) > 0) {
     const data = type.kind === 'boolean' ? newBitmap(texts.length) : new Uint8Array(texts.length * widthOf(type))
     const view = viewOf(data)
+    const nanos = isTemporal(type) && type.precision > 6 ? new Uint16Array(texts.length) : undefined
     for (const [row, text] of texts.entries()) {
-      const why = text === null ? undefined : storeFixed(view, row, type, text.trim(), how)
+      const why = text === null ? undefined : storeFixed(view, nanos, row, type, text.trim(), how)
       if (why) how.misfit(row, why)
     }
-    return { data }
+    return { data, nanos }
   }
   const values = texts.map((text, row) => {
     const bytes = text === null ? null : variableBytes(text, type, how.round)

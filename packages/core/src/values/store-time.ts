@@ -8,7 +8,7 @@ export type TimeType = Extract<
   { kind: 'date' } | { precision: number; kind: 'time' | 'timestamp' | 'instant' | 'duration' }
 >
 
-const MICROS_PER_TICK = [1_000_000, 100_000, 10_000, 1_000, 100, 10, 1]
+const MICROS_PER_TICK = [1_000_000, 100_000, 10_000, 1_000, 100, 10, 1, 1, 1, 1]
 
 /** Stores a reading, or an instant if `isInstant`, as row `row` of a column of `type`. Rounding never moves it later. */
 export function storeTime(
@@ -34,4 +34,9 @@ export function storeTime(
   const spare = micros % MICROS_PER_TICK[type.precision]!
   setMicros(view, row * 8, seconds, micros - spare)
   return round || spare === 0 ? undefined : 'needs-rounding'
+}
+
+/** What a column of `type` keeps of the nanoseconds after a microsecond. */
+export function keptNanos(nanos: number, type: TimeType): number {
+  return type.kind === 'date' || type.precision <= 6 ? 0 : nanos - (nanos % 10 ** (9 - type.precision))
 }

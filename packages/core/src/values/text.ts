@@ -12,7 +12,7 @@ import {
   type Column,
 } from '../batch/column.ts'
 import { takeRows } from '../batch/take.ts'
-import type { LogicalType } from '../types.ts'
+import { isNested, type LogicalType } from '../types.ts'
 import { jsonElement } from './array-text.ts'
 import {
   floatText,
@@ -80,19 +80,39 @@ function writeValue(out: Uint8Array, at: number, column: Column, view: DataView,
     default: {
       const seconds = secondsAt(view, row * 8)
       const micros = microsAt(view, row * 8, seconds)
-      if (type.kind === 'time' || type.kind === 'duration') return writeDuration(out, at, seconds, micros)
-      return writeTimestamp(out, at, seconds, micros, type.kind === 'instant' ? '+00' : '')
+      const nanos = column.nanos?.[row] ?? 0
+      if (type.kind === 'time' || type.kind === 'duration') return writeDuration(out, at, seconds, micros, nanos)
+      return writeTimestamp(out, at, seconds, micros, type.kind === 'instant' ? '+00' : '', nanos)
     }
   }
 }
 
-function formatValues(column: Column): Column {
-  const { type, length, validity, elements } = column
-  if (holdsText(type)) return makeColumn({ ...column, type: TEXT, outliers: undefined })
-  if (elements) {
-    const items = textsOf(elements).map((text) => jsonElement(text, elements.type))
-    return textColumn(mapLists(column, items, (list) => `[${list.join(',')}]`))
+function jsonTexts(column: Column): string[] {
+  return textsOf(column).map((text, row) =>
+    column.outliers?.has(row) ? JSON.stringify(text) : jsonElement(text, column.type),
+  )
+}
+
+function nestedTexts(column: Column): (string | null)[] {
+  const { type, length, validity, elements, fields = [] } = column
+  if (type.kind === 'struct') {
+    const names = type.fields.map(({ name }) => JSON.stringify(name))
+    const values = fields.map(jsonTexts)
+    return Array.from({ length }, (_, row) =>
+      isPresent(validity, row) ? `{${names.map((name, i) => `${name}:${values[i]![row]}`).join(',')}}` : null,
+    )
   }
+  if (type.kind === 'array') return mapLists(column, jsonTexts(elements!), (list) => `[${list.join(',')}]`)
+  const [keys, values] = elements!.fields as [Column, Column]
+  const texts = jsonTexts(values)
+  const entries = textsOf(keys).map((key, i) => `${JSON.stringify(key ?? '')}:${texts[i]}`)
+  return mapLists(column, entries, (list) => `{${list.join(',')}}`)
+}
+
+function formatValues(column: Column): Column {
+  const { type, length, validity } = column
+  if (holdsText(type)) return makeColumn({ ...column, type: TEXT, outliers: undefined })
+  if (isNested(type)) return textColumn(nestedTexts(column))
   const out = new Uint8Array(type.kind === 'binary' ? 2 * (length + column.data.length) : length * MAX_VALUE_TEXT)
   const offsets = new Int32Array(length + 1)
   const view = viewOf(column.data)
@@ -117,7 +137,7 @@ export function mapLists<Item>(
 
 /**
  * The one accessor: each row as canonical text, which `parseColumn` reads back to the same value. Instants are in
- * UTC, bytes are `\x` and hex digits, arrays are JSON, and an outlier is its source's text.
+ * UTC, bytes are `\x` and hex digits, nested values are JSON (a map's keys being their own text), and an outlier is its source's text.
  */
 export function textsOf(column: Column): (string | null)[] {
   const { validity, data, offsets } = formatValues(column)

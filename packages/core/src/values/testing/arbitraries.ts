@@ -105,13 +105,25 @@ export function valuesOf(type: LogicalType): fc.Arbitrary<string> {
       return fc.oneof(fc.integer(), fc.boolean(), fc.string()).map((value) => JSON.stringify(value))
     case 'uuid':
       return fc.uuid()
-    case 'array': {
-      const isBare = ['boolean', 'int', 'float', 'decimal', 'numeric', 'json'].includes(type.element.kind)
-      return textsFor(type.element, 4).map(
-        (items) => `[${items.map((item) => (isBare ? String(item) : JSON.stringify(item))).join(',')}]`,
-      )
-    }
+    case 'array':
+      return fc.array(jsonOf(type.element), { maxLength: 4 }).map((items) => `[${items.join(',')}]`)
+    case 'map':
+      return fc
+        .uniqueArray(fc.tuple(valuesOf(type.key), jsonOf(type.value)), { maxLength: 3, selector: ([key]) => key })
+        .map(objectText)
+    case 'struct':
+      return fc
+        .tuple(...type.fields.map((field) => fc.tuple(fc.constant(field.name), jsonOf(field.type))))
+        .map(objectText)
   }
+}
+
+const objectText = (members: readonly (readonly [string, string])[]): string =>
+  `{${members.map(([key, value]) => `${JSON.stringify(key)}:${value}`).join(',')}}`
+
+function jsonOf(type: LogicalType): fc.Arbitrary<string> {
+  const isBare = ['boolean', 'int', 'float', 'decimal', 'numeric', 'json', 'array', 'map', 'struct'].includes(type.kind)
+  return fc.option(valuesOf(type)).map((text) => (isBare ? String(text) : JSON.stringify(text)))
 }
 
 export function textsFor(type: LogicalType, maxLength = 20): fc.Arbitrary<Texts> {
@@ -144,6 +156,25 @@ export const allTypes: fc.Arbitrary<LogicalType> = fc.oneof(
   { arbitrary: scalarTypes, weight: 5 },
   { arbitrary: scalarTypes.map((element): LogicalType => ({ kind: 'array', element })), weight: 1 },
 )
+
+/** Times finer than a microsecond, which no SQL server holds. */
+export const nanosecondTypes: fc.Arbitrary<LogicalType> = fc.record({
+  kind: fc.constantFrom('time', 'timestamp', 'instant', 'duration'),
+  precision: fc.integer({ min: 7, max: 9 }),
+})
+
+/** Lists, maps and structs of `leaves`, up to `depth` deep. */
+export function nestedTypes(leaves: fc.Arbitrary<LogicalType>, depth = 2): fc.Arbitrary<LogicalType> {
+  const inner = depth > 1 ? fc.oneof(leaves, nestedTypes(leaves, depth - 1)) : leaves
+  const keys = fc.constantFrom<LogicalType>({ kind: 'text' }, { kind: 'int', bits: 32 }, { kind: 'date' })
+  return fc.oneof(
+    inner.map((element): LogicalType => ({ kind: 'array', element })),
+    fc.tuple(keys, inner).map(([key, value]): LogicalType => ({ kind: 'map', key, value })),
+    fc
+      .array(inner, { minLength: 1, maxLength: 3 })
+      .map((types): LogicalType => ({ kind: 'struct', fields: types.map((type, i) => ({ name: `f${3 - i}`, type })) })),
+  )
+}
 
 export function withTexts(types: fc.Arbitrary<LogicalType>): fc.Arbitrary<[LogicalType, Texts]> {
   return types.chain((type) => fc.tuple(fc.constant(type), textsFor(type)))

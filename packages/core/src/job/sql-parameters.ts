@@ -1,0 +1,58 @@
+// Puts parameters' values into SQL so that they can never become SQL themselves.
+import { PenstockError } from '../errors.ts'
+import { say } from '../localized.ts'
+
+export interface SqlRules {
+  /** As in MySQL and Hive, where double quotes also make a string. */
+  readonly backslashEscapes: boolean
+}
+
+/** Text as it was written, or the value of a placeholder. */
+export interface Piece {
+  readonly text: string
+  readonly isValue?: boolean
+}
+
+/** Stands for a value while the statement is scanned. No statement can hold it. */
+const HOLE = '\0'
+const WORD = /^[\p{L}\p{N}_]*$/u
+
+const BACKSLASH_TOKENS = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|(?:--\s|#)[^\n]*|\/\*.*?\*\/|[\p{L}\p{N}_.\0]+/gsu
+const STANDARD_TOKENS =
+  /[Ee]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|(\$\w*\$).*?\1|--[^\n]*|\/\*.*?\*\/|[\p{L}\p{N}_.\0]+/gsu
+
+function escaped(value: string, quote: string, backslashes: boolean): string {
+  return backslashes ? value.replace(/[\\'"]/g, '\\$&') : value.replaceAll(quote, quote + quote)
+}
+
+function place(value: string, token: string, { backslashEscapes }: SqlRules): string {
+  if (/^[Ee]'/.test(token)) return escaped(value, "'", true)
+  const quote = token[0]!
+  if (quote === "'" || quote === '"' || quote === '`') return escaped(value, quote, backslashEscapes && quote !== '`')
+  if (/^(?:--|#|\/\*)/.test(token)) return ''
+  if (token === HOLE) {
+    if (/^\d+(?:\.\d+)?$/.test(value)) return value
+    // In brackets, since a minus before it would otherwise start a comment.
+    return /^-\d+(?:\.\d+)?$/.test(value) ? `(${value})` : `'${escaped(value, "'", backslashEscapes)}'`
+  }
+  if (WORD.test(value)) return value
+  throw new PenstockError(
+    'invalid',
+    say(
+      'A parameter that is part of a name in SQL may hold only letters, digits and _.',
+      'SQL 中作为名称一部分的参数只能包含字母、数字和下划线。',
+    ),
+    say('Change its value, or put it between quotes.', '请修改参数值，或将其放在引号内。'),
+  )
+}
+
+/** Between quotes a value is escaped. Alone it becomes a number or a string. Joined to a name, it must be a word. */
+export function fillSql(pieces: readonly Piece[], rules: SqlRules): string {
+  const values = pieces.filter(({ isValue }) => isValue).values()
+  return pieces
+    .map(({ text, isValue }) => (isValue ? HOLE : text.replaceAll(HOLE, '')))
+    .join('')
+    .replace(rules.backslashEscapes ? BACKSLASH_TOKENS : STANDARD_TOKENS, (token) =>
+      token.replaceAll(HOLE, () => place(values.next().value!.text, token, rules)),
+    )
+}

@@ -1,0 +1,150 @@
+// The formats and their options. Manifests use these, so this file loads in a browser.
+import { option, parseTypeText, say } from '@penstock/core'
+import * as z from 'zod'
+
+interface FormatFacts {
+  readonly title: string
+  /** The first is given to new files. */
+  readonly extensions: readonly string[]
+  /** Its files say the types of their columns. */
+  readonly typed: boolean
+  /** The first is the default. */
+  readonly compressions: readonly Compression[]
+}
+
+export const COMPRESSIONS = ['none', 'gzip', 'zlib', 'snappy', 'zstd', 'lz4'] as const
+export type Compression = (typeof COMPRESSIONS)[number]
+
+const TEXT = { typed: false, compressions: ['none', 'gzip', 'zstd'] } as const
+
+export const FORMATS = {
+  csv: { title: 'CSV', extensions: ['csv', 'tsv', 'txt', 'tab', 'psv', 'dat'], ...TEXT },
+  /** As Hive keeps it: no header and no quotes. */
+  text: { title: 'Hive text', extensions: ['text'], ...TEXT },
+  json: { title: 'JSON', extensions: ['json'], ...TEXT },
+  jsonl: { title: 'JSON Lines', extensions: ['jsonl', 'ndjson'], ...TEXT },
+  excel: { title: 'Excel', extensions: ['xlsx', 'xlsm'], typed: false, compressions: ['none'] },
+  parquet: {
+    title: 'Parquet',
+    extensions: ['parquet', 'parq', 'pq'],
+    typed: true,
+    compressions: ['snappy', 'zstd', 'gzip', 'lz4', 'none'],
+  },
+  orc: { title: 'ORC', extensions: ['orc'], typed: true, compressions: ['zlib', 'snappy', 'zstd', 'lz4', 'none'] },
+  arrow: {
+    title: 'Arrow IPC file',
+    extensions: ['arrow', 'feather', 'ipc', 'arrow_file'],
+    typed: true,
+    compressions: ['none', 'zstd', 'lz4'],
+  },
+  'arrow-stream': {
+    title: 'Arrow IPC stream',
+    extensions: ['arrows', 'stream'],
+    typed: true,
+    compressions: ['none', 'zstd', 'lz4'],
+  },
+} as const satisfies Record<string, FormatFacts>
+
+export type FormatName = keyof typeof FORMATS
+export const FORMAT_NAMES = Object.keys(FORMATS) as [FormatName, ...FormatName[]]
+
+/** What ends the name of a compressed text file. */
+export const COMPRESSED_ENDINGS: Readonly<Partial<Record<Compression, string>>> = {
+  gzip: 'gz',
+  zstd: 'zst',
+  zlib: 'deflate',
+}
+
+export interface FileName {
+  /** Without its endings. */
+  readonly stem: string
+  readonly format?: FormatName
+  readonly compression?: Compression
+}
+
+/** What the endings of a name such as `orders.CSV.gz` say. */
+export function parseFileName(name: string): FileName {
+  const parts = name.split('.')
+  const ending = (): string => (parts.length > 1 ? parts.at(-1)!.toLowerCase() : '')
+  const compression = COMPRESSIONS.find((candidate) => COMPRESSED_ENDINGS[candidate] === ending())
+  if (compression) parts.pop()
+  const format = FORMAT_NAMES.find((candidate) => (FORMATS[candidate] as FormatFacts).extensions.includes(ending()))
+  if (format) parts.pop()
+  return { stem: parts.join('.'), format, compression }
+}
+
+const DELIMITED = ['csv', 'text']
+const UNTYPED = ['csv', 'text', 'json', 'jsonl', 'excel']
+
+const textOptions = {
+  encoding: option(z.string().trim().min(1).max(32).optional(), {
+    label: say('Encoding', '字符编码'),
+    help: say('Such as GBK, GB18030 or UTF-16LE. By default, UTF-8.', '例如 GBK、GB18030 或 UTF-16LE，默认为 UTF-8。'),
+    formats: ['csv', 'text', 'json', 'jsonl'],
+  }),
+  delimiter: option(z.string().min(1).max(8).optional(), {
+    label: say('Separator', '分隔符'),
+    help: say('Write a tab as \\t, and a control character as \\x01.', '制表符写作 \\t，控制字符写作 \\x01。'),
+    formats: DELIMITED,
+  }),
+  header: option(z.boolean().optional(), { label: say('Header row', '表头行'), formats: ['csv', 'excel'] }),
+  nullText: option(z.string().max(32).optional(), {
+    label: say('Text for NULL', 'NULL 的表示'),
+    help: say(
+      'By default, an empty field without quotes; in Hive text, \\N.',
+      '默认为不带引号的空字段；Hive 文本中为 \\N。',
+    ),
+    formats: DELIMITED,
+    advanced: true,
+  }),
+  quote: option(z.string().max(1).optional(), { label: say('Quote', '引号字符'), formats: ['csv'], advanced: true }),
+  escape: option(z.string().max(1).optional(), {
+    label: say('Escape character', '转义字符'),
+    formats: DELIMITED,
+    advanced: true,
+  }),
+  sheet: option(z.string().min(1).max(255).optional(), { label: say('Sheet', '工作表'), formats: ['excel'] }),
+}
+
+/** What is left out is inferred, or has the format's usual value. */
+export const readOptions = z.strictObject({
+  ...textOptions,
+  skipLines: option(z.int().min(0).max(1_000_000).optional(), {
+    label: say('Lines to skip at the top', '跳过开头的行数'),
+    formats: ['csv', 'text', 'excel'],
+  }),
+  dateOrder: option(z.enum(['dmy', 'mdy']).optional(), {
+    label: say('Dates such as 01/02/2024', '形如 01/02/2024 的日期'),
+    choices: { dmy: say('Day first', '日在前'), mdy: say('Month first', '月在前') },
+    formats: UNTYPED,
+  }),
+  decimalMark: option(z.enum(['point', 'comma']).optional(), {
+    label: say('Decimal mark', '小数点'),
+    choices: { point: say('Point: 1,234.5', '点：1,234.5'), comma: say('Comma: 1.234,5', '逗号：1.234,5') },
+    formats: UNTYPED,
+  }),
+  types: option(
+    z
+      .record(
+        z.string(),
+        z.string().refine((text) => parseTypeText(text), {
+          error: 'use a type such as text, int64, decimal(18,2) or timestamp',
+        }),
+      )
+      .optional(),
+    { label: say('Column types', '字段类型'), formats: UNTYPED },
+  ),
+})
+
+export const writeOptions = z.strictObject({
+  compression: option(z.enum(COMPRESSIONS).optional(), {
+    label: say('Compression', '压缩方式'),
+    choices: Object.fromEntries(
+      COMPRESSIONS.map((name) => [name, name === 'none' ? say('None', '不压缩') : say(name, name)]),
+    ),
+  }),
+  ...textOptions,
+})
+
+export type ReadOptions = z.output<typeof readOptions>
+export type WriteOptions = z.output<typeof writeOptions>
