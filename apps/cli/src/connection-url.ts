@@ -1,12 +1,16 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { manifestOf, manifests } from '@penstock/connectors/manifests'
-import { optionFields, parseOrThrow, type Connection, type ConnectionOptions } from '@penstock/core'
+import { optionFields, parseOrThrow, type Connection, type ConnectionOptions, type Parameters } from '@penstock/core'
+import { isTableSetting } from './table-settings.ts'
 import { usageError } from './usage-error.ts'
 import { fillVariables, type Variables } from './variables.ts'
 
 /** A variable that stands for the user or the password is taken literally, whatever characters it holds. */
 function fillUrl(url: string, variables: Variables): string {
-  const login = /^[a-z:]+\/\/.*@/i.exec(url)?.[0] ?? ''
+  const login = /^[a-z\d:]+\/\/.*@/i.exec(url)?.[0] ?? ''
   return fillVariables(login, variables, encodeURIComponent) + fillVariables(url.slice(login.length), variables)
 }
 
@@ -33,16 +37,53 @@ function hasSpiltPassword({ hash, pathname, username, search, searchParams }: UR
   return hash !== '' || pathname.includes('@') || (!username && !searchParams.has('user') && search.includes('@'))
 }
 
-/** `what` names the URL in errors, which never quote it, since it may hold a password. */
-export function connectionFromUrl(text: string, what: string, variables: Variables): Connection {
-  const url = URL.parse(fillUrl(text, variables).replace(/^jdbc:/i, ''))
+export interface UrlContext {
+  /** Names the URL in errors, which never quote it, since it may hold a password. */
+  readonly what: string
+  readonly variables: Variables
+  /** Where a relative path starts. */
+  readonly folder: string
+  /** Fills the time expressions of a path. */
+  readonly parameters: Parameters
+}
+
+export interface UrlParts {
+  readonly connection: Connection
+  /** The query parameters that say how tables are read or written, such as `format`. */
+  readonly tableSettings: Readonly<Record<string, string>>
+}
+
+/** In a path, `?` is a wildcard unless settings follow it. */
+function pathAsUrl(text: string, folder: string): URL | undefined {
+  if (/^[a-z][a-z\d+.-]+:|:[^/]*@/i.test(text)) return undefined
+  const [, path = text, settings = ''] = /^(.*?)\?([A-Za-z][^=?/]*=.*)$/s.exec(text) ?? []
+  const absolute = resolve(folder, path.replace(/^~(?=\/|$)/, homedir()))
+  if (!settings && !/[/\\.*]/.test(path) && !existsSync(absolute)) return undefined
+  const url = pathToFileURL(absolute)
+  // Typed by hand and not escaped, so + is no space.
+  url.search = settings.replaceAll('+', '%2B')
+  return url
+}
+
+export function parseUrl(text: string, { what, variables, folder, parameters }: UrlContext): UrlParts {
+  const filled = fillUrl(text, variables).replace(/^jdbc:/i, '')
+  const url = pathAsUrl(filled, folder) ?? URL.parse(filled)
   const manifest = manifests.find(({ urlSchemes }) => urlSchemes.includes(url?.protocol.slice(0, -1) ?? ''))
-  if (!url || !manifest || hasSpiltPassword(url)) {
-    const schemes = manifests.map(({ urlSchemes }) => `${urlSchemes[0]}://`).join(' or ')
+  const isFiles = manifest?.levels.includes('folder')
+  if (!url || !manifest || (isFiles ? url.hash !== '' : hasSpiltPassword(url))) {
+    const schemes = manifests.map(({ urlSchemes }) => urlSchemes[0]).join(', ')
     throw usageError(
-      `${what} is not a connection URL. Write it as ${schemes}user:password@host:port/database. ` +
+      `${what} is not a connection URL. Write it as SCHEME://user:password@host:port/database (${schemes}), ` +
+        'or as the path of a file, or as DIR?format=csv. ' +
         'In a password, write # / ? as %23 %2F %3F, or give it as ${AN_ENVIRONMENT_VARIABLE}.',
     )
   }
-  return checkedConnection(manifest.id, manifest.fromUrl(url))
+  const tableSettings = Object.fromEntries([...url.searchParams].filter(([key]) => isTableSetting(manifest, key)))
+  for (const key of Object.keys(tableSettings)) url.searchParams.delete(key)
+  const options = manifest.fromUrl(url)
+  const path =
+    typeof options.path === 'string'
+      ? { path: options.path.replace(/\$\[[^\]]*]|\$\{system\.[\w.]+}/g, (part) => parameters.fill(part)) }
+      : {}
+  return { connection: checkedConnection(manifest.id, { ...options, ...path }), tableSettings }
 }

@@ -1,6 +1,6 @@
 // What `sync` and `run` do once they have a job.
 import { hash, randomUUID } from 'node:crypto'
-import { problemText, type Connection, type JobDocument, type Problem } from '@penstock/core'
+import { problemText, type Connection, type JobDocument, type Problem, type RunInputs } from '@penstock/core'
 import { defaultDataDir, dryRun, runJob, type PlannedTable } from '@penstock/runtime'
 import { actionOf, type RunFlags } from './flags.ts'
 import { LocalState } from './local-state.ts'
@@ -13,6 +13,7 @@ export interface Job {
   /** Names the place where the time zone is kept. Unless it was `given`, a zone kept there is used instead. */
   readonly zone?: { readonly keptFor: unknown; readonly given: boolean }
   readonly connections: Readonly<Record<string, Connection>>
+  readonly inputs: RunInputs
 }
 
 export const EXIT = { done: 0, failed: 1, badUsage: 2 } as const
@@ -37,8 +38,11 @@ function stopSignal(): AbortSignal {
 function planText({ name, target, mapping, problems }: PlannedTable): string {
   const warnings =
     mapping?.fields.flatMap((field) => field.warnings.map(({ en }) => `column "${field.target}": ${en}`)) ?? []
+  const inferred =
+    mapping?.source.files && mapping.source.columns.map((column) => `${column.name} ${column.nativeType}`)
   const notes = [
     `${name} -> ${target}${mapping ? (mapping.exists ? ' (exists)' : ' (to be created)') : ''}`,
+    ...(inferred ? [`read as: ${inferred.join(', ')}`] : []),
     ...(mapping?.notices.map(({ en }) => en) ?? []),
     ...warnings,
     ...problems.map((problem: Problem) => `error: ${problemText(problem, 'en')}`),
@@ -46,12 +50,13 @@ function planText({ name, target, mapping, problems }: PlannedTable): string {
   return [...notes.map((note) => `-- ${note.replaceAll('\n', ' ')}`), ...(mapping?.ddl ? [mapping.ddl] : [])].join('\n')
 }
 
-async function plan({ document, connections }: Job, store: LocalState, { json }: RunFlags): Promise<number> {
-  const tables = await dryRun(document, connections, stopSignal(), store)
+async function plan(job: Job, store: LocalState, { json }: RunFlags): Promise<number> {
+  const tables = await dryRun(job, stopSignal(), store)
   if (json) {
     const summaries = tables.map(({ name, target, mapping, problems }) => {
       const { exists, ddl, fields, notices } = mapping ?? {}
-      return { name, target, read: 0, written: 0, rejected: 0, exists, ddl, fields, notices, problems }
+      const columns = mapping?.source.columns.map((column) => ({ name: column.name, type: column.nativeType }))
+      return { name, target, read: 0, written: 0, rejected: 0, columns, exists, ddl, fields, notices, problems }
     })
     printJson({ dryRun: true, tables: summaries })
   } else console.log(printable(tables.map(planText).join('\n\n')))
@@ -62,12 +67,17 @@ function keyOf(identity: unknown): string {
   return hash('sha256', JSON.stringify(identity)).slice(0, 24)
 }
 
-async function run({ identity, document, connections }: Job, store: LocalState, flags: RunFlags): Promise<number> {
+async function run(
+  { identity, document, connections, inputs }: Job,
+  store: LocalState,
+  flags: RunFlags,
+): Promise<number> {
   const request = {
     jobKey: keyOf(identity),
     runId: randomUUID(),
     document,
     connections,
+    inputs,
     startOver: flags.startOver,
     action: actionOf(flags),
   }

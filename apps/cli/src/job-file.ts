@@ -1,20 +1,28 @@
 import { readFileSync, realpathSync } from 'node:fs'
+import { dirname, parse, resolve } from 'node:path'
+import { manifestOf } from '@penstock/connectors/manifests'
 import {
+  BUILT_IN_PARAMETERS,
   checkJob,
   connectionsOf,
   jobDocumentSchema,
+  Parameters,
   parseOrThrow,
   PenstockError,
   problemText,
-  type Connection,
+  tableOptions,
+  type JobDocument,
+  type ManifestOf,
 } from '@penstock/core'
-import { isMap, isPair, parseDocument, visit } from 'yaml'
+import { isMap, isPair, isSeq, parseDocument, visit } from 'yaml'
 import * as z from 'zod'
-import { checkedConnection, connectionFromUrl } from './connection-url.ts'
+import { checkedConnection, parseUrl, type UrlParts } from './connection-url.ts'
 import type { Job } from './execute.ts'
+import { timeOf, type RunFlags } from './flags.ts'
 import { placeOf } from './sync.ts'
+import { optionsFrom } from './table-settings.ts'
 import { usageError } from './usage-error.ts'
-import { fillVariables, type Variables } from './variables.ts'
+import { fillAllBut, fillVariables, type Variables } from './variables.ts'
 
 /** A job document, with the connections that it names beside it. */
 const jobFileSchema = jobDocumentSchema.extend({
@@ -22,7 +30,20 @@ const jobFileSchema = jobDocumentSchema.extend({
 })
 
 /** Text even where YAML would read 007 or 1.50 as a number. */
-const TEXT_KEYS = new Set(['constant', 'password', 'user', 'name', 'database'])
+const TEXT_KEYS = new Set([
+  'constant',
+  'password',
+  'user',
+  'name',
+  'database',
+  'folder',
+  'path',
+  'value',
+  'sheet',
+  'nullText',
+  'accessKey',
+  'secretKey',
+])
 /** Numbers even when a variable gives them. */
 const NUMBER_KEYS = new Set([
   'port',
@@ -35,10 +56,12 @@ const NUMBER_KEYS = new Set([
   'days',
   'steps',
   'every',
+  'rowsPerFile',
+  'skipLines',
 ])
 
 /** YAML, or JSON, which is YAML too. Variables are filled in after parsing, so a value can never add structure. */
-function parseText(text: string, variables: Variables): { value: unknown; inputs: string[] } {
+function parseText(text: string, variables: Variables): { value: unknown; filled: string[] } {
   const inputs: string[] = []
   // The parser's own messages quote the line, which may hold a password.
   const document = parseDocument(text, { prettyErrors: false })
@@ -49,6 +72,8 @@ function parseText(text: string, variables: Variables): { value: unknown; inputs
       `Line ${lines.length}, column ${lines.at(-1)!.length + 1} is not valid YAML or JSON (${error.code.toLowerCase().replaceAll('_', ' ')}).`,
     )
   }
+  const declared = document.get('parameters')
+  const parameters = isSeq(declared) ? declared.items.filter(isMap).map((item) => String(item.get('name'))) : []
   visit(document, {
     Scalar(place, node, ancestors) {
       if (place === 'key' || node.value === null) return
@@ -56,16 +81,23 @@ function parseText(text: string, variables: Variables): { value: unknown; inputs
       if (TEXT_KEYS.has(path.at(-1) ?? '')) node.value = node.source
       if (typeof node.value !== 'string') return
       if (path.length === 2 && path[0] === 'connections') return // A URL is filled in by its own rules.
-      const filled = fillVariables(node.value, variables)
+      const isForEngine = path[0] === 'nodes' || path[0] === 'parameters'
+      const filled = isForEngine ? fillAllBut(parameters, node.value, variables) : fillVariables(node.value, variables)
       if (filled !== node.value && path[0] !== 'connections') inputs.push(filled)
       const field = ancestors.at(-2)
-      if (filled !== node.value && path.at(-1) === 'constant' && isMap(field) && !field.has('varies'))
+      if (
+        filled !== node.value &&
+        path[0] === 'nodes' &&
+        /^(?:constant|value)$/.test(path.at(-1)!) &&
+        isMap(field) &&
+        !field.has('varies')
+      )
         field.set('varies', true)
       node.value = filled !== node.value && NUMBER_KEYS.has(path.at(-1) ?? '') ? Number(filled) : filled
     },
   })
   try {
-    return { value: document.toJS(), inputs }
+    return { value: document.toJS(), filled: inputs }
   } catch {
     throw usageError(
       'The file is not valid YAML: an alias has no anchor, or there are too many. Quote a value that starts with *.',
@@ -73,48 +105,74 @@ function parseText(text: string, variables: Variables): { value: unknown; inputs
   }
 }
 
-function readJob(path: string, given: Variables): Job {
-  const variables = { ...process.env, ...given }
+function withEdge(document: JobDocument): JobDocument {
+  const [first, second, third] = document.nodes
+  if (document.edges.length > 0 || first?.kind !== 'source' || second?.kind !== 'sink' || third) return document
+  return { ...document, edges: [{ from: first.id, fromPort: 'out', to: second.id, toPort: 'in' }] }
+}
+
+/** A node takes the options in its connection's URL, under its own. */
+function withUrlOptions(document: JobDocument, places: ReadonlyMap<string, UrlParts>): JobDocument {
+  const nodes = document.nodes.map((node) => {
+    const place = places.get(node.connection)
+    const inUrl = place && optionsFrom(place.tableSettings, manifestOf(place.connection.connector), node.kind)
+    return inUrl ? { ...node, options: tableOptions(inUrl, node.options) } : node
+  })
+  return { ...document, nodes }
+}
+
+function readJob(path: string, flags: RunFlags): Job {
+  const given = flags.variable ?? {}
   let text: string
   try {
     text = readFileSync(path, 'utf8')
   } catch {
     throw usageError('The file cannot be read. Check its path.')
   }
-  const { value: content, inputs } = parseText(text, variables)
+  const { value: content, filled } = parseText(text, { ...process.env, ...given })
   const { connections: written, ...parsed } = parseOrThrow(jobFileSchema, content)
-  const [first, second, third] = parsed.nodes
-  const needsEdge = parsed.edges.length === 0 && first?.kind === 'source' && second?.kind === 'sink' && !third
-  const document = needsEdge
-    ? { ...parsed, edges: [{ from: first.id, fromPort: 'out', to: second.id, toPort: 'in' }] }
-    : parsed
+  const names = [...BUILT_IN_PARAMETERS, ...(parsed.parameters?.map(({ name }) => name) ?? [])]
+  const inputs = {
+    time: timeOf(flags, parsed.settings.timeZone),
+    parameters: Object.fromEntries(Object.entries(given).filter(([name]) => names.includes(name))),
+    jobName: parse(path).name,
+  }
+  const parameters = new Parameters(parsed, inputs)
+  const folder = dirname(realpathSync(path))
+  const context = { variables: { ...process.env, ...given, ...parameters.values }, folder, parameters }
 
-  const connections = Object.fromEntries(
-    Object.entries(written).map(([name, value]): [string, Connection] => {
-      if (typeof value === 'string') return [name, connectionFromUrl(value, `Connection "${name}"`, variables)]
+  const places = new Map(
+    Object.entries(written).map(([name, value]): [string, UrlParts] => {
+      if (typeof value === 'string') return [name, parseUrl(value, { ...context, what: `Connection "${name}"` })]
       const { connector, ...options } = value
-      return [name, checkedConnection(connector, options)]
+      if (connector === 'file') options.path = resolve(folder, typeof options.path === 'string' ? options.path : '.')
+      return [name, { connection: checkedConnection(connector, options), tableSettings: {} }]
     }),
   )
+  const connections = Object.fromEntries([...places].map(([name, { connection }]) => [name, connection]))
+  const document = withUrlOptions(withEdge(parsed), places)
+  const manifestOfConnection: ManifestOf = (name) =>
+    places.has(name) ? manifestOf(connections[name]!.connector) : undefined
   const faults = [
-    ...checkJob(document).map((problem) => problemText(problem, 'en')),
+    ...checkJob(document, manifestOfConnection).map((problem) => problemText(problem, 'en')),
     ...connectionsOf(document)
-      .filter((name) => !Object.hasOwn(connections, name))
+      .filter((name) => !places.has(name))
       .map((name) => `"${name}" is not under "connections".`),
   ]
   if (faults.length > 0) throw usageError(faults.join(' '))
   return {
-    // A run with other inputs has other rows to load, so it must not resume this one.
-    identity: [realpathSync(path), inputs, document.nodes.map(({ connection }) => placeOf(connections[connection]!))],
+    // A run with other variables has other rows to load, so it must not resume this one.
+    identity: [realpathSync(path), filled, document.nodes.map(({ connection }) => placeOf(connections[connection]!))],
     document,
     connections,
+    inputs,
   }
 }
 
 /** Reads and checks a job file without connecting. Errors start with its path. */
-export function loadJobFile(path: string, variables: Variables): Job {
+export function loadJobFile(path: string, flags: RunFlags): Job {
   try {
-    return readJob(path, variables)
+    return readJob(path, flags)
   } catch (error) {
     throw error instanceof PenstockError ? usageError(`${path}: ${error.message}`) : error
   }

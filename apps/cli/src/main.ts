@@ -33,13 +33,19 @@ function ratio(text: string): number {
 
 function withEnds(command: Command): Command {
   return command
-    .requiredOption('--from <url>', 'such as mysql://user:${PASSWORD}@host:3306/shop')
+    .requiredOption('--from <url>', 'such as mysql://user:${PASSWORD}@host:3306/shop, or a file, folder or pattern')
     .requiredOption(
       '--to <url>',
-      'such as postgres://user:${PASSWORD}@host:5432/warehouse?schema=shop; - prints JSON Lines',
+      'such as postgres://user:${PASSWORD}@host:5432/warehouse?schema=shop, hive://host/db, a file, or DIR?format=parquet; - prints JSON Lines',
     )
     .option('--tables <names>', 'tables or views, separated by commas (default: every table)')
     .option('--key <columns>', 'the columns that identify a row (default: the primary key)')
+    .option(
+      '--partition <field>',
+      'of a Hive or file target: COLUMN, NAME=date(COLUMN[,yyyy-MM-dd]) or NAME=VALUE; may be repeated',
+      (field: string, earlier: readonly string[] = []) => [...earlier, field],
+    )
+    .option('--only-new-files', 'read only the files that no earlier run has loaded')
     .option('--parallelism <n>', 'tasks at once, over all tables', wholeNumber(1, 64))
     .option(
       '--time-zone <zone>',
@@ -54,7 +60,11 @@ function withRepair(command: Command): Command {
 }
 
 function withOutput(command: Command): Command {
-  return command.option('--json', 'print one report as JSON').addOption(dataDirOption())
+  return command
+    .option('-i, --variable <key=value>', 'a value for ${key}; may be repeated', addVariable)
+    .option('--at <time>', 'the time that $[yyyyMMdd-1] and the like count from (default: now)')
+    .option('--json', 'print one report as JSON')
+    .addOption(dataDirOption())
 }
 
 function withRunOptions(command: Command): Command {
@@ -65,8 +75,11 @@ function withRunOptions(command: Command): Command {
       .option('--accept-schema-changes', 'go on where a change in the source has stopped the job')
       .option('--reload <from..through>', 'instead of a sync: write what the target lacks in this range of the cursor')
       .option('--retry-rejected', 'instead of a sync: read the rows that incremental runs rejected again')
-      .option('--reset', 'instead of a sync: forget the watermark')
-      .option('--adopt', 'instead of a sync: take a filled target’s greatest cursor as the watermark'),
+      .option('--reset', 'instead of a sync: forget the watermark, or which files were loaded')
+      .option(
+        '--adopt',
+        'instead of a sync: take a filled target’s greatest cursor as the watermark, or files as loaded',
+      ),
   )
 }
 
@@ -75,7 +88,7 @@ function exitWith(code: number): void {
 }
 
 const program: Command = new Command('penstock')
-  .description('Moves data between databases, exactly and fast.')
+  .description('Moves data between databases, Hive and files, exactly and fast.')
   .exitOverride()
   // An argument that is quoted back may be a URL with a password in it.
   .configureOutput({ outputError: (text, write) => write(text.replace(/(:\/\/[^:/\s]*:)\S*@/g, '$1***@')) })
@@ -100,9 +113,15 @@ program
   .action(async (flags: { group: string; dataDir: string }) => (await import('./studio/worker.ts')).startWorker(flags))
 
 withRunOptions(
-  withEnds(program.command('sync').description('copy tables from one database to another'))
+  withEnds(program.command('sync').description('copy tables between databases, Hive and files'))
     .addOption(
       new Option('--mode <mode>', 'what to do with a table that exists').choices(WRITE_MODES).default('append'),
+    )
+    .addOption(
+      new Option('--overwrite <what>', 'in a partitioned table (default: the partitions written)').choices([
+        'partitions',
+        'table',
+      ]),
     )
     .addOption(new Option('--create <when>', 'when to create a table').choices(CREATE_MODES).default('if-missing'))
     .option('--cursor <column>', 'copy only what is new or changed, by this timestamp, date or integer column')
@@ -133,7 +152,6 @@ withRunOptions(
       .command('run')
       .description('run a job file, in YAML or JSON')
       .argument('<file>')
-      .option('-i, --variable <key=value>', 'a value for ${key} in the file; may be repeated', addVariable)
       .option('--check', 'check the file without connecting')
       .option('--verify', 'instead of a sync: compare source and target'),
   ),

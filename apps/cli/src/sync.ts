@@ -2,19 +2,23 @@ import { manifestOf } from '@penstock/connectors'
 import {
   checkJob,
   databaseSyncJob,
+  isTimeZone,
   optionFields,
+  Parameters,
   PenstockError,
   type Connection,
   type CreateMode,
   type SinkNode,
   type WriteMode,
 } from '@penstock/core'
-import { connectionFromUrl } from './connection-url.ts'
+import { parseUrl, type UrlParts } from './connection-url.ts'
 import { execute, type Job } from './execute.ts'
-import type { RunFlags } from './flags.ts'
+import { partitionOf, timeOf, type RunFlags } from './flags.ts'
+import { optionsFrom } from './table-settings.ts'
 import { usageError } from './usage-error.ts'
 
 const STDOUT = '-'
+const CONSOLE: UrlParts = { connection: { connector: 'console', options: {} }, tableSettings: {} }
 
 export interface SyncFlags extends RunFlags {
   readonly from: string
@@ -31,6 +35,9 @@ export interface SyncFlags extends RunFlags {
   readonly onSchemaChange?: SinkNode['onSchemaChange']
   readonly errorLimit?: number
   readonly errorRatio?: number
+  readonly partition?: readonly string[]
+  readonly overwrite?: SinkNode['overwrite']
+  readonly onlyNewFiles?: boolean
 }
 
 /** Where a connection leads. A new password or user does not make a new job. */
@@ -60,10 +67,16 @@ function namesIn(list: string | undefined, flag: string): string[] | undefined {
 
 function syncJob(flags: SyncFlags): Job {
   const { mode, create, onSchemaChange, cursor, lookback, splitColumn, parallelism } = flags
-  const connections = {
-    from: connectionFromUrl(flags.from, '--from', process.env),
-    to: flags.to === STDOUT ? { connector: 'console', options: {} } : connectionFromUrl(flags.to, '--to', process.env),
-  }
+  const timeZone = flags.timeZone ?? localTimeZone()
+  if (!isTimeZone(timeZone)) throw usageError('--time-zone takes a zone name such as UTC or Asia/Shanghai.')
+  const parameters = flags.variable && Object.entries(flags.variable).map(([name, value]) => ({ name, value }))
+  const inputs = { time: timeOf(flags, timeZone) }
+  const values = new Parameters({ parameters, settings: { timeZone } }, inputs)
+  const context = { variables: { ...process.env, ...values.values }, folder: process.cwd(), parameters: values }
+  const from = parseUrl(flags.from, { ...context, what: '--from' })
+  const to = flags.to === STDOUT ? CONSOLE : parseUrl(flags.to, { ...context, what: '--to' })
+  const connections = { from: from.connection, to: to.connection }
+  const manifests = { from: manifestOf(from.connection.connector), to: manifestOf(to.connection.connector) }
   const [names, keys] = [namesIn(flags.tables, '--tables'), namesIn(flags.key, '--key')]
   if (keys && !names) throw usageError('--key needs --tables, to say which tables have that key.')
   if (lookback !== undefined && !cursor) throw usageError('--lookback needs --cursor.')
@@ -75,21 +88,27 @@ function syncJob(flags: SyncFlags): Job {
       splitColumn,
       cursor,
       lookback: { seconds: lookback, days: lookback, steps: lookback },
+      onlyNewFiles: flags.onlyNewFiles,
+      options: optionsFrom(from.tableSettings, manifests.from, 'source'),
     },
     sink: {
       connection: 'to',
       mode,
       create,
       onSchemaChange,
+      partitions: flags.partition?.map(partitionOf),
+      overwrite: flags.overwrite,
+      options: optionsFrom(to.tableSettings, manifests.to, 'sink'),
       tables: keys && names?.map((source) => ({ source, keys })),
     },
     settings: {
       parallelism,
-      timeZone: flags.timeZone ?? localTimeZone(),
+      timeZone,
       errorLimit: { rows: flags.errorLimit, ratio: flags.errorRatio },
     },
+    parameters,
   })
-  const [problem] = checkJob(document)
+  const [problem] = checkJob(document, (id) => manifests[id as keyof typeof manifests])
   if (problem) throw PenstockError.from(problem)
   const route = [placeOf(connections.from), placeOf(connections.to)]
   return {
@@ -97,13 +116,16 @@ function syncJob(flags: SyncFlags): Job {
     zone: { keptFor: route, given: flags.timeZone !== undefined },
     document,
     connections,
+    inputs,
   }
 }
 
 export function sync(flags: SyncFlags): Promise<number> {
   if (flags.to !== STDOUT) return execute(syncJob(flags), flags)
-  if (flags.json || flags.verify || flags.cursor)
-    throw usageError('--to - only prints rows. It takes no --json or --cursor, and cannot be verified.')
+  if (flags.json || flags.verify || flags.cursor || flags.onlyNewFiles)
+    throw usageError(
+      '--to - only prints rows. It takes no --json, --cursor or --only-new-files, and cannot be verified.',
+    )
   // One table after another, and every table every time.
   return execute(syncJob({ ...flags, parallelism: 1 }), { ...flags, startOver: true })
 }

@@ -10,13 +10,16 @@ import {
   toProblem,
   type Connection,
   type Endpoint,
+  type FileAccess,
   type InspectionKind,
   type Inspections,
   type JobDocument,
   type JobSettings,
+  type Localized,
   type Namespace,
   type Problem,
   type Route,
+  type RunInputs,
   type SourceTable,
   type StateReader,
   type TableMapping,
@@ -26,6 +29,7 @@ import pLimit from 'p-limit'
 import { cursorStatus } from './incremental/status.ts'
 import { mapAsRemembered } from './mapping/remembered.ts'
 import { Endpoints, type Connectors } from './plan/endpoints.ts'
+import { fillJob, type FilledJob } from './plan/fill-job.ts'
 import { withTags } from './plan/own-rows.ts'
 import { sourceParts } from './plan/sources.ts'
 import { planJob, planRoute, schemaOf, type Unit } from './plan/units.ts'
@@ -37,6 +41,13 @@ const TABLES_AT_ONCE = 4
 export interface Inspector {
   readonly connectors: Connectors
   readonly signal: AbortSignal
+  readonly fileAccess?: FileAccess
+}
+
+export interface Job {
+  readonly document: JobDocument
+  readonly connections: Readonly<Record<string, Connection>>
+  readonly inputs?: RunInputs
 }
 
 interface Place {
@@ -45,25 +56,38 @@ interface Place {
 }
 
 async function at<Result>(
-  { connectors, signal }: Inspector,
+  { connectors, ...context }: Inspector,
   place: Place,
   ask: (endpoint: Endpoint) => Promise<Result>,
 ): Promise<Result> {
-  const endpoint = await connectors.openEndpoint(place.connection, place.namespace ?? {}, { signal, notice: () => {} })
+  const endpoint = await connectors.openEndpoint(place.connection, place.namespace ?? {}, {
+    ...context,
+    notice: () => {},
+  })
   return ask(endpoint).finally(() => endpoint.close())
 }
 
-function withEndpoints<Result>(
-  { connectors, signal }: Inspector,
-  connections: Readonly<Record<string, Connection>>,
-  ask: (endpoints: Endpoints) => Promise<Result>,
+async function withEndpoints<Result>(
+  { connectors, ...context }: Inspector,
+  { document, connections, inputs = { time: Date.now() } }: Job,
+  ask: (endpoints: Endpoints, job: FilledJob) => Promise<Result>,
 ): Promise<Result> {
-  const endpoints = new Endpoints(connectors, connections, { signal, notice: () => {} })
-  return ask(endpoints).finally(() => endpoints.close())
+  const endpoints = new Endpoints(connectors, connections, { ...context, notice: () => {} })
+  try {
+    return await ask(endpoints, fillJob(document, endpoints, inputs))
+  } finally {
+    await endpoints.close()
+  }
 }
 
-async function describe({ catalog, address }: Endpoint, { name, query }: SourceTable): Promise<TableSchema> {
-  const [schema] = query ? [await catalog.describeQuery(name, query)] : await catalog.describeTables([name])
+async function describe(
+  { catalog, address }: Endpoint,
+  { name, query, options = {} }: SourceTable,
+): Promise<TableSchema> {
+  const [schema] = query
+    ? [await catalog.describeQuery(name, query)]
+    : await catalog.describeTables([name], { side: 'source', optionsOf: () => options })
+  if (schema?.unreadable) throw PenstockError.from(schema.unreadable)
   if (schema) return schema
   throw new PenstockError(
     'not-found',
@@ -125,25 +149,28 @@ const answers: Answers = {
         limit: Math.min(request.limit, MAX_PREVIEW_ROWS),
       }
       const rows: (string | null)[][] = []
-      for await (const batch of endpoint.source?.read(read) ?? [])
+      const unreadable: { row: number; reason: Localized }[] = []
+      for await (const batch of endpoint.source?.read(read) ?? []) {
+        for (const [row, reason] of batch.unreadable ?? []) unreadable.push({ row: rows.length + row, reason })
         rows.push(...rowTexts(batch).map((row) => row.map(shown)))
-      return { columns: schema.columns, rows }
+      }
+      return { columns: schema.columns, rows, ...(unreadable.length > 0 && { unreadable }) }
     }),
-  mapping: (inspector, { document, connections, table }, state) =>
-    withEndpoints(inspector, connections, async (endpoints) => {
-      const [unit] = await planRoute(endpoints, firstRoute(document), table)
+  mapping: (inspector, request, state) =>
+    withEndpoints(inspector, request, async (endpoints, { document, parameters }) => {
+      const [unit] = await planRoute(endpoints, firstRoute(document), parameters.fill(request.table))
       return mappingOf(unit!, new TableMemories(state), document.settings)
     }),
-  cursorChoices: (inspector, { document, connections }) =>
-    withEndpoints(inspector, connections, async (endpoints) => {
+  cursorChoices: (inspector, request) =>
+    withEndpoints(inspector, request, async (endpoints, { document }) => {
       const parts = await sourceParts(endpoints, { ...firstRoute(document).source, shards: [] })
       return [...Map.groupBy(parts, ({ name }) => name)].flatMap(([name, [part]]) => {
         const schema = part && schemaOf(part)
         return schema ? [cursorChoices(name, schema)] : []
       })
     }),
-  cursors: (inspector, { document, connections }, state) =>
-    withEndpoints(inspector, connections, async (endpoints) => {
+  cursors: (inspector, request, state) =>
+    withEndpoints(inspector, request, async (endpoints, { document }) => {
       const cursors = new CursorStates(state)
       const planned = (await planJob(endpoints, document)).filter(({ cursor }) => cursor)
       const units = await withTags(planned, new TableMemories(state))
@@ -168,13 +195,8 @@ export interface PlannedTable {
 }
 
 /** What a run would do with each table. It writes nothing. */
-export function dryRun(
-  inspector: Inspector,
-  state: StateReader,
-  document: JobDocument,
-  connections: Readonly<Record<string, Connection>>,
-): Promise<PlannedTable[]> {
-  return withEndpoints(inspector, connections, async (endpoints) => {
+export function dryRun(inspector: Inspector, state: StateReader, job: Job): Promise<PlannedTable[]> {
+  return withEndpoints(inspector, job, async (endpoints, { document }) => {
     const memories = new TableMemories(state)
     const tables: PlannedTable[] = []
     for (const unit of await planJob(endpoints, document)) {

@@ -4,9 +4,9 @@ import {
   PenstockError,
   toProblem,
   type Connection,
+  type FileAccess,
   type InspectionKind,
   type Inspections,
-  type JobDocument,
   type RunHost,
   type RunReport,
   type RunRequest,
@@ -32,20 +32,18 @@ export function inspect<Kind extends InspectionKind>(
   request: Inspections[Kind]['request'],
   signal: AbortSignal,
   state: StateReader,
+  fileAccess?: FileAccess,
 ): Promise<Inspections[Kind]['result']> {
   const asked: Inspections[InspectionKind]['request'] = request
   const used = 'connection' in asked ? [asked.connection] : Object.values(asked.connections)
-  return redactingErrors(used, engine.inspect({ connectors, signal }, state, kind, request))
+  return redactingErrors(used, engine.inspect({ connectors, signal, fileAccess }, state, kind, request))
 }
 
 export async function dryRun(
-  document: JobDocument,
-  connections: Readonly<Record<string, Connection>>,
+  job: Pick<RunRequest, 'document' | 'connections' | 'inputs'>,
   signal: AbortSignal,
   state: StateReader,
 ): Promise<engine.PlannedTable[]> {
-  const used = Object.values(connections)
-  return redactor(used)(
-    await redactingErrors(used, engine.dryRun({ connectors, signal }, state, document, connections)),
-  )
+  const used = Object.values(job.connections)
+  return redactor(used)(await redactingErrors(used, engine.dryRun({ connectors, signal }, state, job)))
 }

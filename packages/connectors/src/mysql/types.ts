@@ -170,15 +170,17 @@ export function nativeTypeFor(type: LogicalType): string {
       return 'date'
     case 'time':
     case 'duration':
-      return `time(${type.precision})`
+      return `time(${Math.min(type.precision, 6)})`
     // TIMESTAMP ends in 2038, so an instant becomes a reading in the job's time zone.
     case 'instant':
     case 'timestamp':
-      return `datetime(${type.precision})`
+      return `datetime(${Math.min(type.precision, 6)})`
     case 'uuid':
       return 'char(36)'
     case 'json':
     case 'array':
+    case 'map':
+    case 'struct':
       return 'json'
   }
 }

@@ -173,6 +173,9 @@ function decodeColumn(cells: Cells, type: LogicalType, name: string): Column {
     case 'bits':
     case 'json':
       return gatherBytes(cells, type)
+    case 'map':
+    case 'struct':
+      throw new Error(`No Postgres type is read as a ${type.kind}`)
   }
 }
 

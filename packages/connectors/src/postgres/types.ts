@@ -1,4 +1,4 @@
-import { decimalType, type ColumnSchema, type LogicalType, type ValueLimits } from '@penstock/core'
+import { decimalType, isNested, type ColumnSchema, type LogicalType, type ValueLimits } from '@penstock/core'
 
 export type ColumnType = Pick<ColumnSchema, 'type' | 'limits'>
 
@@ -17,7 +17,7 @@ const fixed = (type: LogicalType, limits?: ValueLimits) => (): ColumnType => ({ 
 
 export const AS_TEXT: ColumnType = { type: { kind: 'text' }, limits: { ...TEXT_LIMITS, respells: true } }
 
-function timeAsText(decimals: number | undefined): ColumnType {
+function timeAsText(decimals = 6): ColumnType {
   return { ...AS_TEXT, limits: { ...AS_TEXT.limits, decimals } }
 }
 
@@ -93,9 +93,11 @@ export function nativeTypeFor(type: LogicalType): string {
     case 'duration':
       return 'interval'
     case 'json':
+    case 'map':
+    case 'struct':
       return 'jsonb'
     case 'array':
-      return `${nativeTypeFor(type.element)}[]`
+      return isNested(type.element) ? 'jsonb' : `${nativeTypeFor(type.element)}[]`
     case 'boolean':
     case 'date':
     case 'time':

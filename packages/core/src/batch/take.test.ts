@@ -1,12 +1,12 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { allTypes, columnOf, SEEDED, withTexts } from '../values/testing/arbitraries.ts'
+import { fileTypes, columnOf, SEEDED, withTexts } from '../values/testing/arbitraries.ts'
 import { textsOf } from '../values/text.ts'
 import { takeColumn } from './take.ts'
 
 test('rows of any type are taken in the order given, repeats included', async () => {
   await fc.assert(
-    fc.property(withTexts(allTypes), fc.array(fc.nat()), ([type, texts], picks) => {
+    fc.property(withTexts(fileTypes), fc.array(fc.nat()), ([type, texts], picks) => {
       const rows = texts.length > 0 ? picks.map((pick) => pick % texts.length) : []
       expect(textsOf(takeColumn(columnOf(texts, type), rows))).toEqual(rows.map((row) => texts[row]))
     }),

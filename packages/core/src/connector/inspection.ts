@@ -1,6 +1,7 @@
 import type { CursorChoices, CursorStatus } from '../job/cursor.ts'
 import type { JobDocument, SourceTable } from '../job/document.ts'
 import type { TableMapping } from '../job/mapping.ts'
+import type { Localized } from '../localized.ts'
 import type { ColumnSchema, TableSchema, TableSummary } from '../schema.ts'
 import type { Connection, Namespace, NamespaceLevel } from './manifest.ts'
 
@@ -21,6 +22,8 @@ export interface Preview {
   readonly columns: readonly ColumnSchema[]
   /** Canonical text, cut at `MAX_PREVIEW_CHARACTERS`. NUL is shown as ␀, so a preview can be stored anywhere. */
   readonly rows: readonly (readonly (string | null)[])[]
+  /** The rows, by their place in `rows`, that a run would reject because the source cannot read them. */
+  readonly unreadable?: readonly { readonly row: number; readonly reason: Localized }[]
 }
 
 interface At {

@@ -11,7 +11,7 @@ export interface Relation {
 }
 
 export interface InventoryEntry {
-  /** Its path within the table. */
+  /** Its path from the endpoint's folder, so that it stays the same when the table's pattern is edited. */
   readonly name: string
   /** Changes whenever the file does. */
   readonly version: string

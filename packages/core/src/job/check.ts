@@ -1,6 +1,9 @@
-import type { Problem } from '../errors.ts'
+import { toProblem, type Problem } from '../errors.ts'
 import { listNames, say } from '../localized.ts'
-import type { JobDocument, Shard, SinkNode, SourceNode } from './document.ts'
+import { checkCapabilities, type ManifestOf } from './check-capabilities.ts'
+import { isIncrementalTemplate, type JobDocument, type Shard, type SinkNode, type SourceNode } from './document.ts'
+import { Parameters } from './parameters.ts'
+import { isPerTableSql } from './user-sql.ts'
 
 /** Every connection id that the document names. */
 export function connectionsOf({ nodes }: JobDocument): string[] {
@@ -27,12 +30,24 @@ export function repeatedNames(names: readonly string[]): string[] {
   return [...Map.groupBy(names, (name) => name)].filter(([, uses]) => uses.length > 1).map(([name]) => name)
 }
 
-export function isPerTableSql(statement: string): boolean {
-  return /@table\b/.test(statement)
+function parameterProblems(document: JobDocument): Problem[] {
+  const repeated = repeatedNames(document.parameters?.map(({ name }) => name) ?? [])
+  try {
+    new Parameters(document, { time: Date.now() }).fillAll(document.nodes)
+  } catch (error) {
+    return [toProblem(error)]
+  }
+  return repeated.map((name) => ({
+    code: 'invalid',
+    message: say(`Two parameters are called "${name}". Remove one.`, `有两个参数都叫“${name}”，请删除其中一个。`),
+  }))
 }
 
-/** Everything that would stop the job and can be seen without connecting. Empty when it can run. */
-export function checkJob(document: JobDocument): Problem[] {
+/**
+ * Everything that would stop the job and can be seen without connecting. Empty when it can run. With `manifestOf`,
+ * that includes what its connectors cannot do.
+ */
+export function checkJob(document: JobDocument, manifestOf?: ManifestOf): Problem[] {
   const problems: Problem[] = []
   const fault = (en: string, zh: string): void => void problems.push({ code: 'invalid', message: say(en, zh) })
   const routes = routesOf(document)
@@ -60,7 +75,7 @@ export function checkJob(document: JobDocument): Problem[] {
         fault(`Give "${name}" a query or a pattern, not both.`, `“${name}”只能设置查询或表名通配符中的一项。`)
       }
       const uncovered = node.cursor ? [] : node.tables.filter(({ cursor }) => !cursor).map(({ name }) => name)
-      if (document.template === 'incremental-sync' && !node.cursor && (node.allTables || uncovered.length > 0)) {
+      if (isIncrementalTemplate(document.template) && !node.cursor && (node.allTables || uncovered.length > 0)) {
         const list = listNames(uncovered)
         fault(`Choose a cursor for ${list || 'all tables'}.`, `请为${list ? `表 ${list} ` : '所有表'}选择增量字段。`)
       }
@@ -80,6 +95,10 @@ export function checkJob(document: JobDocument): Problem[] {
     for (const name of repeatedNames(node.tables.map((table) => table.source))) {
       fault(`Table "${name}" is mapped twice. Remove one.`, `表“${name}”被映射了两次，请删除其中一个。`)
     }
+    for (const { partitions = [] } of [node, ...node.tables]) {
+      for (const name of repeatedNames(partitions.map((partition) => partition.name.toLowerCase())))
+        fault(`Partition "${name}" is listed twice. Remove one.`, `分区字段“${name}”重复出现，请删除其中一个。`)
+    }
     for (const { source, fields } of node.tables) {
       if (fields?.length === 0) fault(`Map at least one field of "${source}".`, `请为表“${source}”至少映射一个字段。`)
       for (const name of repeatedNames(fields?.map((field) => field.target) ?? [])) {
@@ -91,7 +110,10 @@ export function checkJob(document: JobDocument): Problem[] {
     }
   }
   for (const { source, sink } of routes) {
-    const incremental = source.cursor !== undefined || source.tables.some(({ cursor }) => cursor)
+    const hasCursor = source.cursor !== undefined || source.tables.some(({ cursor }) => cursor)
+    const incremental = hasCursor || source.onlyNewFiles === true
+    if (hasCursor && source.onlyNewFiles)
+      fault('Choose either a cursor or only new files, not both.', '增量字段和“仅读取新文件”只能选择其中一项。')
     const sharded = source.shards.length > 0 || source.tables.some(({ pattern }) => pattern)
     if (incremental && (sink.mode === 'overwrite' || sink.mode === 'require-empty' || sink.create === 'recreate')) {
       fault(
@@ -112,5 +134,5 @@ export function checkJob(document: JobDocument): Problem[] {
       )
     }
   }
-  return problems
+  return [...problems, ...parameterProblems(document), ...(manifestOf ? checkCapabilities(document, manifestOf) : [])]
 }

@@ -1,3 +1,4 @@
+import type { TableOptions } from '../connector/manifest.ts'
 import type { Problem } from '../errors.ts'
 import type { Localized } from '../localized.ts'
 import type { TableSchema } from '../schema.ts'
@@ -43,4 +44,16 @@ export function sameNameFields(source: TableSchema, target?: TableSchema): Field
       ? [{ source: column.name, target: match.name }]
       : []
   })
+}
+
+/** A table's own options over its node's. Column types add up. */
+export function tableOptions(ofNode: TableOptions = {}, own: TableOptions = {}): TableOptions {
+  const isRecord = (value: unknown): value is object => typeof value === 'object' && value !== null
+  const merged = Object.entries(own).flatMap(([name, value]) => {
+    const shared = ofNode[name]
+    return value === undefined
+      ? []
+      : [[name, isRecord(value) && isRecord(shared) ? { ...shared, ...value } : value] as const]
+  })
+  return { ...ofNode, ...Object.fromEntries(merged) }
 }

@@ -44,6 +44,8 @@ type Declared = Pick<JobDocument, 'parameters'> & { readonly settings: { readonl
 
 /** The values that a job's parameters have in one run. A fault in them is an `invalid` error. */
 export class Parameters {
+  /** Each placeholder that has been filled so far, with its value. */
+  readonly used = new Map<string, string>()
   private readonly known = new Map<string, string>()
   private readonly zone: TimeZone
   private readonly time: number
@@ -67,6 +69,7 @@ export class Parameters {
         throw new PenstockError('invalid', say(`The value of "${name}" is too long.`, `参数“${name}”的值过长。`))
       this.known.set(name, filled)
     }
+    this.used.clear()
   }
 
   /** The job's own parameters, in order. */
@@ -108,8 +111,9 @@ export class Parameters {
       if (name === undefined && !MEANT_AS_TIME.test(expression) && !this.timeOf(expression)) continue
       pieces.push({ text: text.slice(at, index) })
       at = index + whole.length
-      if (escaped) pieces.push({ text: whole.slice(1) })
-      else pieces.push({ text: name === undefined ? this.timeOrThrow(expression) : this.valueOf(name), isValue: true })
+      const value = escaped ? whole.slice(1) : name === undefined ? this.timeOrThrow(expression) : this.valueOf(name)
+      if (!escaped) this.used.set(whole, value)
+      pieces.push({ text: value, isValue: !escaped })
     }
     return [...pieces, { text: text.slice(at) }]
   }

@@ -13,6 +13,7 @@ export interface DatabaseSync {
   readonly source?: Omit<SourceNodeInput, 'id' | 'kind'>
   readonly sink?: Omit<SinkNodeInput, 'id' | 'kind'>
   readonly settings?: JobDocumentInput['settings']
+  readonly parameters?: JobDocumentInput['parameters']
 }
 
 /** The document behind the wizards and `penstock sync`: one source joined to one sink. */
@@ -21,6 +22,7 @@ export function databaseSyncJob({
   source,
   sink,
   settings,
+  parameters,
 }: DatabaseSync = {}): JobDocument {
   return parseOrThrow(jobDocumentSchema, {
     template,
@@ -30,5 +32,6 @@ export function databaseSyncJob({
     ],
     edges: [{ from: 'source', to: 'target' }],
     settings,
+    ...(parameters && { parameters }),
   })
 }

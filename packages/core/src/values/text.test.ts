@@ -1,14 +1,15 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { parseTypeText } from '../type-text.ts'
 import type { LogicalType } from '../types.ts'
 import { floatText } from './format.ts'
 import { parseColumn } from './parse.ts'
-import { allTypes, columnOf, EXACTLY, SEEDED, withTexts } from './testing/arbitraries.ts'
+import { fileTypes, columnOf, EXACTLY, SEEDED, withTexts } from './testing/arbitraries.ts'
 import { textsOf } from './text.ts'
 
 test('canonical text of every type reads and writes back the same', async () => {
   await fc.assert(
-    fc.property(withTexts(allTypes), ([type, texts]) => {
+    fc.property(withTexts(fileTypes), ([type, texts]) => {
       expect(textsOf(columnOf(texts, type))).toEqual(texts)
     }),
     { ...SEEDED, numRuns: 1_000 },
@@ -26,6 +27,8 @@ test('the text of any 32-bit float reads back as that float', async () => {
 
 const INSTANT: LogicalType = { kind: 'instant', precision: 6 }
 const INTEGERS: LogicalType = { kind: 'array', element: { kind: 'int', bits: 32 } }
+const POINT = parseTypeText('struct<a:int32,b:text>')!
+const COUNTS = parseTypeText('map<int32,int64>')!
 
 test.each<[string, LogicalType, string]>([
   [' +1.50E1 ', { kind: 'int', bits: 8 }, '15'],
@@ -42,6 +45,12 @@ test.each<[string, LogicalType, string]>([
   ['1e-400', { kind: 'float', bits: 64 }, 'needs-rounding'],
   ['2024-01-01 00:00:00.0000001', INSTANT, 'needs-rounding'],
   ['2024-01-01 24:00', INSTANT, 'unreadable'],
+  ['-00:00:00.000000001', { kind: 'duration', precision: 9 }, '-00:00:00.000000001'],
+  ['2024-01-01 00:00:00.00000012', { kind: 'timestamp', precision: 7 }, 'needs-rounding'],
+  ['{ "B": "x,]" }', POINT, '{"a":null,"b":"x,]"}'],
+  ['{"a": 1, "c": 2}', POINT, 'unreadable'],
+  ['{"9": 1, "2": 9007199254740993}', COUNTS, '{"9":1,"2":9007199254740993}'],
+  ['{"x": 1}', COUNTS, 'unreadable'],
   ['[1, 2.5]', INTEGERS, 'needs-rounding'],
 ])('%j as %j is %s', (text, type, expected) => {
   let misfit: string | undefined

@@ -1,6 +1,7 @@
 // 96-bit hashes of rows, a column at a time. Three independent 32-bit lanes keep it in plain integer arithmetic.
 import {
   bitAt,
+  isNested,
   isPresent,
   parseNumber,
   readJson,
@@ -53,7 +54,7 @@ function exactNumber(text: string): string {
   return number ? `${number.units}e${number.exponent}` : text
 }
 
-/** Servers reorder and respell JSON, so it is compared by meaning. An array's text is JSON too. */
+/** Servers reorder and respell JSON, so it is compared by meaning. A nested value's text is JSON too. */
 function canonicalJson(column: Column): Column {
   return textColumn(
     textsOf(column).map((text) => {
@@ -66,8 +67,8 @@ function canonicalJson(column: Column): Column {
 const scratch = new DataView(new ArrayBuffer(8))
 
 function mixColumn(hashes: Int32Array, given: Column): void {
-  const column = given.type.kind === 'json' || given.type.kind === 'array' ? canonicalJson(given) : given
-  const { type, length, validity, data, offsets, outliers } = column
+  const column = given.type.kind === 'json' || isNested(given.type) ? canonicalJson(given) : given
+  const { type, length, validity, data, offsets, outliers, nanos } = column
   const view = viewOf(data)
   const width = widthOf(type)
   const [isFloat, isBoolean] = [type.kind === 'float', type.kind === 'boolean']
@@ -82,8 +83,10 @@ function mixColumn(hashes: Int32Array, given: Column): void {
       scratch.setFloat64(0, value)
       mix(hashes, at, scratch, 0, Number.isNaN(value) ? 0 : 8)
     } else if (isBoolean) mix(hashes, at, view, 0, bitAt(data, row) ? 0 : OUTLIER_MARK)
-    else if (width > 0) mix(hashes, at, view, row * width, width)
-    else mix(hashes, at, view, offsets[row]!, offsets[row + 1]! - offsets[row]!)
+    else if (width > 0) {
+      mix(hashes, at, view, row * width, width)
+      if (nanos?.[row]) mix(hashes, at, view, 0, OUTLIER_MARK - nanos[row]!)
+    } else mix(hashes, at, view, offsets[row]!, offsets[row + 1]! - offsets[row]!)
   }
 }
 

@@ -1,7 +1,7 @@
 import { textsOf, type ColumnSchema, type LogicalType } from '@penstock/core'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { allTypes, columnOf, exactTypes, SEEDED, withTexts } from '../../../core/src/values/testing/arbitraries.ts'
+import { fileTypes, columnOf, exactTypes, SEEDED, withTexts } from '@penstock/core/testing'
 import { pairWarnings } from '../mapping/warnings.ts'
 import { Conformer } from './conformer.ts'
 
@@ -48,7 +48,7 @@ test('an exact number keeps its value in any other exact type, is rounded when a
 
 test('between any two types, no value becomes NULL, and none is rejected without a warning in the mapping', async () => {
   await fc.assert(
-    fc.property(withTexts(allTypes), allTypes, ([from, texts], to) => {
+    fc.property(withTexts(fileTypes), fileTypes, ([from, texts], to) => {
       const results = conform(texts, from, to)
       expect(results.map((text) => text === null)).toEqual(texts.map((text) => text === null))
       if (results.includes(undefined)) expect(pairWarnings(column(from), column(to), false, 'UTC')).not.toEqual([])
@@ -59,7 +59,7 @@ test('between any two types, no value becomes NULL, and none is rejected without
 
 test('any value comes back the same from text', async () => {
   await fc.assert(
-    fc.property(withTexts(allTypes.filter(({ kind }) => kind !== 'binary')), ([type, texts]) => {
+    fc.property(withTexts(fileTypes.filter(({ kind }) => kind !== 'binary')), ([type, texts]) => {
       const asText = conform(texts, type, { kind: 'text' }) as (string | null)[]
       expect(conform(asText, { kind: 'text' }, type)).toEqual(texts)
     }),

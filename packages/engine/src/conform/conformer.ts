@@ -1,6 +1,6 @@
-import { isPresent, makeColumn, parseColumn, rowsWhere, takeColumn, takeRows, TimeZone } from '@penstock/core'
+import { cast, isPresent, makeColumn, parseColumn, rowsWhere, takeColumn, takeRows, TimeZone } from '@penstock/core'
 import type { Batch, Column, ColumnSchema, Conversion, Misfit } from '@penstock/core'
-import { cast } from './cast.ts'
+import { datePartOf } from './date-part.ts'
 import { checkLimits } from './limits.ts'
 
 /** How one target column gets its values. Plain JSON. */
@@ -9,6 +9,8 @@ export interface FieldPlan {
   /** The column's place in a source batch; without one, `constant` fills it. */
   readonly sourceIndex?: number
   readonly constant?: string | null
+  /** Takes this part of the source's date or time, as text. */
+  readonly datePart?: string
   readonly round: boolean
   /** NULL rejects the row. */
   readonly required: boolean
@@ -26,7 +28,7 @@ export interface Conformed {
   readonly batch: Batch
   /** For each of them, its row in the source batch; left out when every row fits. */
   readonly sourceRows?: readonly number[]
-  /** By source row. */
+  /** By source row. Those that the source could not read are left out of the batch too, and are not among these. */
   readonly faults: ReadonlyMap<number, RowFault>
   /** Source rows whose all-zero date became NULL, by target column. */
   readonly zeroDates: ReadonlyMap<string, readonly number[]>
@@ -64,7 +66,7 @@ export class Conformer {
       let column =
         field.sourceIndex === undefined
           ? constantColumn(field, source.length, how)
-          : cast(source.columns[field.sourceIndex]!, type, how)
+          : cast(datePartOf(source.columns[field.sourceIndex]!, field.datePart, how), type, how)
       const nulled = field.nullsZeroDates ? zeroDateRows(column) : []
       if (nulled.length > 0) {
         const outliers = new Map(column.outliers)
@@ -76,14 +78,16 @@ export class Conformer {
       return checkLimits(column, limits, how)
     })
     const batch = { length: source.length, columns }
-    if (faults.size === 0) return { batch, faults, zeroDates }
-    const sourceRows = rowsWhere(source.length, (row) => !faults.has(row))
+    const { unreadable } = source
+    if (faults.size === 0 && !unreadable?.size) return { batch, faults, zeroDates }
+    for (const row of unreadable?.keys() ?? []) faults.delete(row)
+    const sourceRows = rowsWhere(source.length, (row) => !faults.has(row) && !unreadable?.has(row))
     return { batch: takeRows(batch, sourceRows), sourceRows, faults, zeroDates }
   }
 }
 
 function constantColumn({ constant = null, target }: FieldPlan, length: number, how: Conversion): Column {
-  const rows = Array.from({ length }, () => 0)
+  const rows = new Int32Array(length)
   const misfit = (_: number, why: Misfit): void => rows.forEach((_zero, row) => how.misfit(row, why))
   return takeColumn(parseColumn([constant], target.type, { ...how, misfit }), rows)
 }

@@ -1,9 +1,13 @@
 // What a column's type and limits allow. Some servers would cut, round or pad these values and report success.
 import {
+  forElements,
   floatText,
+  holdsText,
+  isDated,
   isPresent,
   makeColumn,
   mapLiteral,
+  newBitmap,
   outlierKind,
   parseColumn,
   parseNumber,
@@ -15,8 +19,7 @@ import {
   widthOf,
   writeJson,
 } from '@penstock/core'
-import type { Column, Conversion, Misfit, ValueLimits } from '@penstock/core'
-import { forElements } from './cast.ts'
+import type { Column, Conversion, LogicalType, Misfit, ValueLimits } from '@penstock/core'
 
 const SPACE = 0x20
 const ZERO = new DataView(new ArrayBuffer(8))
@@ -103,6 +106,29 @@ function checkNul(column: Column, how: Conversion): void {
   }
 }
 
+function checkReserved(column: Column, characters: string, how: Conversion): void {
+  const found = Array.from(characters).filter((character) => asBuffer(column).includes(character))
+  if (found.length > 0)
+    flagTexts(column, 'reserved-character', how, (text) => found.some((character) => text.includes(character)))
+}
+
+function withoutNullTexts(column: Column, nullTexts: readonly string[], how: Conversion): Column {
+  const { length, offsets, validity } = column
+  const bytes = asBuffer(column)
+  let kept: Uint8Array | undefined
+  for (const word of nullTexts.map((text) => Buffer.from(text))) {
+    for (let row = 0; row < length; row++) {
+      const [start, end] = [offsets[row]!, offsets[row + 1]!]
+      if (end - start !== word.length || (end > start && bytes[start] !== word[0])) continue
+      if (!isPresent(validity, row) || word.compare(bytes, start, end) !== 0) continue
+      if (!how.round) how.misfit(row, 'reads-as-null')
+      kept ??= validity?.slice() ?? newBitmap(length).fill(0xff)
+      kept[row >> 3]! &= ~(1 << (row & 7))
+    }
+  }
+  return kept ? makeColumn({ ...column, validity: kept }) : column
+}
+
 function isKeptByDouble(number: string): boolean {
   const isInteger = /^-?\d{1,20}$/.test(number) && BigInt(number) >= -(2n ** 63n) && BigInt(number) < 2n ** 64n
   return isInteger || sameNumber(parseNumber(number), parseNumber(String(Number(number))))
@@ -142,6 +168,11 @@ export function isLess(a: DataView, atA: number, b: DataView, atB: number, width
   return highA === highB && width === 8 ? a.getUint32(atA, true) < b.getUint32(atB, true) : highA < highB
 }
 
+/** A nested column's limits reach all its leaves, but a range is only for those of its own kind. */
+function isRangeOf([least]: readonly [string, string], type: LogicalType): boolean {
+  return widthOf(type) > 0 && isDated(type) === /^\d+-/.test(least) && type.kind !== 'uuid'
+}
+
 function checkRange(column: Column, range: readonly [string, string], orZero: boolean, how: Conversion): void {
   const width = widthOf(column.type)
   const ends = viewOf(parseColumn(range, column.type, { ...how, round: true, misfit: () => {} }).data)
@@ -175,7 +206,7 @@ function checkedArrays(column: Column, elements: Column, limits: ValueLimits, ho
       mapLiteral(literal, (items) => textsOf(checked(items))),
     )
   }
-  return makeColumn({ ...column, outliers, elements: checkLimits(elements, limits, forElements(column, how)) })
+  return makeColumn({ ...column, outliers, elements: checkLimits(elements, limits, forElements(column.offsets, how)) })
 }
 
 /** Reports each value that the column cannot hold. With `round`, the result has them as the target would store them. */
@@ -184,7 +215,11 @@ export function checkLimits(given: Column, limits: ValueLimits, how: Conversion)
   const { type } = column
   const { decimals, labels, members, range } = limits
   checkOutliers(column, limits, how)
+  if (limits.nullTexts && holdsText(type)) column = withoutNullTexts(column, limits.nullTexts, how)
   if (column.elements) return checkedArrays(column, column.elements, limits, how)
+  if (column.fields)
+    return makeColumn({ ...column, fields: column.fields.map((field) => checkLimits(field, limits, how)) })
+  if (limits.reservedCharacters && holdsText(type)) checkReserved(column, limits.reservedCharacters, how)
   if (type.kind === 'text' && type.fixed) column = trimmed(column, how)
   if (type.kind === 'text' && decimals !== undefined) column = withDecimals(column, decimals, how)
   if (type.kind === 'float' && (limits.finite || decimals !== undefined)) {
@@ -193,7 +228,7 @@ export function checkLimits(given: Column, limits: ValueLimits, how: Conversion)
   if (members) column = asSets(column, members, how)
   if (column.offsets.length > 0) checkLengths(column, limits, how)
   if (limits.noNul) checkNul(column, how)
-  if (range) checkRange(column, range, limits.orZero === true, how)
+  if (range && isRangeOf(range, type)) checkRange(column, range, limits.orZero === true, how)
   if (limits.doubleJsonNumbers) checkJsonNumbers(column, how)
   if (labels) {
     const placeOf = labelFinder(labels)

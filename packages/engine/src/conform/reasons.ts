@@ -16,6 +16,11 @@ const REASONS: Readonly<Record<Misfit, Localized>> = {
   'invalid-date': say('is not a date that fits', '不是可用的日期，目标类型为'),
   'shaped-array': say('has its own bounds or dimensions, so it does not fit', '带有自定义下标或维度，目标类型为'),
   'long-json-number': say('holds a number that would be rounded in', '含有会被舍入的数字，目标类型为'),
+  'reads-as-null': say('would be read back as NULL from', '读回时会变成 NULL，目标类型为'),
+  'reserved-character': say(
+    'holds a separator or line break that cannot be escaped in this column of type',
+    '含有该字段无法转义的分隔符或换行符，目标类型为',
+  ),
   'unknown-label': say('is not one of the labels of', '不是可选的枚举值，目标类型为'),
 }
 
@@ -30,6 +35,12 @@ export function misfitReason(why: Misfit, value: string | null | undefined, { na
 }
 
 export function misfitRemedy(why: Misfit): Localized {
+  if (why === 'reads-as-null') {
+    return say(
+      'Turn on "Round to fit" for this field (round: true in a job file) to store it as NULL, or correct the value.',
+      '请为该字段开启“允许舍入”（作业文件中为 round: true）以将其存为 NULL，或修正该值。',
+    )
+  }
   if (why === 'needs-rounding' || why === 'long-json-number') {
     return say(
       'Widen the target column, turn on "Round to fit" for this field (round: true in a job file), or raise the error limit.',

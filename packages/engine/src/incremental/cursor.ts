@@ -1,6 +1,5 @@
-import { cursorUnit, makeColumn, parseColumn, SECONDS_PER_DAY, textsOf, TimeZone, viewOf } from '@penstock/core'
+import { cast, cursorUnit, makeColumn, parseColumn, SECONDS_PER_DAY, textsOf, TimeZone, viewOf } from '@penstock/core'
 import type { ColumnSchema, LogicalType, Misfit, Range, Relation, Source, TableMapping } from '@penstock/core'
-import { cast } from '../conform/cast.ts'
 import type { Unit } from '../plan/units.ts'
 import { positionOf } from './position.ts'
 

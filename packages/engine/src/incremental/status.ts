@@ -18,7 +18,7 @@ export async function cursorMapping(unit: Unit, timeZone: string): Promise<Table
   const isCursor = (source: string | undefined): boolean => source?.toLowerCase() === unit.cursor?.toLowerCase()
   const fields = unit.settings.fields?.filter(({ source }) => isCursor(source))
   const into = { ...unit.into, node: { ...unit.into.node, mode: 'append' as const } }
-  const evolved = await evolve({ ...unit, into, sibling: undefined, settings: { fields } }, undefined)
+  const evolved = await evolve({ ...unit, into, sibling: undefined, partitions: [], settings: { fields } }, undefined)
   const mapping = await mapTable(evolved.unit, timeZone, true)
   if (mapping.problems[0]) throw PenstockError.from(mapping.problems[0])
   return mapping
@@ -48,8 +48,10 @@ export async function cursorStatus(
       readsFrom: watermark === undefined ? undefined : cursor.windowBelow(watermark)?.source.from,
       canAdopt: state.bound === undefined && (await targetHasRows(unit)),
       unindexed: [
-        ...(source.kind === 'table' && !source.indexed.includes(cursor.source.name) ? ['source' as const] : []),
-        ...(target.indexed.includes(cursor.target.name) ? [] : ['target' as const]),
+        ...(source.kind === 'table' && !source.files && !source.indexed.includes(cursor.source.name)
+          ? ['source' as const]
+          : []),
+        ...(target.files || target.indexed.includes(cursor.target.name) ? [] : ['target' as const]),
       ],
     }
   } catch (error) {

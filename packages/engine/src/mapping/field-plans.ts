@@ -1,5 +1,4 @@
-import { say, type Problem, type TableMapping, type WriteMode } from '@penstock/core'
-import { isDated } from '../conform/cast.ts'
+import { isDated, say, type Problem, type TableMapping, type WriteMode } from '@penstock/core'
 import { Conformer, type FieldPlan } from '../conform/conformer.ts'
 import { misfitReason } from '../conform/reasons.ts'
 
@@ -28,6 +27,7 @@ export function fieldPlans({ source, target, exists, fields, keys }: TableMappin
         target: into,
         sourceIndex: from && sourceColumns.indexOf(from.name),
         constant: field.constant,
+        datePart: field.datePart,
         round: field.round === true,
         required: !into.nullable || isKey,
         nullsZeroDates: losesZeroDates === true && !isKey && (into.nullable || !exists),

@@ -10,6 +10,11 @@ import {
 } from '@penstock/core'
 import type { Unit } from '../plan/units.ts'
 import type { Findings } from './findings.ts'
+import { withPartitions, type PlannedField } from './partitions.ts'
+
+export function columnRules({ into: { manifest } }: Unit): NameRules {
+  return manifest.columnNames ?? manifest.names
+}
 
 /** Names that the target takes and can tell apart, the same in every run. */
 export function fitColumnNames(names: readonly string[], rules: NameRules): string[] {
@@ -40,9 +45,9 @@ export function automaticFields(source: TableSchema, existing: TableSchema | und
 }
 
 /** Gives each field the exact names of its columns, and drops those that name none. */
-export function resolveFields(unit: Unit, source: TableSchema, findings: Findings): Field[] {
-  const { existing, settings, shard, into } = unit
-  const chosen = settings.fields ?? automaticFields(source, existing, into.manifest.names)
+export function resolveFields(unit: Unit, source: TableSchema, findings: Findings): PlannedField[] {
+  const { existing, settings, shard } = unit
+  const chosen = settings.fields ?? automaticFields(source, existing, columnRules(unit))
   if (shard && chosen.some(({ target }) => target.toLowerCase() === shard.column.toLowerCase())) {
     findings.problem(
       say(
@@ -52,16 +57,17 @@ export function resolveFields(unit: Unit, source: TableSchema, findings: Finding
       say('Give the shard column another name.', '请修改分片字段的名称。'),
     )
   }
-  const given: Field[] = [
+  const ordinary: Field[] = [
     ...chosen,
     ...(unit.nulled ?? [])
       .filter((name) => !chosen.some(({ target }) => target === name))
       .map((target) => ({ target, constant: null })),
     ...(shard ? [{ target: shard.column, constant: shard.value }] : []),
   ]
+  const given = withPartitions(unit, ordinary, findings)
   const fitted = fitColumnNames(
     given.map(({ target }) => target),
-    into.manifest.names,
+    columnRules(unit),
   )
   const missing = (table: string, column: string): [] => {
     findings.problem(

@@ -1,10 +1,13 @@
 import { findByName, isUniqueOn, listNames, say, type Field, type TableMapping, type TableSchema } from '@penstock/core'
 import type { Unit } from '../plan/units.ts'
 import type { Findings } from './findings.ts'
+import type { PlannedField } from './partitions.ts'
 
 /** The target columns that a source key maps to, if all of it is mapped. */
-export function mappedKey(key: readonly string[], fields: readonly Field[]): string[] | undefined {
-  const mapped = key.flatMap((name) => fields.find(({ source }) => source === name)?.target ?? [])
+export function mappedKey(key: readonly string[], fields: readonly PlannedField[]): string[] | undefined {
+  const mapped = key.flatMap(
+    (name) => fields.find(({ source, datePart }) => source === name && !datePart)?.target ?? [],
+  )
   return key.length > 0 && mapped.length === key.length ? mapped : undefined
 }
 

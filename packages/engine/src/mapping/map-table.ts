@@ -3,6 +3,7 @@ import {
   findByName,
   hasCode,
   listNames,
+  PenstockError,
   say,
   type ColumnSchema,
   type Field,
@@ -16,6 +17,7 @@ import { constantProblem, fieldPlans } from './field-plans.ts'
 import { resolveFields } from './fields.ts'
 import { Findings } from './findings.ts'
 import { checkUpsertKey, hasUniqueKey, mappedKey, resolveKeys, withShard } from './keys.ts'
+import { checkPartitions, datePartColumn, partitionKeysOf, type PlannedField } from './partitions.ts'
 import { pairWarnings } from './warnings.ts'
 
 /** Short enough for any key. */
@@ -25,7 +27,7 @@ const CONSTANT_COLUMN = { type: { kind: 'text' }, nativeType: 'text', nullable: 
 interface Draft {
   readonly unit: Unit
   readonly source: TableSchema
-  readonly fields: readonly Field[]
+  readonly fields: readonly PlannedField[]
   readonly keys: readonly string[]
   readonly findings: Findings
 }
@@ -33,7 +35,7 @@ interface Draft {
 function resolveCursor({ unit: { cursor }, source, fields, findings }: Draft): Field | undefined {
   if (cursor === undefined) return undefined
   const column = findByName(source.columns, cursor)
-  const field = column && fields.find((candidate) => candidate.source === column.name)
+  const field = column && fields.find((candidate) => candidate.source === column.name && !candidate.datePart)
   const choose = say(
     'Choose a timestamp, date or integer column as its cursor.',
     '请选择时间戳、日期或整数字段作为增量字段。',
@@ -75,7 +77,7 @@ function checkCursor(mapping: TableMapping, unit: Unit, findings: Findings): voi
       say(`Map it to a column like ${from.nativeType}.`, `请映射到与 ${from.nativeType} 同类的字段。`),
     )
   }
-  if (source.kind === 'table' && !source.indexed.includes(from.name)) {
+  if (source.kind === 'table' && !source.files && !source.indexed.includes(from.name)) {
     findings.notice(
       `The cursor "${from.name}" has no index in the source, so each run scans the table.`,
       `源表的增量字段“${from.name}”没有索引，每次运行都会扫描全表。`,
@@ -89,20 +91,32 @@ function checkCursor(mapping: TableMapping, unit: Unit, findings: Findings): voi
   }
 }
 
+/** The column that a field reads, as its values reach the target. */
+function valuesOf({ source: name, datePart }: PlannedField, source: TableSchema): ColumnSchema | undefined {
+  const column = source.columns.find((candidate) => candidate.name === name)
+  return column && datePart ? datePartColumn(column) : column
+}
+
 function wantedTable({ unit, source, fields, keys }: Draft, cursorField: string | undefined): TableSchema {
   // Append keeps each version of a row.
   const keepsHistory = cursorField !== undefined && unit.into.node.mode === 'append'
-  const columns = fields.map(({ source: from, target: name }): ColumnSchema => {
-    const column =
-      source.columns.find((candidate) => candidate.name === from) ??
-      (name === unit.shard?.column ? SHARD_COLUMN : CONSTANT_COLUMN)
-    return { ...column, name, nullable: column.nullable && !keys.includes(name) }
-  })
+  const partitionKeys = partitionKeysOf(fields)
+  const place = ({ target }: Field): number => partitionKeys.indexOf(target)
+  const columns = fields
+    .toSorted((a, b) => place(a) - place(b))
+    .map((field): ColumnSchema => {
+      const name = field.target
+      const column = valuesOf(field, source) ?? (name === unit.shard?.column ? SHARD_COLUMN : CONSTANT_COLUMN)
+      return { ...column, name, nullable: column.nullable && !keys.includes(name) }
+    })
   const otherKeys = source.uniqueKeys.map((key) => withShard(unit, mappedKey(key, fields) ?? []))
   return {
-    ...source,
     name: unit.targetName,
+    kind: source.kind,
+    connector: source.connector,
+    comment: source.comment,
     columns,
+    partitionKeys: partitionKeys.length > 0 ? partitionKeys : undefined,
     primaryKey: keepsHistory ? [] : keys,
     // A unique value can move between rows, and an incremental target may see the two changes apart.
     uniqueKeys: cursorField ? [] : otherKeys.filter((key) => key.length > 0 && key.join() !== keys.join()),
@@ -128,18 +142,23 @@ async function design(draft: Draft, cursorField: string | undefined): Promise<Ta
   }
   const wanted = wantedTable(draft, cursorField)
   try {
-    return await sink.designTable(wanted, new Map(fields.flatMap(({ target, type }) => (type ? [[target, type]] : []))))
+    return await sink.designTable(
+      wanted,
+      new Map(fields.flatMap(({ target, type }) => (type ? [[target, type]] : []))),
+      unit.options,
+    )
   } catch (error) {
     if (!hasCode(error, 'invalid')) throw error
     // The rest of the mapping is still shown, so that the type can be corrected there.
     findings.problems.push(error.problem)
-    return sink.designTable(wanted, new Map())
+    return sink.designTable(wanted, new Map(), unit.options)
   }
 }
 
 function checkWritable(existing: TableSchema, { fields, findings }: Draft): void {
   const { name } = existing
-  if (existing.kind !== 'table') {
+  if (existing.unwritable) findings.problems.push(existing.unwritable)
+  else if (existing.kind !== 'table') {
     findings.problem(
       say(`"${name}" is a view in the target.`, `“${name}”在目标库中是视图。`),
       say('Choose another target name.', '请换一个目标表名称。'),
@@ -171,11 +190,24 @@ function checkWritable(existing: TableSchema, { fields, findings }: Draft): void
   )
 }
 
+/** Files that are written among those that are read would be read again, or replaced before they are. */
+function checkApart({ source, target }: TableMapping, findings: Findings): void {
+  const [from, into] = [source.files, target.files].map((files) => files && `${files.location.replace(/\/$/, '')}/`)
+  if (!from || !into || !(from.startsWith(into) || into.startsWith(from))) return
+  const { location } = target.files!
+  findings.problem(
+    say(`The target ${location} and the source lie within each other.`, `目标 ${location} 与来源位置重叠。`),
+    say('Write to another folder.', '请写入其他目录。'),
+  )
+}
+
 /** Works out how a table reaches its target, changing nothing. With `readOnly`, the target need not be writable. */
 export async function mapTable(unit: Unit, timeZone: string, readOnly = false): Promise<TableMapping> {
   const { schema: source } = relationOf(unit)
   const { existing } = unit
+  if (existing?.unreadable) throw PenstockError.from(existing.unwritable ?? existing.unreadable)
   const findings = new Findings()
+  findings.notices.push(...(source.notes ?? []))
   const resolved = resolveFields(unit, source, findings)
   const draft = { unit, source, fields: resolved, keys: resolveKeys(unit, source, resolved, findings), findings }
   if (resolved.length === 0)
@@ -191,7 +223,7 @@ export async function mapTable(unit: Unit, timeZone: string, readOnly = false): 
   findings.notices.push(...notices)
 
   const fields = resolved.map((field): MappedField => {
-    const from = source.columns.find(({ name }) => name === field.source)
+    const from = valuesOf(field, source)
     const into = target.columns.find(({ name }) => name === field.target)!
     return { ...field, warnings: from ? pairWarnings(from, into, field.round === true, timeZone) : [] }
   })
@@ -208,6 +240,8 @@ export async function mapTable(unit: Unit, timeZone: string, readOnly = false): 
     problems: findings.problems,
   }
   checkCursor(mapping, unit, findings)
+  if (!readOnly) checkPartitions(mapping, unit, findings)
+  checkApart(mapping, findings)
   checkUpsertKey(mapping, unit, findings)
   const plans = fieldPlans(mapping, unit.into.node.mode).fields
   findings.problems.push(...plans.flatMap((plan) => constantProblem(plan, timeZone) ?? []))

@@ -10,7 +10,7 @@ import {
   type TableSchema,
 } from '@penstock/core'
 import { relationOf, shortHash, type Unit } from '../plan/units.ts'
-import { automaticFields } from './fields.ts'
+import { automaticFields, columnRules } from './fields.ts'
 import { pairWarnings } from './warnings.ts'
 
 type KnownColumn = Pick<ColumnSchema, 'name' | 'nativeType' | 'nullable'>
@@ -69,9 +69,10 @@ class Evolver {
   }
 
   get table(): TableSchema {
-    const { columns } = this.existing
+    const { columns, partitionKeys = [] } = this.existing
     const changed = columns.map((column) => this.alter.find(({ name }) => name === column.name) ?? column)
-    return { ...this.existing, columns: [...changed, ...this.alter.filter((column) => !changed.includes(column))] }
+    const added = this.alter.filter((column) => !changed.includes(column))
+    return { ...this.existing, columns: changed.toSpliced(changed.length - partitionKeys.length, 0, ...added) }
   }
 
   async add(field: Field, from: ColumnSchema): Promise<void> {
@@ -120,8 +121,18 @@ class Evolver {
   }
 
   private async design(from: ColumnSchema, name: string): Promise<ColumnSchema> {
-    const wanted = { ...this.source, columns: [{ ...from, name }], primaryKey: [], uniqueKeys: [], indexed: [] }
-    return (await this.unit.into.sink.designTable(wanted, new Map())).schema.columns[0]!
+    const { into, options } = this.unit
+    const wanted = {
+      ...this.source,
+      name: this.existing.name,
+      columns: [{ ...from, name }],
+      primaryKey: [],
+      uniqueKeys: [],
+      indexed: [],
+      partitionKeys: undefined,
+      files: this.existing.files,
+    }
+    return (await into.sink.designTable(wanted, new Map(), options)).schema.columns[0]!
   }
 
   private note(en: string, zh: string): void {
@@ -132,7 +143,7 @@ class Evolver {
 /** What must change for the unit to run. A shard that is new is compared with the first of its siblings. */
 export async function evolve(unit: Unit, saved: SchemaState | undefined): Promise<Evolution> {
   const { schema: source } = relationOf(unit)
-  const { existing, settings, into } = unit
+  const { existing, settings } = unit
   const before = saved ?? stateOf(unit.sibling ?? source)
   const dropped = before.columns.map(({ name }) => name).filter((name) => lacks(source.columns, name))
   const gone = [...new Set([...before.gone, ...dropped])].filter((name) => lacks(source.columns, name))
@@ -149,7 +160,7 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
     )
   const fields = byHand && [
     ...byHand.filter((field) => !gone.includes(field.source ?? '')),
-    ...added.map((name) => ({ source: name, target: fitName(name, into.manifest.names) })),
+    ...added.map((name) => ({ source: name, target: fitName(name, columnRules(unit)) })),
   ]
   const state = {
     ...stateOf(source),
@@ -157,10 +168,11 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
     added: byHand && { mapping, columns: [...new Set([...wereAdded, ...added])] },
   }
   const mapped = { ...unit, settings: { ...settings, fields } }
-  if (existing?.kind !== 'table') return { unit: mapped, alter: [], changes: [], lostKey: false, state }
+  if (existing?.kind !== 'table' || existing.unreadable || existing.unwritable)
+    return { unit: mapped, alter: [], changes: [], lostKey: false, state }
 
   const evolver = new Evolver(unit, source, existing)
-  for (const field of fields ?? automaticFields(source, existing, into.manifest.names)) {
+  for (const field of fields ?? automaticFields(source, existing, columnRules(unit))) {
     const from = field.source === undefined ? undefined : findByName(source.columns, field.source)
     if (!from) continue
     const [old, was] = [findByName(existing.columns, field.target), findByName(before.columns, from.name)]
@@ -169,7 +181,7 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
   }
   const targetOf = (name: string): string | undefined =>
     byHand?.find((field) => field.source === name)?.target ??
-    (byHand && !wereAdded.includes(name) ? undefined : fitName(name, into.manifest.names))
+    (byHand && !wereAdded.includes(name) ? undefined : fitName(name, columnRules(unit)))
   for (const name of dropped) evolver.drop(name, targetOf(name))
   const lostKey = before.primaryKey.length > 0 && before.primaryKey.join() !== source.primaryKey.join()
   if (lostKey) {

@@ -1,5 +1,21 @@
-import { intRange, isTemporal, say, type ColumnSchema, type Localized, type LogicalType } from '@penstock/core'
-import { holdsRangeOf, isDated, isExact, isSpan, scaleOf, type Exact } from '../conform/cast.ts'
+import {
+  entryType,
+  findByName,
+  holdsRangeOf,
+  holdsText,
+  isDated,
+  isExact,
+  isNested,
+  isSpan,
+  scaleOf,
+  type Exact,
+  intRange,
+  isTemporal,
+  say,
+  type ColumnSchema,
+  type Localized,
+  type LogicalType,
+} from '@penstock/core'
 
 const OUT_OF_RANGE = say('Values outside the target’s range are rejected.', '超出目标类型范围的值会被拒绝。')
 const TOO_LONG = say('Values longer than the target allows are rejected.', '超过目标长度的值会被拒绝。')
@@ -79,6 +95,7 @@ function longest({ type, limits }: Pick<ColumnSchema, 'type' | 'limits'>): numbe
     instant: 29,
     uuid: 36,
   }
+  if (isTemporal(type) && type.precision > 6) return fixed[type.kind]! + 3
   return fixed[type.kind] ?? limits?.maxBytes ?? Infinity
 }
 
@@ -97,11 +114,20 @@ function hasNarrowerRange({ type, limits }: ColumnSchema, target: ColumnSchema):
   return min < BigInt(range[0]) || max > BigInt(range[1])
 }
 
+/** Undefined unless both are nested alike. */
+function innerPairs(from: LogicalType, to: LogicalType): [LogicalType, LogicalType][] | undefined {
+  if (from.kind === 'array' && to.kind === 'array') return [[from.element, to.element]]
+  if (from.kind === 'map' && to.kind === 'map') return innerPairs(entryType(from), entryType(to))
+  if (from.kind !== 'struct' || to.kind !== 'struct') return undefined
+  const matches = from.fields.map(({ name }) => findByName(to.fields, name))
+  return matches.every(Boolean) ? from.fields.map(({ type }, i) => [type, matches[i]!.type]) : undefined
+}
+
 function typeWarnings(source: ColumnSchema, target: ColumnSchema, round: boolean, zone: string): Localized[] {
   const [from, to] = [source.type, target.type]
-  if (from.kind === 'array' && to.kind === 'array') {
-    return typeWarnings({ ...source, type: from.element }, { ...target, type: to.element }, round, zone)
-  }
+  const pairs = innerPairs(from, to)
+  if (pairs)
+    return pairs.flatMap(([had, has]) => typeWarnings({ ...source, type: had }, { ...target, type: has }, round, zone))
   if (from.kind === 'uuid' && to.kind === 'binary')
     return typeWarnings({ ...source, type: UUID_BYTES }, target, round, zone)
   if (isNumber(from) && isNumber(to)) return numberWarnings(from, to, round)
@@ -119,8 +145,9 @@ function typeWarnings(source: ColumnSchema, target: ColumnSchema, round: boolean
         : []),
     ]
   }
-  const alwaysFits =
-    from.kind === to.kind || (from.kind === 'boolean' && isNumber(to)) || (from.kind === 'array' && to.kind === 'json')
+  const alwaysFits = isNested(from)
+    ? to.kind === 'json'
+    : from.kind === to.kind || (from.kind === 'boolean' && isNumber(to))
   return alwaysFits ? [] : [NOT_CONVERTIBLE]
 }
 
@@ -134,7 +161,16 @@ export function pairWarnings(source: ColumnSchema, target: ColumnSchema, round: 
   if (source.type.kind === 'float' && !had.finite && has.finite) {
     warnings.push(say('NaN and infinities are rejected.', 'NaN 和无穷大会被拒绝。'))
   }
-  if ((has.doubleJsonNumbers && !had.doubleJsonNumbers) || (has.decimals ?? Infinity) < (had.decimals ?? Infinity)) {
+  if (has.reservedCharacters && holdsText(source.type)) {
+    warnings.push(say('Values with a separator or line break are rejected.', '含有分隔符或换行符的值会被拒绝。'))
+  }
+  if (has.nullTexts?.includes('') && source.type.kind === 'text' && !had.nullTexts?.includes('')) {
+    warnings.push(
+      rounding(say('Empty strings, which the target cannot tell from NULL,', '目标无法与 NULL 区分的空字符串'), round),
+    )
+  }
+  const decimals = had.decimals ?? (isTemporal(source.type) ? source.type.precision : Infinity)
+  if ((has.doubleJsonNumbers && !had.doubleJsonNumbers) || (has.decimals ?? Infinity) < decimals) {
     warnings.push(rounding(DIGITS, round))
   }
   return [...new Set(warnings)]

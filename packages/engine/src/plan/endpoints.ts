@@ -51,18 +51,17 @@ export class Endpoints {
   async source(node: SourceNode, place: Shard): Promise<SourceEnd> {
     const [manifest, endpoint] = await this.open(node.id, place)
     if (!endpoint.source) throw cannot(manifest, 'be read', '作为来源')
-    if (!manifest.source?.queries && node.tables.some(({ query }) => query))
-      throw cannot(manifest, 'run queries', '自定义查询')
     return { ...endpoint, node, source: endpoint.source }
   }
 
   async sink(node: SinkNode): Promise<SinkEnd> {
     const [manifest, endpoint] = await this.open(node.id, node)
-    if (!endpoint.sink || !manifest.sink?.modes.includes(node.mode)) {
-      throw cannot(manifest, `be written in ${node.mode} mode`, `以 ${node.mode} 模式写入`)
-    }
+    if (!endpoint.sink) throw cannot(manifest, 'be written', '作为目标')
     return { ...endpoint, node, manifest, sink: endpoint.sink }
   }
+
+  manifestOf = (id: string): Manifest | undefined =>
+    Object.hasOwn(this.connections, id) ? this.connectors.manifestOf(this.connections[id]!.connector) : undefined
 
   async close(): Promise<void> {
     const opened = [...this.opened.values()]
@@ -70,7 +69,7 @@ export class Endpoints {
     await Promise.allSettled(opened.map(async (endpoint) => (await endpoint).close()))
   }
 
-  private async open(id: string, { connection: name, database, schema }: Shard): Promise<[Manifest, Endpoint]> {
+  private async open(id: string, { connection: name, database, schema, folder }: Shard): Promise<[Manifest, Endpoint]> {
     const connection = Object.hasOwn(this.connections, name) ? this.connections[name] : undefined
     if (!connection) {
       throw new PenstockError(
@@ -82,9 +81,9 @@ export class Endpoints {
         say('Choose another, or define it.', '请选择其他数据源，或先定义它。'),
       )
     }
-    const key = JSON.stringify([id, name, database, schema])
+    const key = JSON.stringify([id, name, database, schema, folder])
     const endpoint =
-      this.opened.get(key) ?? this.connectors.openEndpoint(connection, { database, schema }, this.context)
+      this.opened.get(key) ?? this.connectors.openEndpoint(connection, { database, schema, folder }, this.context)
     this.opened.set(key, endpoint)
     return [this.connectors.manifestOf(connection.connector), await endpoint]
   }

@@ -4,6 +4,7 @@ import {
   listNames,
   repeatedNames,
   say,
+  tableOptions,
   toProblem,
   type Problem,
   type SourceNode,
@@ -43,6 +44,10 @@ export function nameFinder(
 
 export function byName(tables: readonly TableSchema[]): Map<string, TableSchema> {
   return new Map(tables.map((table) => [table.name, table]))
+}
+
+export function readable(schema: TableSchema | undefined): TableSchema | Problem | undefined {
+  return schema?.unreadable ?? schema
 }
 
 function missingTable(name: string, { address }: SourceEnd, tables: readonly TableSummary[]): Problem {
@@ -86,12 +91,18 @@ async function partsIn(from: SourceEnd, only: string | undefined): Promise<Sourc
   let tables = tablesIn(node, listed)
   if (only !== undefined)
     tables = [tables.find(({ name }) => name === only) ?? { name: only, table: { name: only }, exact: only }]
+  const options = new Map(tables.filter(({ table }) => !table.query).map(({ exact, table }) => [exact, table.options]))
   const described = byName(
-    await catalog.describeTables(tables.filter(({ table }) => !table.query).map(({ exact }) => exact)),
+    await catalog.describeTables([...options.keys()], {
+      side: 'source',
+      optionsOf: (name) => tableOptions(node.options, options.get(name)),
+    }),
   )
   const parts: SourcePart[] = []
   for (const { name, table, exact } of tables) {
-    const schema = table.query ? await catalog.describeQuery(name, table.query).catch(toProblem) : described.get(exact)
+    const schema = table.query
+      ? await catalog.describeQuery(name, table.query).catch(toProblem)
+      : readable(described.get(exact))
     parts.push({ from, name, table, source: schema ?? missingTable(exact, from, listed) })
   }
   return parts

@@ -6,15 +6,18 @@ import {
   PenstockError,
   routesOf,
   say,
+  tableOptions,
   wantedTableName,
   type JobDocument,
+  type Partition,
   type Relation,
   type Route,
   type SinkTable,
+  type TableOptions,
   type TableSchema,
 } from '@penstock/core'
 import type { Endpoints, SinkEnd } from './endpoints.ts'
-import { byName, nameFinder, sourceParts, type SourcePart } from './sources.ts'
+import { byName, nameFinder, readable, sourceParts, type SourcePart } from './sources.ts'
 
 /** One source table's, or one shard's, work on one target table. It commits once. */
 export interface Unit extends SourcePart {
@@ -23,6 +26,9 @@ export interface Unit extends SourcePart {
   readonly into: SinkEnd
   readonly settings: Omit<SinkTable, 'source'>
   readonly cursor: string | undefined
+  readonly partitions: readonly Partition[]
+  /** The sink's, for this table. */
+  readonly options: TableOptions
   readonly targetName: string
   /** The target, if it exists and is to be kept. */
   readonly existing: TableSchema | undefined
@@ -44,8 +50,14 @@ export function schemaOf({ source }: SourcePart): TableSchema | undefined {
   return 'columns' in source ? source : undefined
 }
 
+/** The table's own path, if it has one, for the keys of what is remembered of it. */
+export function pathOf({ from, table }: SourcePart): unknown[] {
+  const { path } = tableOptions(from.node.options, table.options)
+  return path === undefined ? [] : [path]
+}
+
 function targetOf(into: SinkEnd, found: TableSchema | undefined): Pick<Unit, 'existing' | 'replaces'> {
-  const replaces = into.node.create === 'recreate' && found?.kind === 'table'
+  const replaces = into.node.create === 'recreate' && found?.kind === 'table' && !found.unwritable
   return { existing: replaces ? undefined : found, replaces }
 }
 
@@ -78,17 +90,28 @@ export async function planRoute(endpoints: Endpoints, route: Route, only?: strin
   const settingsOf = new Map(into.node.tables.map((table) => [table.source, table]))
   const wanted = parts.map((part) => {
     const name = part.shard ? part.name : (schemaOf(part)?.name ?? part.name)
-    return fitName(wantedTableName(name, into.node.naming, settingsOf.get(part.name)?.name), into.manifest.names)
+    const chosen = wantedTableName(name, into.node.naming, settingsOf.get(part.name)?.name)
+    return into.soleTable ?? fitName(chosen, into.manifest.names)
   })
   const find = nameFinder(listed, wanted)
-  const existing = byName(await into.catalog.describeTables([...new Set(wanted.flatMap((name) => find(name) ?? []))]))
+  const targetNames = wanted.map((name) => into.soleTable ?? find(name) ?? name)
+  const options = new Map(
+    parts.map(({ name }, i) => [targetNames[i]!, tableOptions(into.node.options, settingsOf.get(name)?.options)]),
+  )
+  const existing = byName(
+    await into.catalog.describeTables([...options.keys()], {
+      side: 'sink',
+      optionsOf: (name) => options.get(name) ?? {},
+    }),
+  )
   const siblings = Map.groupBy(
     parts.filter((part) => part.shard && schemaOf(part)),
     ({ name }) => name,
   )
   return parts.map((part, i) => {
     const { from, table, name } = part
-    const targetName = find(wanted[i]!) ?? wanted[i]!
+    const targetName = targetNames[i]!
+    const partitions = settingsOf.get(name)?.partitions ?? into.node.partitions ?? []
     const cursor = table.cursor ?? from.node.cursor
     const [sibling] = siblings.get(name) ?? []
     return {
@@ -104,10 +127,14 @@ export async function planRoute(endpoints: Endpoints, route: Route, only?: strin
         into.address,
         wanted[i],
         into.node.mode,
+        ...pathOf(part),
+        ...partitions.flatMap(({ value }) => value ?? []),
       ),
       into,
       settings: settingsOf.get(name) ?? {},
       cursor,
+      partitions,
+      options: options.get(targetName)!,
       targetName,
       sibling: sibling && schemaOf(sibling),
     }
@@ -120,7 +147,10 @@ function refused(unit: Unit, en: string, zh: string): Unit {
     source: {
       code: 'invalid',
       message: say(en, zh),
-      remedy: say('Give it another target name.', '请修改目标表名称。'),
+      remedy:
+        unit.into.soleTable === undefined
+          ? say('Give it another target name.', '请修改目标表名称。')
+          : say('Choose one table, or write to a folder (DIR?format=csv).', '请只选择一张表，或写入目录。'),
     },
   }
 }
@@ -168,13 +198,21 @@ export async function planJob(endpoints: Endpoints, document: JobDocument, isSyn
 
 /** The unit with both its tables described afresh. */
 export async function describeAgain(unit: Unit): Promise<Unit> {
-  const [target] = await unit.into.catalog.describeTables([unit.targetName])
+  const [target] = await unit.into.catalog.describeTables([unit.targetName], {
+    side: 'sink',
+    optionsOf: () => unit.options,
+  })
   const schema = unit.table.query ? undefined : schemaOf(unit)
-  const [source = unit.source] = schema ? await unit.from.catalog.describeTables([schema.name]) : []
-  return { ...unit, source, ...targetOf(unit.into, target) }
+  const optionsOf = (): TableOptions => tableOptions(unit.from.node.options, unit.table.options)
+  const [source] = schema ? await unit.from.catalog.describeTables([schema.name], { side: 'source', optionsOf }) : []
+  return { ...unit, source: readable(source) ?? unit.source, ...targetOf(unit.into, target) }
 }
 
 export function relationOf({ source, table }: Unit): Relation {
   if (!('columns' in source)) throw PenstockError.from(source)
   return { schema: source, query: table.query, filter: table.filter }
+}
+
+export function isIncremental({ cursor, from }: Unit): boolean {
+  return cursor !== undefined || from.node.onlyNewFiles === true
 }

@@ -1,5 +1,6 @@
 import type { JobSettings, RunAction } from '@penstock/core'
 import type { CursorStates } from '../state/cursor-states.ts'
+import type { FileStates } from '../state/file-states.ts'
 import type { Journal } from '../state/journal.ts'
 import type { TableMemories } from '../state/table-memory.ts'
 import type { KeptRows } from './kept-rows.ts'
@@ -13,6 +14,7 @@ export interface RunContext {
   readonly signal: AbortSignal
   readonly journal: Journal
   readonly cursors: CursorStates
+  readonly files: FileStates
   readonly memories: TableMemories
   readonly progress: Progress
   /** Runs a task or a commit under the run's one concurrency limit. */

@@ -6,6 +6,7 @@ import type { Rejection } from './rejects.ts'
 /** Which rows a load takes, and what is remembered of it. The plain feed, `{}`, takes them all. */
 export interface Feed {
   readonly where?: readonly Range[]
+  readonly onlyFiles?: readonly string[]
   /** Write only what the target lacks. Such a load has one task. */
   readonly comparison?: Comparison
   /** Makes it a repair: the verifier decides what is written and deleted. */

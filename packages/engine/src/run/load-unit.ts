@@ -13,6 +13,7 @@ import {
   type TableMapping,
 } from '@penstock/core'
 import { mayRepeatKeys } from '../mapping/keys.ts'
+import { fixedPartition } from '../mapping/partitions.ts'
 import { splitCount } from '../plan/split-count.ts'
 import { relationOf, shortHash, type Unit } from '../plan/units.ts'
 import type { RunContext } from './context.ts'
@@ -42,18 +43,20 @@ export interface Loaded extends FinishedLoad {
 
 async function splitRequest(
   unit: Unit,
+  { target }: TableMapping,
   feed: Feed,
   { claim, key, careful, alone }: Attempt,
   context: RunContext,
 ): Promise<SplitRequest> {
   const { table, from, into, existing } = unit
-  if (careful || !claim.recorded || feed.comparison) return { count: 1 }
-  const relation = relationOf(unit)
+  if (careful || !claim.recorded || feed.comparison || target.files?.single) return { count: 1 }
+  const relation = { ...relationOf(unit), onlyFiles: feed.onlyFiles }
   const wanted = table.splitColumn ?? from.node.splitColumn
   const found = wanted === undefined ? undefined : findByName(relation.schema.columns, wanted)?.name
   // A table's own split column must exist; the node's applies only where it does.
   const column = found ?? table.splitColumn
-  const earlier = claim.partlyStaged.has(key.id) ? context.journal.load(key.id).splits : undefined
+  // New files may have come since the earlier splits were made.
+  const earlier = claim.partlyStaged.has(key.id) && !feed.onlyFiles ? context.journal.load(key.id).splits : undefined
   if (table.splits ?? column) return { count: table.splits ?? context.parallelism, column, earlier }
   const rows = await from.source.estimateRows(relation)
   if (rows && !table.filter) context.progress.update(unit, { estimatedRows: rows })
@@ -62,7 +65,7 @@ async function splitRequest(
       rows ?? 0,
       relation.schema.columns.length,
       context.parallelism,
-      !existing || into.node.mode === 'upsert' || !alone,
+      !existing || into.node.mode === 'upsert' || !alone || into.manifest.sink?.filesOnly === true,
     ),
     earlier,
   }
@@ -74,7 +77,7 @@ function loadShape(
   unit: Unit,
   mapping: TableMapping,
   feed: Feed,
-  { fields }: RowPlan,
+  { fields, timeZone }: RowPlan,
   attempt: Attempt,
   { action }: RunContext,
 ): LoadShape {
@@ -84,12 +87,18 @@ function loadShape(
   const mode = feed.mode ?? (node.mode === 'require-empty' ? 'append' : node.mode)
   return {
     ...attempt.key,
-    ...(action.kind === 'sync' && perTableSql(node)),
+    sqlBefore: action.kind === 'sync' ? perTableSql(node).sqlBefore : undefined,
     target: mapping.target,
     create: !mapping.exists,
     replace: unit.replaces,
     columns: fields.map(({ target }) => target.name),
     mode,
+    options: unit.options,
+    partitions: mapping.target.partitionKeys && {
+      fixed: fixedPartition(mapping.target.partitionKeys, fields, timeZone),
+      overwrite: node.overwrite ?? 'partitions',
+    },
+    cursor: mapping.cursorField,
     scope: unit.shard,
     keys: mapping.keys,
     repeatedKeys:
@@ -161,7 +170,10 @@ export async function loadUnit(unit: Unit, attempt: Attempt, context: RunContext
   const { mapping } = mapped
   const feed = await prepareFeed(unit, mapped, claim, attempt.first, context)
   const plan = rowPlanOf(unit, mapping, feed, context)
-  const opened = await unit.from.source.open(plan.read.relation, await splitRequest(unit, feed, attempt, context))
+  const opened = await unit.from.source.open(
+    plan.read.relation,
+    await splitRequest(unit, mapping, feed, attempt, context),
+  )
   try {
     const { splits, stable, snapshot } = opened
     const shape = loadShape(unit, mapping, feed, plan, attempt, context)
@@ -169,9 +181,19 @@ export async function loadUnit(unit: Unit, attempt: Attempt, context: RunContext
       ...shape,
       tasks: splits.length,
       signature: stable
-        ? shortHash(splits, plan.fields, plan.timeZone, shape.keys, shape.create, shape.repeatedKeys)
+        ? shortHash(
+            splits,
+            plan.fields,
+            plan.timeZone,
+            shape.keys,
+            shape.create,
+            shape.repeatedKeys,
+            unit.options,
+            shape.target.partitionKeys,
+            plan.read.relation.schema.files,
+          )
         : randomUUID(),
-      direct: mapping.exists && attempt.alone && splits.length === 1,
+      direct: mapping.exists && attempt.alone && splits.length === 1 && !unit.into.manifest.sink?.filesOnly,
     }
     const staged = await claim.prepare(load)
     // Rows staged earlier may have changed since, so only the bound from before then covers them.

@@ -8,6 +8,7 @@ import {
   type Receipt,
   type Verification,
 } from '@penstock/core'
+import { describeValues } from '../plan/fill-job.ts'
 import type { Unit } from '../plan/units.ts'
 import { differencesProblem, verificationSummary } from '../verify/verify-unit.ts'
 import type { Progress } from './progress.ts'
@@ -71,4 +72,12 @@ export function reportVerified(progress: Progress, unit: Unit, verification: Ver
   progress.update(unit, { status: 'done', written: verification.repaired, verification })
   progress.logTable(unit, problem ? 'warn' : 'info', verificationSummary(verification))
   if (problem) reportFailed(progress, unit, problem)
+}
+
+export function setAsideNotice(work: Readonly<Record<string, string>>): Localized {
+  const values = describeValues(work)
+  return say(
+    `The last run did not finish, and had other parameters (${values}). A run with those values will go on with its work.`,
+    `上次运行未完成，且参数与本次不同（${values}）。使用那些参数值再次运行即可继续其工作。`,
+  )
 }

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { PenstockError, say, type Claim, type TableMapping } from '@penstock/core'
 import { lowerBound, planIncrement, reloadFeed, type IncrementalPlan } from '../incremental/feeds.ts'
+import { newFilesFeed } from '../incremental/new-files.ts'
 import { mapAsRemembered, type Mapped } from '../mapping/remembered.ts'
 import type { Evolution } from '../mapping/schema-change.ts'
 import type { Unit } from '../plan/units.ts'
@@ -107,7 +108,9 @@ export async function prepareFeed(
   const { mode, ...settled } = mapped.memory
   // A mode that never landed a row must not change what verify takes for history.
   await memories.change(unit, { ...settled, late, mode: (await memories.get(unit)).mode ?? mode })
-  const feed: Feed = unit.cursor === undefined ? {} : await incrementalFeed(evolution.unit, mapping, context)
+  let feed: Feed = {}
+  if (unit.cursor !== undefined) feed = await incrementalFeed(evolution.unit, mapping, context)
+  else if (unit.from.node.onlyNewFiles) feed = await newFilesFeed(unit, context)
   return {
     ...feed,
     async afterCommit(receipt, bound) {

@@ -9,6 +9,7 @@ import {
   PenstockError,
   problemText,
   say,
+  type JobDocument,
   type Problem,
   type RunAction,
   type RunHost,
@@ -18,15 +19,17 @@ import {
 } from '@penstock/core'
 import pLimit from 'p-limit'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
+import { fillJob } from '../plan/fill-job.ts'
 import { groupUnits, type Group } from '../plan/groups.ts'
 import { withTags } from '../plan/own-rows.ts'
-import { planJob, type Unit } from '../plan/units.ts'
+import { isIncremental, planJob, type Unit } from '../plan/units.ts'
 import { CursorStates } from '../state/cursor-states.ts'
+import { FileStates } from '../state/file-states.ts'
 import { Journal } from '../state/journal.ts'
 import { TableMemories } from '../state/table-memory.ts'
 import type { RunContext } from './context.ts'
 import { KeptRows } from './kept-rows.ts'
-import { retryNotice } from './outcomes.ts'
+import { retryNotice, setAsideNotice } from './outcomes.ts'
 import { Progress } from './progress.ts'
 import { isRepeatable, problemOf, RETRY_SECONDS, runGroup } from './run-group.ts'
 import { warnOfLostShards } from './target-checks.ts'
@@ -41,9 +44,11 @@ function defaultParallelism(): number {
 
 function unitsFor(action: RunAction, all: readonly Unit[]): readonly Unit[] {
   if (action.kind === 'sync') return all
-  const units = all.filter(
-    ({ name, cursor }) => (action.tables?.includes(name) ?? true) && (action.kind === 'verify' || cursor),
-  )
+  const applies = (unit: Unit): boolean =>
+    action.kind === 'reset' || action.kind === 'adopt'
+      ? isIncremental(unit)
+      : action.kind === 'verify' || unit.cursor !== undefined
+  const units = all.filter((unit) => (action.tables?.includes(unit.name) ?? true) && applies(unit))
   const unknown = action.tables?.filter((name) => !units.some((unit) => unit.name === name)) ?? []
   if (units.length > 0 && unknown.length === 0) return units
   const [en, zh] = action.kind === 'verify' ? ['table', '表'] : ['incremental table', '增量表']
@@ -108,15 +113,16 @@ export async function runAction(
   connectors: Connectors,
 ): Promise<ActionResult> {
   const start = performance.now()
-  const { document, runId, action = { kind: 'sync' } } = request
-  const { settings } = document
+  const { runId, action = { kind: 'sync' }, fileAccess } = request
+  const { settings } = request.document
   const progress = new Progress(onEvent)
   const endpoints = new Endpoints(connectors, request.connections, {
     signal,
+    fileAccess,
     notice: (message) => progress.log('warn', message),
   })
   const memories = new TableMemories(store)
-  const plan = async (retries = 0): Promise<readonly Unit[]> => {
+  const plan = async (document: JobDocument, retries = 0): Promise<readonly Unit[]> => {
     try {
       return await withTags(unitsFor(action, await planJob(endpoints, document, action.kind === 'sync')), memories)
     } catch (error) {
@@ -125,7 +131,7 @@ export async function runAction(
       if (!hasCode(error, 'transient') || wait === undefined || signal.aborted) throw error
       progress.log('warn', retryNotice(error.problem, wait))
       await sleep(wait * 1000, undefined, { signal })
-      return plan(retries + 1)
+      return plan(document, retries + 1)
     }
   }
   let journal: Journal | undefined
@@ -139,9 +145,14 @@ export async function runAction(
   }
 
   try {
-    const [problem] = checkJob(document)
+    const [problem] = checkJob(request.document, endpoints.manifestOf)
     if (problem) throw PenstockError.from(problem)
-    journal = await Journal.open(store, request)
+    const { document, values, work } = fillJob(request.document, endpoints, {
+      time: Date.now(),
+      runId,
+      ...request.inputs,
+    })
+    journal = await Journal.open(store, request, work)
     if (journal.finishedReport) return { report: journal.finishedReport, finishedRuns: journal.finishedRuns }
     const parallelism = settings.parallelism ?? defaultParallelism()
     const context: RunContext = {
@@ -151,20 +162,23 @@ export async function runAction(
       signal,
       journal,
       cursors: new CursorStates(store),
+      files: new FileStates(store),
       memories,
       progress,
       inSlot: pLimit(parallelism),
       keptRows: new KeptRows((rows) => store.keepRejects(runId, rows)),
     }
-    let units = await plan()
+    if (values) progress.log('info', say(`Parameters: ${values}`, `参数：${values}`))
+    let units = await plan(document)
     await journal.start()
     if (journal.resumed)
       progress.log(
         'warn',
         say('The last run did not finish; this one goes on with its work.', '上次运行未完成，本次将继续其工作。'),
       )
+    if (journal.setAside) progress.log('warn', setAsideNotice(journal.setAside))
     // The user's SQL may create or alter the targets.
-    if (action.kind === 'sync' && (await runJobSql(units, 'sqlBefore', context))) units = await plan()
+    if (action.kind === 'sync' && (await runJobSql(units, 'sqlBefore', context))) units = await plan(document)
     const count = formatCount(units.length)
     progress.log(
       'info',

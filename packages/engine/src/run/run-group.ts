@@ -2,9 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { hasCode, PenstockError, say, toProblem } from '@penstock/core'
 import type { Claim, LoadKey, Problem, Receipt } from '@penstock/core'
+import { hasNoNewFiles, noteFilesLoaded, pendingLoadId, setLoadedFiles } from '../incremental/new-files.ts'
 import { setBound } from '../incremental/set-bound.ts'
 import { targetHasRows } from '../incremental/watermark.ts'
-import { describeAgain, relationOf, schemaOf, type Unit } from '../plan/units.ts'
+import { describeAgain, isIncremental, relationOf, schemaOf, type Unit } from '../plan/units.ts'
 import { verifyUnit } from '../verify/verify-unit.ts'
 import type { RunContext } from './context.ts'
 import { loadUnit, type Loaded } from './load-unit.ts'
@@ -19,10 +20,10 @@ export const RETRY_SECONDS = [0.25, 1, 2, 4, 8, 15, 30]
 const MOST_ROWS_TO_SEARCH = 200_000
 
 /** Whether loading the unit twice leaves the same rows as loading it once. */
-export function isRepeatable({ into, cursor }: Unit, { action }: RunContext): boolean {
-  const { mode, create } = into.node
+export function isRepeatable(unit: Unit, { action }: RunContext): boolean {
+  const { mode, create } = unit.into.node
   return (
-    action.kind !== 'sync' || cursor !== undefined || mode === 'overwrite' || mode === 'upsert' || create === 'recreate'
+    action.kind !== 'sync' || isIncremental(unit) || mode === 'overwrite' || mode === 'upsert' || create === 'recreate'
   )
 }
 
@@ -93,7 +94,7 @@ class GroupRun {
     const { action, progress, journal, cursors } = context
     const [unit] = this.units as [Unit]
     if (action.kind === 'reset' || action.kind === 'adopt') {
-      await setBound(unit, action.kind, context)
+      await (unit.from.node.onlyNewFiles ? setLoadedFiles : setBound)(unit, action.kind, context)
       progress.update(unit, { status: 'done' })
     } else if (action.kind === 'verify' && !action.repair) {
       const { mapping } = await mapUnit(unit, context)
@@ -104,11 +105,12 @@ class GroupRun {
       // Unfinished work may have left staging, which only a claim clears.
       const mayBeQuiet =
         action.kind === 'sync' &&
-        unit.cursor !== undefined &&
+        isIncremental(unit) &&
         this.units.length === 1 &&
         !journal.resumed &&
         this.begun.size === 0
-      if (!mayBeQuiet || !(await context.inSlot(() => isUpToDate(unit, context)))) return false
+      const isQuiet = unit.from.node.onlyNewFiles ? hasNoNewFiles : isUpToDate
+      if (!mayBeQuiet || !(await context.inSlot(() => isQuiet(unit, context)))) return false
       reportDone(progress, unit, { ...NOTHING, read: progress.of(unit).read })
     }
     return true
@@ -117,7 +119,10 @@ class GroupRun {
   private async write(): Promise<void> {
     const { context, careful } = this
     const { journal, progress } = context
-    for (const unit of this.units) relationOf(unit)
+    for (const unit of this.units) {
+      relationOf(unit)
+      journal.goOnWith(unit, await pendingLoadId(unit, context))
+    }
     this.keys = this.units.map((unit) => ({
       id: journal.loadId(unit),
       table: unit.targetName,
@@ -142,7 +147,7 @@ class GroupRun {
       await context.inSlot(() => claim.commit(staged.map(([, { load, receipt }]) => ({ load, receipt }))))
     for (const [unit, { load, receipt, feed, bound }] of loaded) {
       if (!claim.recorded) await journal.saveLoad(load.id, { commit: receipt })
-      this.noteLanded(unit, receipt)
+      await this.noteLanded(unit, receipt)
       await feed.afterCommit?.(receipt, bound)
       if (feed.verifier) reportVerified(progress, unit, feed.verifier.result(receipt.written))
       else reportDone(progress, unit, receipt)
@@ -155,12 +160,14 @@ class GroupRun {
     const repeatable = isRepeatable(unit, this.context)
     // The journal speaks for attempts that could keep no record, whatever this one can.
     const receipt = claim.committed.get(key.id) ?? journal.load(key.id).commit ?? (await this.forgotten(unit, key))
-    if (receipt === 'started' && !repeatable) throw unknownOutcome(unit)
+    const takesFiles = action.kind === 'sync' && unit.from.node.onlyNewFiles === true
+    if (receipt === 'started' && (takesFiles ? journal.resumed || this.attempts > 0 : !repeatable))
+      throw unknownOutcome(unit)
     if (receipt === undefined || receipt === 'started') return unit
-    this.noteLanded(unit, receipt)
+    await this.noteLanded(unit, receipt)
     // A load that compares writes only what is still lacking. And only a crash holds a repeatable one back, so
     // that one table which always fails does not leave the others stale.
-    const compares = unit.cursor !== undefined || action.kind !== 'sync'
+    const compares = isIncremental(unit) || action.kind !== 'sync'
     if (this.begun.has(key.id) && action.kind !== 'verify') reportDone(progress, unit, receipt)
     else if (!compares && (journal.crashed || !repeatable)) reportSkipped(progress, unit, receipt)
     else {
@@ -183,8 +190,9 @@ class GroupRun {
     return (await mayHaveRows) || receipt.written === 0 ? receipt : undefined
   }
 
-  private noteLanded(unit: Unit, receipt: Receipt): void {
+  private async noteLanded(unit: Unit, receipt: Receipt): Promise<void> {
     const { journal } = this.context
+    await noteFilesLoaded(unit, this.context)
     if (!isRepeatable(unit, this.context)) journal.noteLanded(journal.loadId(unit), receipt)
   }
 
@@ -218,7 +226,7 @@ class GroupRun {
       )
       return true
     }
-    for (const [i, unit] of this.units.entries()) this.settle(unit, this.keys[i], problem, landed)
+    for (const [i, unit] of this.units.entries()) await this.settle(unit, this.keys[i], problem, landed)
     return false
   }
 
@@ -238,21 +246,21 @@ class GroupRun {
     // Rows that refer to each other are only valid together.
     const standAlone =
       this.units.length === 1 && !first.existing?.foreignKeys.some((key) => key.referencedTable === key.table)
-    return !this.careful && action.kind !== 'verify' && isWorthIt && standAlone
+    return !this.careful && !first.into.manifest.sink?.filesOnly && action.kind !== 'verify' && isWorthIt && standAlone
   }
 
-  private settle(
+  private async settle(
     unit: Unit,
     key: LoadKey | undefined,
     problem: Problem,
     landed: ReadonlyMap<string, Receipt> | undefined,
-  ): void {
+  ): Promise<void> {
     const { progress } = this.context
     const { status } = progress.of(unit)
     if (status === 'skipped' || status === 'done') return
     const receipt = key && this.begun.has(key.id) ? landed?.get(key.id) : undefined
     if (receipt) {
-      this.noteLanded(unit, receipt)
+      await this.noteLanded(unit, receipt)
       reportDone(progress, unit, receipt)
     }
     // A stop may have come between a new table and its SQL, which the next run then finishes.

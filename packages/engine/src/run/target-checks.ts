@@ -1,14 +1,14 @@
 // What the rows already in a target mean for a load.
 import { hasCode, listNames, PenstockError, say, type TableMapping } from '@penstock/core'
 import { targetHasRows } from '../incremental/watermark.ts'
-import { shardRanges } from '../plan/own-rows.ts'
+import { namedPartition, ownRanges, shardRanges } from '../plan/own-rows.ts'
 import { schemaOf, type Unit } from '../plan/units.ts'
 import type { RunContext } from './context.ts'
 
 /** For a load with no cursor. */
 export async function checkRowsAlreadyThere(unit: Unit, { progress }: RunContext, first: boolean): Promise<void> {
   const { targetName: name, into } = unit
-  const hasRows = (): Promise<boolean> => targetHasRows(unit, shardRanges(unit))
+  const hasRows = (): Promise<boolean> => targetHasRows(unit, ownRanges(unit, namedPartition(unit)))
   if (into.node.mode === 'require-empty' && (await hasRows())) {
     throw new PenstockError(
       'server',
@@ -19,7 +19,7 @@ export async function checkRowsAlreadyThere(unit: Unit, { progress }: RunContext
       say('Empty it, or choose another write mode.', '请先清空该表，或选择其他数据添加模式。'),
     )
   }
-  if (into.node.mode !== 'append' || !first) return
+  if (into.node.mode !== 'append' || !first || unit.from.node.onlyNewFiles) return
   // A user who may only insert cannot look.
   if (
     await hasRows().catch((error: unknown) => (hasCode(error, 'denied', 'invalid') ? false : Promise.reject(error)))

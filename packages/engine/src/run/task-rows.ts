@@ -1,6 +1,7 @@
 import {
   rowsWhere,
   rowTexts,
+  say,
   takeRows,
   type Batch,
   type Localized,
@@ -13,6 +14,8 @@ import { Conformer, type Conformed, type FieldPlan } from '../conform/conformer.
 import { misfitReason, misfitRemedy } from '../conform/reasons.ts'
 import { positionAt, positionOf } from '../incremental/position.ts'
 import type { Rejection } from './rejects.ts'
+
+const SET_ASIDE = say('Or raise the error limit to set such rows aside.', '也可以提高错误行数上限以跳过这些行。')
 
 /** What to read, and how it becomes the target's rows. Plain JSON. */
 export interface RowPlan {
@@ -113,6 +116,7 @@ export class TaskRows {
   private async account(rows: Rows): Promise<void> {
     this.read += rows.source.length
     this.host.onRead(rows.source.length)
+    for (const [row, reason] of rows.source.unreadable ?? []) await this.reject(rows, row, () => reason, SET_ASIDE)
     for (const [row, { field, why }] of [...rows.faults].sort(([a], [b]) => a - b)) {
       const reason = (values: readonly (string | null)[]): Localized =>
         misfitReason(why, field.sourceIndex === undefined ? field.constant : values[field.sourceIndex], field.target)

@@ -1,5 +1,5 @@
 import type { StateReader, StateStore } from '@penstock/core'
-import { shortHash } from '../plan/units.ts'
+import { pathOf, shortHash } from '../plan/units.ts'
 import { RouteStates } from './route-states.ts'
 
 /** Rows that were rejected, and that the watermark may since have passed. */
@@ -21,8 +21,17 @@ export interface CursorState {
 /** Keyed by source table, filter, cursor and target table. */
 export class CursorStates<Store extends StateReader = StateStore> extends RouteStates<CursorState, Store> {
   constructor(store: Store) {
-    super(store, 'cursor', ({ table, cursor, targetName, shard }) =>
-      shortHash(table.name, table.query, table.filter, cursor?.toLowerCase(), targetName, shard?.value),
-    )
+    super(store, 'cursor', (unit) => {
+      const { table, cursor, targetName, shard } = unit
+      return shortHash(
+        table.name,
+        table.query,
+        table.filter,
+        cursor?.toLowerCase(),
+        targetName,
+        shard?.value,
+        ...pathOf(unit),
+      )
+    })
   }
 }

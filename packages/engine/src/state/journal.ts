@@ -6,8 +6,18 @@ import type { Receipt, RunReport, RunRequest, Split, StateStore, Turn } from '@p
 import { shortHash, type Unit } from '../plan/units.ts'
 import { Entries } from './entries.ts'
 
+/** The values of the parameters that say which rows a run takes and where they go. */
+type Work = Readonly<Record<string, string>>
+
+/** Unfinished work with other parameters is kept for this many sets of values. */
+const MOST_SET_ASIDE = 100
+
+type Lineage = Pick<RunState, 'status' | 'lineage' | 'sqlDone' | 'landed' | 'work'>
+
 interface RunState {
   readonly runId: string
+  readonly work?: Work
+  readonly setAside?: readonly Lineage[]
   /** A run that is found `running` has crashed. One that `ended` had failed or was stopped. */
   readonly status: 'running' | 'ended' | 'finished'
   readonly fence: number
@@ -41,6 +51,8 @@ export class Journal {
   /** Whether an earlier run left work unfinished. */
   readonly resumed: boolean
   readonly crashed: boolean
+  /** The last run's parameters, if it did not finish and this run's differ. */
+  readonly setAside: Work | undefined
   /** Set when this very run has already finished, and only its caller did not hear of it. */
   readonly finishedReport: RunReport | undefined
   private readonly entries: Entries
@@ -49,10 +61,12 @@ export class Journal {
   private readonly loadFolder: string
   private readonly jobKey: string
   private readonly landings = new Map<string, Receipt>()
-  private readonly previous: RunState | undefined
+  private readonly borrowedIds = new Map<string, string>()
+  /** The lineage that this run goes on with or replaces. */
+  private readonly earlier: string | undefined
   private state: RunState
 
-  private constructor(entries: Entries, { jobKey, runId, startOver, action }: RunRequest) {
+  private constructor(entries: Entries, { jobKey, runId, startOver, action }: RunRequest, work: Work) {
     const kind = action?.kind ?? 'sync'
     this.entries = entries
     this.jobKey = jobKey
@@ -60,24 +74,35 @@ export class Journal {
     this.loadFolder = `${kind}/load/`
     const previous = entries.get(this.runKey) as RunState | undefined
     const sameRun = previous?.runId === runId
-    const goesOn = previous !== undefined && previous.status !== 'finished' && (sameRun || !startOver)
-    this.previous = previous
+    const lineages = previous ? [previous, ...(previous.setAside ?? [])] : []
+    const unfinished = lineages.filter(({ status }) => status !== 'finished')
+    const isSameWork = (other: Lineage): boolean =>
+      Object.entries(other.work ?? {}).every(([name, value]) => (work[name] ?? value) === value)
+    const earlier = sameRun ? previous : unfinished.find(isSameWork)
+    const goesOn = earlier !== undefined && earlier.status !== 'finished' && (sameRun || !startOver)
+    const others = unfinished.filter((other) => other !== earlier)
+    this.setAside = previous && kind === 'sync' && others.includes(previous) ? previous.work : undefined
+    this.earlier = (earlier ?? (previous?.status === 'finished' ? previous : undefined))?.lineage
     this.resumed = goesOn && kind === 'sync'
-    this.crashed = goesOn && previous.status === 'running'
+    this.crashed = goesOn && earlier.status === 'running'
     this.finishedReport = sameRun ? previous.report : undefined
     this.state = {
       runId,
+      work,
+      setAside: others
+        .slice(0, MOST_SET_ASIDE)
+        .map(({ status, lineage, sqlDone, landed, work: own }) => ({ status, lineage, sqlDone, landed, work: own })),
       status: 'running',
       fence: (previous?.fence ?? 0) + 1,
-      lineage: goesOn ? previous.lineage : randomUUID(),
-      sqlDone: goesOn ? previous.sqlDone : [],
+      lineage: goesOn ? earlier.lineage : randomUUID(),
+      sqlDone: goesOn ? earlier.sqlDone : [],
       finishedRuns: previous?.finishedRuns ?? 0,
-      landed: goesOn ? previous.landed : undefined,
+      landed: goesOn ? earlier.landed : undefined,
     }
   }
 
-  static async open(store: StateStore, request: RunRequest): Promise<Journal> {
-    return new Journal(await Entries.read(store, `${request.jobKey}/`, takenOver), request)
+  static async open(store: StateStore, request: RunRequest, work: Work): Promise<Journal> {
+    return new Journal(await Entries.read(store, `${request.jobKey}/`, takenOver), request, work)
   }
 
   get fence(): number {
@@ -119,12 +144,17 @@ export class Journal {
   }
 
   loadId(unit: Unit): string {
-    return shortHash(this.state.lineage, unit.key)
+    return this.borrowedIds.get(unit.key) ?? shortHash(this.state.lineage, unit.key)
+  }
+
+  /** Gives the unit's load the id of one whose outcome must be learnt, whatever lineage began it. */
+  goOnWith(unit: Unit, id: string | undefined): void {
+    if (id !== undefined) this.borrowedIds.set(unit.key, id)
   }
 
   /** This run's id for the unit's load, and the last run's. */
   loadIds(unit: Unit): string[] {
-    return [...new Set([this.loadId(unit), shortHash((this.previous ?? this.state).lineage, unit.key)])]
+    return [...new Set([this.loadId(unit), shortHash(this.earlier ?? this.state.lineage, unit.key)])]
   }
 
   load(id: string): LoadState {

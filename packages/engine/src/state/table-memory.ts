@@ -24,20 +24,32 @@ export class TableMemories<Store extends StateReader = StateStore> extends Route
   }
 }
 
+interface ConstantField {
+  readonly target: string
+  readonly constant: string
+  readonly varies?: boolean
+}
+
+export function constantFields({ settings, partitions }: Pick<Unit, 'settings' | 'partitions'>): ConstantField[] {
+  return [
+    ...(settings.fields ?? []),
+    ...partitions.map(({ name, value, varies }) => ({ target: name, constant: value, varies })),
+  ].flatMap(({ target, constant, varies }) => (typeof constant === 'string' ? [{ target, constant, varies }] : []))
+}
+
 /** The constants that have never changed. They may be what tells this job's rows from another's. */
-export function steadyConstants({ settings, existing }: Unit, { constants }: TableMemory): Record<string, string> {
-  const steady = (settings.fields ?? []).flatMap(({ target, constant, varies }) => {
-    const isSteady =
-      typeof constant === 'string' && !varies && (!constants || !existing || constants[target] === constant)
-    return isSteady ? [[target, constant] as const] : []
-  })
-  return Object.fromEntries(steady)
+export function steadyConstants(unit: Unit, { constants }: TableMemory): Record<string, string> {
+  const steady = constantFields(unit).filter(
+    ({ target, constant, varies }) => !varies && (!constants || !unit.existing || constants[target] === constant),
+  )
+  return Object.fromEntries(steady.map(({ target, constant }) => [target, constant]))
 }
 
 export function convertsTimes({ source, target, fields }: TableMapping): boolean {
   return fields.some((field) => {
     const from = source.columns.find(({ name }) => name === field.source)?.type.kind
     const into = target.columns.find(({ name }) => name === field.target)?.type.kind
+    if (field.datePart) return from === 'instant'
     return from !== undefined && into !== 'text' && (from === 'instant') !== (into === 'instant')
   })
 }

@@ -2,6 +2,7 @@ import {
   differencesLeft,
   formatCount,
   listNames,
+  PenstockError,
   say,
   type Localized,
   type Problem,
@@ -10,6 +11,7 @@ import {
 } from '@penstock/core'
 import { comparisonOf } from '../compare/comparison.ts'
 import { Cursor } from '../incremental/cursor.ts'
+import { loadedFiles } from '../incremental/new-files.ts'
 import { positionOf } from '../incremental/position.ts'
 import { hasUniqueKey } from '../mapping/keys.ts'
 import type { Unit } from '../plan/units.ts'
@@ -17,6 +19,17 @@ import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
 import { readerOf } from '../run/readers.ts'
 import { Verifier } from './verifier.ts'
+
+function cannotRepair(): PenstockError {
+  return new PenstockError(
+    'invalid',
+    say(
+      'Rows in files cannot be changed or deleted, so a repair can only add to an appended table.',
+      '文件中的行无法修改或删除，因此修复只能为追加写入的表补充数据。',
+    ),
+    say('Run a sync in overwrite mode instead.', '请改用覆盖模式同步一次。'),
+  )
+}
 
 export async function verifyFeed(
   unit: Unit,
@@ -31,7 +44,18 @@ export async function verifyFeed(
   // `penstock verify` does not know how the table was synced, so the last sync's mode has a say.
   const modes = [unit.into.node.mode, memory.mode ?? 'append']
   const appends = modes.every((mode) => mode === 'append') && !hasUniqueKey(mapping)
-  const isPartial = (unit.table.filter !== undefined || memory.query === true) && !modes.includes('overwrite')
+  if (
+    context.action.kind === 'verify' &&
+    context.action.repair &&
+    unit.into.manifest.sink?.filesOnly &&
+    mapping.exists &&
+    (deleteExtras || !appends)
+  )
+    throw cannotRepair()
+  const onlyFiles = await loadedFiles(unit, context)
+  const isPartial =
+    (unit.table.filter !== undefined || memory.query === true || onlyFiles !== undefined) &&
+    !modes.includes('overwrite')
   const cursor = cursorField === undefined ? undefined : new Cursor(unit, mapping, context.settings.timeZone)
   const position =
     cursor && mapping.exists
@@ -47,6 +71,7 @@ export async function verifyFeed(
         : { field: fields.findIndex(({ target }) => target === cursorField), position },
   })
   return {
+    onlyFiles,
     comparison,
     verifier,
     mode: appends || keys.length === 0 || !mapping.exists ? 'append' : 'upsert',

@@ -3,9 +3,11 @@ import {
   databaseSyncJob,
   type Connection,
   type DatabaseSync,
+  type FileAccess,
   type RejectedRow,
   type RunAction,
   type RunEvent,
+  type RunInputs,
   type RunReport,
   type StateEntry,
   type StateStore,
@@ -48,6 +50,8 @@ export interface SyncOptions extends DatabaseSync {
   readonly runId?: string
   readonly startOver?: boolean
   readonly action?: RunAction
+  readonly inputs?: RunInputs
+  readonly fileAccess?: FileAccess
   /** For shards, beside `from` and `to`. */
   readonly connections?: Record<string, Connection>
   readonly signal?: AbortSignal
@@ -68,6 +72,7 @@ export async function runSync(from: Place, to: Place, options: SyncOptions = {})
     source: { connection: 'from', allTables: !source?.tables, ...source },
     sink: { connection: 'to', ...sink },
     settings,
+    parameters: options.parameters,
   })
   const log: string[] = []
   const onEvent = (event: RunEvent): void => {
@@ -82,6 +87,8 @@ export async function runSync(from: Place, to: Place, options: SyncOptions = {})
       connections: { from: from.connection, to: to.connection, ...options.connections },
       startOver,
       action: options.action,
+      inputs: options.inputs,
+      fileAccess: options.fileAccess,
     },
     { store, signal: options.signal ?? new AbortController().signal, onEvent },
   )

@@ -176,6 +176,13 @@ export function nestedTypes(leaves: fc.Arbitrary<LogicalType>, depth = 2): fc.Ar
   )
 }
 
+/** Those of `allTypes`, and those that only files hold. */
+export const fileTypes: fc.Arbitrary<LogicalType> = fc.oneof(
+  { arbitrary: allTypes, weight: 4 },
+  { arbitrary: nanosecondTypes, weight: 1 },
+  { arbitrary: nestedTypes(fc.oneof(scalarTypes, nanosecondTypes)), weight: 2 },
+)
+
 export function withTexts(types: fc.Arbitrary<LogicalType>): fc.Arbitrary<[LogicalType, Texts]> {
   return types.chain((type) => fc.tuple(fc.constant(type), textsFor(type)))
 }

@@ -1,28 +1,16 @@
 // A column to another logical type. The pairs that default mappings make have loops of their own; every other
 // pair goes through canonical text, which is exact and slower.
-import { isUtf8 } from 'node:buffer'
-import {
-  bitAt,
-  holdsText,
-  intRange,
-  isPresent,
-  literalToJson,
-  Magnitude,
-  makeColumn,
-  microsAt,
-  outlierKind,
-  parseColumn,
-  retype,
-  SECONDS_PER_DAY,
-  secondsAt,
-  storeTime,
-  textColumn,
-  textsOf,
-  toTextColumn,
-  viewOf,
-  widthOf,
-} from '@penstock/core'
-import type { Column, Conversion, DecimalType, IntType, LogicalType, TimeType } from '@penstock/core'
+import { bitAt, holdsText, isPresent, makeColumn, retype, viewOf, widthOf, type Column } from '../batch/column.ts'
+import { entryType, intRange, isNested, type DecimalType, type IntType, type LogicalType } from '../types.ts'
+import { literalToJson } from './array-text.ts'
+import { SECONDS_PER_DAY } from './calendar.ts'
+import { Magnitude } from './magnitude.ts'
+import { microsAt, secondsAt } from './micros.ts'
+import type { Conversion } from './misfit.ts'
+import { forElements } from './parse-nested.ts'
+import { outlierKind, parseColumn } from './parse.ts'
+import { keptNanos, storeTime, type TimeType } from './store-time.ts'
+import { textColumn, textsOf, toTextColumn } from './text.ts'
 
 export type Exact = IntType | DecimalType
 
@@ -96,8 +84,20 @@ function widenFloats(column: Column, to: LogicalType): Column {
   return result
 }
 
-function castTimes(column: Column, from: TimeType, to: TimeType, how: Conversion): Column {
-  const finer = from.kind === 'date' || to.kind === 'date' ? from.kind === to.kind : from.precision <= to.precision
+function withKeptNanos(column: Column, to: TimeType, how: Conversion): Column {
+  if (!column.nanos || (to.kind !== 'date' && to.precision === 9)) return column
+  const nanos = column.nanos.map((given, row) => {
+    const kept = given && keptNanos(given, to)
+    if (kept !== given && !how.round && isPresent(column.validity, row)) how.misfit(row, 'needs-rounding')
+    return kept
+  })
+  return makeColumn({ ...column, nanos: to.kind !== 'date' && to.precision > 6 ? nanos : undefined })
+}
+
+function castTimes(given: Column, from: TimeType, to: TimeType, how: Conversion): Column {
+  const column = withKeptNanos(given, to, how)
+  const finer =
+    from.kind === 'date' || to.kind === 'date' ? from.kind === to.kind : Math.min(from.precision, 6) <= to.precision
   const sameMeaning = from.kind === to.kind || to.kind === 'duration' || (how.zone.name === 'UTC' && isDated(to))
   if (finer && sameMeaning) return retype(column, to)
   const result = emptyLike(column, to)
@@ -113,8 +113,21 @@ function castTimes(column: Column, from: TimeType, to: TimeType, how: Conversion
   return result
 }
 
+const strictDecoder = new TextDecoder('utf-8', { fatal: true })
+
+function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    strictDecoder.decode(bytes)
+    return true
+  } catch {
+    return false
+  }
+}
+
 function bytesAsText(column: Column, how: Conversion): Column {
   const { data, offsets } = column
+  const startsInCharacter = (at: number): boolean => at < data.length && (data[at]! & 0xc0) === 0x80
+  if (isUtf8(data) && !offsets.some(startsInCharacter)) return retype(column, { kind: 'text' })
   for (let row = 0; row < column.length; row++) {
     if (!isUtf8(data.subarray(offsets[row], offsets[row + 1]))) how.misfit(row, 'not-utf8')
   }
@@ -124,7 +137,9 @@ function bytesAsText(column: Column, how: Conversion): Column {
 /** From the canonical text of bytes that are a UUID's own sixteen, or its text. */
 function uuidText(bytes: string | null): string | null {
   const hex = bytes?.slice(2) ?? null
-  return hex === null || hex.length === 32 ? hex : Buffer.from(hex, 'hex').toString('latin1')
+  return hex === null || hex.length === 32
+    ? hex
+    : hex.replace(/../g, (byte) => String.fromCharCode(Number.parseInt(byte, 16)))
 }
 
 function integersAsBits(column: Column, to: Extract<LogicalType, { kind: 'bits' }>, how: Conversion): Column {
@@ -136,18 +151,6 @@ function integersAsBits(column: Column, to: Extract<LogicalType, { kind: 'bits' 
     return fixed ? bits.padStart(length, '0') : bits
   })
   return textColumn(digits, to)
-}
-
-/** The conversion for an array's elements: a misfit among them is a misfit of its row. */
-export function forElements({ offsets }: Column, how: Conversion): Conversion {
-  return {
-    ...how,
-    misfit: (element, why) =>
-      how.misfit(
-        offsets.findLastIndex((start) => start <= element),
-        why,
-      ),
-  }
 }
 
 function arraysAsJson(column: Column, element: LogicalType, to: LogicalType, how: Conversion): Column {
@@ -166,15 +169,26 @@ function holdsEveryNumber(from: LogicalType, to: Extract<LogicalType, { kind: 'n
   return from.kind === 'numeric' && from.scale === to.scale && (from.precision ?? Infinity) <= to.precision
 }
 
+/** Undefined where the shapes differ, and only JSON text leads from one to the other. */
+function castNested(column: Column, to: LogicalType, how: Conversion): Column | undefined {
+  const { type: from, offsets, elements, fields } = column
+  if (to.kind === 'json' || to.kind === 'text')
+    return from.kind === 'array' ? arraysAsJson(column, from.element, to, how) : toTextColumn(column, to)
+  if (from.kind === 'struct' && to.kind === 'struct') {
+    const names = [from, to].map((type) => JSON.stringify(type.fields.map(({ name }) => name.toLowerCase())))
+    if (names[0] !== names[1]) return undefined
+    return makeColumn({ ...column, type: to, fields: fields!.map((field, i) => cast(field, to.fields[i]!.type, how)) })
+  }
+  if (from.kind !== to.kind || (to.kind !== 'array' && to.kind !== 'map')) return undefined
+  const element = to.kind === 'array' ? to.element : entryType(to)
+  return makeColumn({ ...column, type: to, elements: cast(elements!, element, forElements(offsets, how)) })
+}
+
 /** Outliers stay outliers where the new type has them; `checkLimits` then decides on them. */
 export function cast(column: Column, to: LogicalType, how: Conversion): Column {
   const from = column.type
-  if (from.kind === 'array' && column.elements) {
-    if (to.kind === 'json' || to.kind === 'text') return arraysAsJson(column, from.element, to, how)
-    if (to.kind === 'array') {
-      return makeColumn({ ...column, type: to, elements: cast(column.elements, to.element, forElements(column, how)) })
-    }
-  }
+  const nested = isNested(from) ? castNested(column, to, how) : undefined
+  if (nested) return nested
   if (from.kind === 'binary' && to.kind === 'uuid') return parseColumn(textsOf(column).map(uuidText), to, how)
   if (from.kind === 'binary') return to.kind === 'binary' ? retype(column, to) : cast(bytesAsText(column, how), to, how)
   if (from.kind === 'uuid' && to.kind === 'binary') {

@@ -1,0 +1,39 @@
+// The query parameters of a URL that are options of its tables: `orders.csv?encoding=gbk&type.code=text`.
+import { optionFields, type Manifest, type OptionField, type TableOptions } from '@penstock/core'
+import { usageError } from './usage-error.ts'
+
+const TYPE_PREFIX = 'type.'
+
+const plain = (name: string): string => name.toLowerCase().replace(/[-_]/g, '')
+
+function fieldFor(side: Manifest['source' | 'sink'], key: string): OptionField | undefined {
+  const wanted = key.startsWith(TYPE_PREFIX) ? 'types' : plain(key)
+  return optionFields(side ?? {}).find(({ name }) => plain(name) === wanted)
+}
+
+export function isTableSetting({ source, sink }: Manifest, key: string): boolean {
+  return Boolean(fieldFor(source, key) ?? fieldFor(sink, key))
+}
+
+function valueOf({ input }: OptionField, text: string): unknown {
+  if (input === 'number') return text.trim() === '' ? text : Number(text)
+  if (input === 'boolean') return /^(?:true|yes|1)$/i.test(text) || (/^(?:false|no|0)$/i.test(text) ? false : text)
+  return input === 'choice' ? text.toLowerCase() : text
+}
+
+/** Undefined where there are none. */
+export function optionsFrom(
+  settings: Readonly<Record<string, string>>,
+  manifest: Manifest,
+  side: 'source' | 'sink',
+): TableOptions | undefined {
+  const options: Record<string, unknown> = {}
+  for (const [key, text] of Object.entries(settings)) {
+    const field = fieldFor(manifest[side], key)
+    if (!field) throw usageError(`"${key}" does not apply to ${side === 'source' ? 'reading' : 'writing'}. Remove it.`)
+    options[field.name] = key.startsWith(TYPE_PREFIX)
+      ? { ...(options[field.name] as object), [key.slice(TYPE_PREFIX.length)]: text }
+      : valueOf(field, text)
+  }
+  return Object.keys(options).length > 0 ? options : undefined
+}

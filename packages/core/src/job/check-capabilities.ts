@@ -1,0 +1,86 @@
+// What a job asks of its connectors, held against their manifests.
+import * as z from 'zod'
+import type { Manifest, TableOptions } from '../connector/manifest.ts'
+import { toProblem, type Problem } from '../errors.ts'
+import { say, type Localized } from '../localized.ts'
+import { parseOrThrow } from '../validation.ts'
+import type { JobDocument, SinkNode, SourceNode, WriteMode } from './document.ts'
+import { tableOptions } from './mapping.ts'
+import { isPerTableSql } from './user-sql.ts'
+
+/** By a connection's id. Nothing is checked for one that is not known. */
+export type ManifestOf = (connection: string) => Manifest | undefined
+
+const MODE_NAMES: Readonly<Record<WriteMode, string>> = {
+  append: '追加',
+  overwrite: '覆盖',
+  upsert: '更新插入',
+  'require-empty': '仅写入空表',
+}
+
+function cannot({ title }: Manifest, en: string, zh: string, remedy?: Localized): Problem {
+  return { code: 'invalid', message: say(`${title} cannot ${en}.`, `${title} 不支持${zh}。`), remedy }
+}
+
+function optionProblems(
+  { options, tables }: { readonly options?: TableOptions; readonly tables: readonly { options?: TableOptions }[] },
+  schema: z.ZodObject = z.strictObject({}),
+): Problem[] {
+  try {
+    for (const own of [{}, ...tables.map((table) => table.options).filter(Boolean)])
+      parseOrThrow(schema, tableOptions(options, own))
+    return []
+  } catch (error) {
+    return [toProblem(error)]
+  }
+}
+
+function sourceProblems(node: SourceNode, manifest: Manifest): (Problem | false | undefined)[] {
+  const { source, sql } = manifest
+  if (!source) return [cannot(manifest, 'be read', '作为来源')]
+  return [
+    !source.queries && node.tables.some(({ query }) => query) && cannot(manifest, 'run queries', '自定义查询'),
+    !sql && node.tables.some(({ filter }) => filter) && cannot(manifest, 'take a filter', '过滤条件'),
+    node.onlyNewFiles && !source.newFiles && cannot(manifest, 'read only new files', '仅读取新文件'),
+    ...optionProblems(node, source.options),
+  ]
+}
+
+function sinkProblems(node: SinkNode, manifest: Manifest): (Problem | false | undefined)[] {
+  const { sink, sql } = manifest
+  if (!sink) return [cannot(manifest, 'be written', '作为目标')]
+  const { mode } = node
+  const statements = [...node.sqlBefore, ...node.sqlAfter]
+  return [
+    !sink.modes.includes(mode) &&
+      cannot(manifest, `be written in ${mode} mode`, `“${MODE_NAMES[mode]}”模式`, sink.whyNot?.[mode]),
+    !sql && statements.length > 0 && cannot(manifest, 'run SQL before or after a load', '前置或后置 SQL'),
+    sql &&
+      sink.filesOnly &&
+      statements.some(isPerTableSql) &&
+      cannot(
+        manifest,
+        'run SQL with @table, since it has no transactions',
+        '含 @table 的 SQL，因为它没有事务',
+        say('Name the table instead.', '请直接写出表名。'),
+      ),
+    !sink.partitions &&
+      [node, ...node.tables].some(({ partitions }) => partitions?.length) &&
+      cannot(manifest, 'take partition fields', '字段分区', say('Remove them.', '请删除分区字段。')),
+    ...optionProblems(node, sink.options),
+  ]
+}
+
+export function checkCapabilities({ nodes }: JobDocument, manifestOf: ManifestOf): Problem[] {
+  return nodes.flatMap((node) => {
+    const manifests = new Set(
+      [node, ...(node.kind === 'source' ? node.shards : [])].map(({ connection }) => manifestOf(connection)),
+    )
+    return [...manifests]
+      .flatMap(
+        (manifest) =>
+          manifest && (node.kind === 'source' ? sourceProblems(node, manifest) : sinkProblems(node, manifest)),
+      )
+      .filter((problem) => typeof problem === 'object')
+  })
+}

@@ -1,0 +1,3 @@
+export function isPerTableSql(statement: string): boolean {
+  return /@table\b/.test(statement)
+}

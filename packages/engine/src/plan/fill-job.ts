@@ -1,0 +1,43 @@
+import { Parameters, SECONDS_PER_DAY, TimeZone, type JobDocument, type RunInputs } from '@penstock/core'
+import type { Endpoints } from './endpoints.ts'
+
+export interface FilledJob {
+  readonly document: JobDocument
+  readonly parameters: Parameters
+  /** What the job used, for the log. */
+  readonly values: string
+  /** Two runs that differ in one of these have different rows to load, so neither goes on with the other's work. */
+  readonly work: Readonly<Record<string, string>>
+}
+
+export function describeValues(values: Readonly<Record<string, string>>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name} = ${value}`)
+    .join(', ')
+}
+
+function noonOf(time: number, zone: TimeZone): number {
+  const day = Math.floor(zone.toWallClock(Math.floor(time / 1_000)) / SECONDS_PER_DAY)
+  return (zone.toInstant((day + 0.5) * SECONDS_PER_DAY) ?? 0) * 1_000
+}
+
+/** A field's constant counts by the day: a snapshot's date makes other work, and the time of loading does not. */
+function workOf(document: JobDocument, inputs: RunInputs): Record<string, string> {
+  const exact = new Parameters(document, inputs)
+  const time = noonOf(inputs.time, new TimeZone(document.settings.timeZone))
+  const daily = new Parameters(document, { ...inputs, time, runId: undefined })
+  for (const node of document.nodes) {
+    const tables = node.kind === 'sink' ? node.tables.map((table) => ({ ...table, fields: undefined })) : node.tables
+    exact.fillAll({ ...node, tables })
+    if (node.kind === 'sink') daily.fillAll(node.tables.map(({ fields }) => fields))
+  }
+  return Object.fromEntries([...daily.used, ...exact.used])
+}
+
+/** The document with this run's values in place of its parameters. */
+export function fillJob(given: JobDocument, endpoints: Endpoints, inputs: RunInputs): FilledJob {
+  const parameters = new Parameters(given, inputs)
+  const nodes = given.nodes.map((node) => parameters.fillAll(node, endpoints.manifestOf(node.connection)?.sql))
+  const values = describeValues(Object.fromEntries(parameters.used))
+  return { document: { ...given, nodes }, parameters, values, work: values ? workOf(given, inputs) : {} }
+}
