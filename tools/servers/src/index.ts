@@ -1,6 +1,7 @@
 export { DEFAULT_SERVERS, isServerName, SERVER_NAMES, sharedServer, type ServerName } from './catalog.ts'
 export { ensurePackages, ensurePrograms, findProgram } from './install/debian.ts'
 export { installFolder, installOnce } from './install/once.ts'
+export { ensurePython } from './install/python.ts'
 export { HOST, PASSWORD, UnsupportedMachine, USER, type Command } from './kind.ts'
 export { leavingServersAsFound } from './leave-as-found.ts'
 export { freePort } from './ports.ts'

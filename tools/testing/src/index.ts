@@ -1,6 +1,7 @@
 export { freePort, privateServer, type Server, type ServerName } from '@penstock/servers'
 export { corpusPath } from './corpus.ts'
 export { skipReason, type Need } from './needs.ts'
+export { PYARROW, runPython } from './python.ts'
 export { scratchDatabase, type ScratchDatabase } from './scratch-database.ts'
 export { serverCa, serverUrl } from './servers.ts'
 export type { Rows } from './sql.ts'

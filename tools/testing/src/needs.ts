@@ -1,13 +1,14 @@
 import { reasonOf, UnsupportedMachine, type ServerName } from '@penstock/servers'
 import { ensureBrowser } from './browser.ts'
 import { hasCorpus, NO_CORPUS } from './corpus.ts'
+import { ensurePyarrow } from './python.ts'
 import { runningServer } from './servers.ts'
 
-export type Need = ServerName | 'browser' | 'corpus'
+export type Need = ServerName | 'browser' | 'pyarrow' | 'corpus'
 
 /**
  * Installs and starts what a test needs. Gives the reason to skip it, or undefined when all is there.
- * With CI=true, a server or browser that this machine could have and does not throws instead.
+ * With CI=true, a server or program that this machine could have and does not throws instead.
  */
 export async function skipReason(needs: readonly Need[]): Promise<string | undefined> {
   return (await Promise.all(needs.map(whyMissing))).filter(Boolean).join(' ') || undefined
@@ -16,7 +17,7 @@ export async function skipReason(needs: readonly Need[]): Promise<string | undef
 async function whyMissing(need: Need): Promise<string | undefined> {
   if (need === 'corpus') return hasCorpus() ? undefined : NO_CORPUS
   try {
-    await (need === 'browser' ? ensureBrowser() : runningServer(need))
+    await (need === 'browser' ? ensureBrowser() : need === 'pyarrow' ? ensurePyarrow() : runningServer(need))
     return undefined
   } catch (cause) {
     const reason = `${need} is unavailable. ${reasonOf(cause)}`
