@@ -1,0 +1,74 @@
+import { describeWith } from '@penstock/testing/vitest'
+import { expect, test } from 'vitest'
+import { failure, lines, scratch, SQL_SERVERS, synced } from './support/databases.ts'
+import { MemoryStore, type SyncOptions } from './support/run.ts'
+
+const AWKWARD = `x' or '1' = '1\\"`
+const on = (day: string) => ({ time: Date.parse(`${day}T00:30:00+08:00`) })
+
+for (const name of SQL_SERVERS) {
+  describeWith([name, 'postgres'], `parameters on ${name}`, () => {
+    test('fill names, filters and constants, and a value that looks like SQL stays a value', async () => {
+      const literal = AWKWARD.replaceAll("'", "''").replaceAll('\\', name === 'postgres' ? '\\' : '\\\\')
+      const from = await scratch(
+        name,
+        `create table t_202401 (id int, day date, who text);
+         insert into t_202401 values (1, '2024-01-31', '${literal}'), (2, '2024-01-31', 'b'), (3, '2024-01-30', '${literal}')`,
+      )
+      const to = await scratch('postgres')
+      const table = 't_$[yyyyMM-1]'
+      const fields = [
+        { source: 'id', target: 'id' },
+        { constant: '${system.biz.date} ${who}', target: 'note' },
+      ]
+      const { log } = await synced(from, to, {
+        parameters: [
+          { name: 'day', value: '$[yyyy-MM-dd-1]' },
+          { name: 'who', value: 'b' },
+        ],
+        source: { tables: [{ name: table, filter: "day = ${day} and who = '${who}' and who = ${who}" }] },
+        sink: { tables: [{ source: table, name: 'copy', fields }] },
+        settings: { timeZone: 'Asia/Shanghai' },
+        inputs: { ...on('2024-02-01'), parameters: { who: AWKWARD } },
+      })
+      expect(await lines(to, 'select * from copy')).toEqual([`1|20240131 ${AWKWARD}`])
+      expect(log[0]).toContain('${day} = 2024-01-31')
+    })
+  })
+}
+
+describeWith(['postgres'], 'an unfinished run with parameters', () => {
+  async function failingJob(constant: string) {
+    const from = await scratch(
+      'postgres',
+      `create table a (id int); insert into a values (1); create table b (v text); insert into b values ('long')`,
+    )
+    const to = await scratch('postgres', 'create table b (v varchar(1))')
+    const fields = [
+      { source: 'id', target: 'id' },
+      { constant, target: 'stamp' },
+    ]
+    const options: SyncOptions = {
+      store: new MemoryStore(),
+      sink: { tables: [{ source: 'a', fields }] },
+      settings: { timeZone: 'Asia/Shanghai' },
+    }
+    await failure(from, to, { ...options, inputs: on('2024-02-01') })
+    await to.sql('alter table b alter v type text')
+    return { to, run: (inputs: SyncOptions['inputs']) => synced(from, to, { ...options, inputs }) }
+  }
+
+  test('is not taken for the next day’s work, and is finished by a run for its own day', async () => {
+    const { to, run } = await failingJob('$[yyyyMMdd]')
+    expect((await run(on('2024-02-02'))).log.join()).toMatch(/had other parameters \(\$\[yyyyMMdd] = 20240201\)/)
+    expect((await run(on('2024-02-01'))).report.resumed).toBe(true)
+    expect(await lines(to, 'select stamp from a order by 1')).toEqual(['20240201', '20240202'])
+    expect(await lines(to, 'select v from b')).toEqual(['long', 'long'])
+  })
+
+  test('is finished by the next run when only the time of loading differs', async () => {
+    const { to, run } = await failingJob('${system.datetime}')
+    await run({ time: on('2024-02-01').time + 60_000 })
+    expect(await lines(to, 'select stamp from a')).toEqual(['20240201003000'])
+  })
+})
