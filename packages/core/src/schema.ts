@@ -10,6 +10,8 @@ export interface ValueLimits {
   readonly maxBytes?: number
   /** Least and greatest value, as canonical text. */
   readonly range?: readonly [string, string]
+  /** The least and greatest timestamp or instant of a span that is not held, to the microsecond. */
+  readonly gap?: readonly [string, string]
   /** Zero is held too, though it lies outside `range`. */
   readonly orZero?: boolean
   /** Which values outside the type's layout the column holds. */

@@ -137,7 +137,10 @@ type Answers = {
 const answers: Answers = {
   test: (inspector, request) => at(inspector, request, ({ catalog }) => catalog.probe()),
   namespaces: (inspector, request) => at(inspector, request, ({ catalog }) => catalog.listNamespaces(request.level)),
-  tables: (inspector, request) => at(inspector, request, ({ catalog }) => catalog.listTables()),
+  tables: (inspector, request) =>
+    at(inspector, request, ({ catalog }) =>
+      catalog.listTables({ side: 'source', optionsOf: () => request.options ?? {} }),
+    ),
   describe: (inspector, request) => at(inspector, request, (endpoint) => describe(endpoint, request.table)),
   preview: (inspector, request) =>
     at(inspector, request, async (endpoint) => {

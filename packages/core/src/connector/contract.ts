@@ -42,9 +42,10 @@ export interface Endpoint {
   close(): Promise<void>
 }
 
-/** What tables are described for. By default it is for reading, with no options. */
+/** What tables are listed or described for. By default it is for reading, with no options. */
 export interface Purpose {
   readonly side: 'source' | 'sink'
+  /** For the empty name, the node's own. */
   readonly optionsOf: (table: string) => TableOptions
 }
 
@@ -52,7 +53,7 @@ export interface Catalog {
   probe(): Promise<Probe>
   listNamespaces(level: NamespaceLevel): Promise<string[]>
   /** Tables and views by name, without Penstock's own. */
-  listTables(): Promise<TableSummary[]>
+  listTables(purpose?: Purpose): Promise<TableSummary[]>
   /**
    * In a fixed number of round trips where the system allows. Names are exact; a missing one is left out. A fault of
    * one table is in its `unreadable`, so that the others go on.

@@ -3,7 +3,7 @@ import type { JobDocument, SourceTable } from '../job/document.ts'
 import type { TableMapping } from '../job/mapping.ts'
 import type { Localized } from '../localized.ts'
 import type { ColumnSchema, TableSchema, TableSummary } from '../schema.ts'
-import type { Connection, Namespace, NamespaceLevel } from './manifest.ts'
+import type { Connection, Namespace, NamespaceLevel, TableOptions } from './manifest.ts'
 
 export interface Probe {
   /** Product and version, such as "MariaDB 10.11.6". */
@@ -42,7 +42,7 @@ export interface Inspections {
   /** For `schema`, within the namespace's database. */
   namespaces: { request: At & { readonly level: NamespaceLevel }; result: string[] }
   /** Tables and views, by name. A schema that does not exist has none. */
-  tables: { request: At; result: TableSummary[] }
+  tables: { request: At & { readonly options?: TableOptions }; result: TableSummary[] }
   /** Here and in `preview`, the table comes with its node's options merged in and its parameters filled. */
   describe: { request: At & { readonly table: SourceTable }; result: TableSchema }
   preview: { request: At & { readonly table: SourceTable; readonly limit: number }; result: Preview }

@@ -30,6 +30,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
   readonly fromUrl: (url: URL) => ConnectionOptions
   /** What a user picks, in order, before tables can be listed. A folder may be left out, and need not exist yet. */
   readonly levels: readonly NamespaceLevel[]
+  /** Set where its tables lie on this machine's disk, under the folder that this gives. */
+  readonly localFolder?: (options: ConnectionOptions) => string
   readonly names: NameRules
   /** Where they differ from those of tables. */
   readonly columnNames?: NameRules

@@ -185,6 +185,15 @@ function checkRange(column: Column, range: readonly [string, string], orZero: bo
   }
 }
 
+function checkGap({ length, data, validity }: Column, gap: readonly [string, string], how: Conversion): void {
+  const ends = viewOf(parseColumn(gap, { kind: 'timestamp', precision: 6 }, how).data)
+  const view = viewOf(data)
+  for (let row = 0; row < length; row++) {
+    const isOutside = isLess(ends, 8, view, row * 8, 8) || isLess(view, row * 8, ends, 0, 8)
+    if (!isOutside && isPresent(validity, row)) how.misfit(row, 'out-of-range')
+  }
+}
+
 function checkOutliers({ type, outliers }: Column, limits: ValueLimits, how: Conversion): void {
   for (const [row, text] of outliers ?? []) {
     const kind = outlierKind(text)
@@ -229,6 +238,7 @@ export function checkLimits(given: Column, limits: ValueLimits, how: Conversion)
   if (column.offsets.length > 0) checkLengths(column, limits, how)
   if (limits.noNul) checkNul(column, how)
   if (range && isRangeOf(range, type)) checkRange(column, range, limits.orZero === true, how)
+  if (limits.gap && (type.kind === 'timestamp' || type.kind === 'instant')) checkGap(column, limits.gap, how)
   if (limits.doubleJsonNumbers) checkJsonNumbers(column, how)
   if (labels) {
     const placeOf = labelFinder(labels)

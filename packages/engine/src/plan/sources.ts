@@ -87,7 +87,7 @@ function tablesIn(
 
 async function partsIn(from: SourceEnd, only: string | undefined): Promise<SourcePart[]> {
   const { node, catalog } = from
-  const listed = await catalog.listTables()
+  const listed = await catalog.listTables({ side: 'source', optionsOf: () => node.options ?? {} })
   let tables = tablesIn(node, listed)
   if (only !== undefined)
     tables = [tables.find(({ name }) => name === only) ?? { name: only, table: { name: only }, exact: only }]

@@ -64,7 +64,10 @@ function targetOf(into: SinkEnd, found: TableSchema | undefined): Pick<Unit, 'ex
 /** The units of one route, or only that of the source table `only`. */
 export async function planRoute(endpoints: Endpoints, route: Route, only?: string): Promise<Unit[]> {
   const into = await endpoints.sink(route.sink)
-  const [parts, listed] = await Promise.all([sourceParts(endpoints, route.source, only), into.catalog.listTables()])
+  const [parts, listed] = await Promise.all([
+    sourceParts(endpoints, route.source, only),
+    into.catalog.listTables({ side: 'sink', optionsOf: () => into.node.options ?? {} }),
+  ])
   if (parts.length === 0) {
     const { address } = await endpoints.source(route.source, route.source)
     throw new PenstockError(
