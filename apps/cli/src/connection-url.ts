@@ -37,6 +37,8 @@ function hasSpiltPassword({ hash, pathname, username, search, searchParams }: UR
   return hash !== '' || pathname.includes('@') || (!username && !searchParams.has('user') && search.includes('@'))
 }
 
+export const STDOUT = '-'
+
 export interface UrlContext {
   /** Names the URL in errors, which never quote it, since it may hold a password. */
   readonly what: string
@@ -66,6 +68,7 @@ function pathAsUrl(text: string, folder: string): URL | undefined {
 }
 
 export function parseUrl(text: string, { what, variables, folder, parameters }: UrlContext): UrlParts {
+  if (text === STDOUT) return { connection: { connector: 'console', options: {} }, tableSettings: {} }
   const filled = fillUrl(text, variables).replace(/^jdbc:/i, '')
   const url = pathAsUrl(filled, folder) ?? URL.parse(filled)
   const manifest = manifests.find(({ urlSchemes }) => urlSchemes.includes(url?.protocol.slice(0, -1) ?? ''))

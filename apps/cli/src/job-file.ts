@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync } from 'node:fs'
 import { dirname, parse, resolve } from 'node:path'
-import { manifestOf } from '@penstock/connectors/manifests'
+import { manifestOf } from '@penstock/connectors'
 import {
   BUILT_IN_PARAMETERS,
   checkJob,

@@ -11,14 +11,11 @@ import {
   type SinkNode,
   type WriteMode,
 } from '@penstock/core'
-import { parseUrl, type UrlParts } from './connection-url.ts'
+import { parseUrl, STDOUT } from './connection-url.ts'
 import { execute, type Job } from './execute.ts'
 import { partitionOf, timeOf, type RunFlags } from './flags.ts'
 import { optionsFrom } from './table-settings.ts'
 import { usageError } from './usage-error.ts'
-
-const STDOUT = '-'
-const CONSOLE: UrlParts = { connection: { connector: 'console', options: {} }, tableSettings: {} }
 
 export interface SyncFlags extends RunFlags {
   readonly from: string
@@ -74,7 +71,7 @@ function syncJob(flags: SyncFlags): Job {
   const values = new Parameters({ parameters, settings: { timeZone } }, inputs)
   const context = { variables: { ...process.env, ...values.values }, folder: process.cwd(), parameters: values }
   const from = parseUrl(flags.from, { ...context, what: '--from' })
-  const to = flags.to === STDOUT ? CONSOLE : parseUrl(flags.to, { ...context, what: '--to' })
+  const to = parseUrl(flags.to, { ...context, what: '--to' })
   const connections = { from: from.connection, to: to.connection }
   const manifests = { from: manifestOf(from.connection.connector), to: manifestOf(to.connection.connector) }
   const [names, keys] = [namesIn(flags.tables, '--tables'), namesIn(flags.key, '--key')]

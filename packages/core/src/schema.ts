@@ -28,6 +28,8 @@ export interface ValueLimits {
   readonly members?: readonly string[]
   /** Texts that would read back as NULL. With "Round to fit" they become NULL. */
   readonly nullTexts?: readonly string[]
+  /** Text that matches this regular expression, without regard to case, is refused for `reason`. */
+  readonly refuses?: { readonly pattern: string; readonly reason: Localized }
   /** Characters that text may not hold, such as a delimiter that cannot be escaped. */
   readonly reservedCharacters?: string
 }
@@ -88,11 +90,17 @@ export interface TableSchema extends TableSummary {
   /** The columns whose values name its folders, outermost first. They come last in `columns`. */
   readonly partitionKeys?: readonly string[]
   readonly files?: TableFiles
+  /** Set for time series: the column of each point's time, and those that say which device it is from. */
+  readonly series?: { readonly time: string; readonly device: readonly string[] }
+  /** What its connector needs to read or write a table that is not in files, as plain JSON with no secret. */
+  readonly details?: unknown
   /** What was found out by looking, such as a file's separator and the line of its header. */
   readonly notes?: readonly Localized[]
   /** Why it cannot be read. It may then have no columns. */
   readonly unreadable?: Problem
   readonly unwritable?: Problem
+  /** A load into it has one task. */
+  readonly oneWriter?: boolean
 }
 
 /** How a table that is kept in files is stored. */

@@ -42,6 +42,8 @@ export interface TemporalType {
   readonly kind: 'time' | 'timestamp' | 'instant' | 'duration'
   /** Digits after the second, 0 to 9. */
   readonly precision: number
+  /** An instant that its system keeps as a count of such ticks since 1970, so that an integer stands for one. */
+  readonly ticks?: boolean
 }
 
 export const MAX_DECIMAL_DIGITS = 38
@@ -84,4 +86,8 @@ export function mapLeaves(type: LogicalType, change: (leaf: LogicalType) => Logi
   if (type.kind === 'map') return { ...type, key: mapLeaves(type.key, change), value: mapLeaves(type.value, change) }
   if (type.kind !== 'struct') return change(type)
   return { ...type, fields: type.fields.map(({ name, type: own }) => ({ name, type: mapLeaves(own, change) })) }
+}
+
+export function isTicks(type: LogicalType): type is TemporalType {
+  return type.kind === 'instant' && type.ticks === true
 }

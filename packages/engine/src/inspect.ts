@@ -85,7 +85,7 @@ async function describe(
   { name, query, options = {} }: SourceTable,
 ): Promise<TableSchema> {
   const [schema] = query
-    ? [await catalog.describeQuery(name, query)]
+    ? [await catalog.describeQuery(name, query, options)]
     : await catalog.describeTables([name], { side: 'source', optionsOf: () => options })
   if (schema?.unreadable) throw PenstockError.from(schema.unreadable)
   if (schema) return schema

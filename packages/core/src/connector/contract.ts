@@ -59,5 +59,5 @@ export interface Catalog {
    * one table is in its `unreadable`, so that the others go on.
    */
   describeTables(names: readonly string[], purpose?: Purpose): Promise<TableSchema[]>
-  describeQuery(name: string, query: string): Promise<TableSchema>
+  describeQuery(name: string, query: string, options?: TableOptions): Promise<TableSchema>
 }

@@ -52,6 +52,13 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
     readonly partitions?: boolean
     /** It has no transactions: no load is `direct`, no row can be removed, and no statement may use `@table`. */
     readonly filesOnly?: boolean
+    /**
+     * Rows show as they are written, and writing one again changes nothing. It keeps no commit records and stages
+     * nothing, yet takes several tasks; `commit` makes their rows durable. No statement may use `@table`.
+     */
+    readonly idempotent?: boolean
+    /** A column comes into being when it is first written, so a mapped one that is missing is no fault. */
+    readonly growsColumns?: boolean
     readonly guarantee: Localized
     /** Offered when a user overrides a created column's type. */
     readonly commonTypes: readonly string[]

@@ -17,6 +17,10 @@ export interface Receipt {
   readonly rejected: number
   /** All-zero dates that became NULL, by target column. */
   readonly zeroDates: Readonly<Record<string, number>>
+  /** Rows with no value to store, which are not among `written`. */
+  readonly skipped?: number
+  /** Rows, among `written`, that fell on the same point as an earlier one of the load and were merged into it. */
+  readonly merged?: number
 }
 
 export interface LoadKey {
@@ -47,6 +51,10 @@ export interface TableLoad extends LoadKey {
     /** `partitions` replaces those that get rows and, if every key is fixed, that one even when no row arrives. */
     readonly overwrite: 'partitions' | 'table'
   }
+  /** Sets of `columns` on which no two of the source's rows agree. */
+  readonly uniqueOn?: readonly (readonly string[])[]
+  /** What `Sink.noteFor` gave. */
+  readonly note?: unknown
   /** The target column whose bounds later runs will ask for. */
   readonly cursor?: string
   /** Overwrite replaces only the rows that have this value. */
@@ -79,6 +87,8 @@ export interface TaskWriter {
    * have `columns`. It fails rather than reach another table.
    */
   remove(columns: readonly string[], batch: Batch): Promise<void>
+  /** Of the rows given to `write` so far. */
+  losses?(): Pick<Receipt, 'skipped' | 'merged'>
   /** Keeps the rows and the receipt in one step. A direct load is then committed. */
   finish(receipt: Receipt): Promise<void>
   /** Discards whatever was not finished. Always called, and never fails. */
@@ -136,6 +146,11 @@ export interface Sink {
   claim(keys: readonly LoadKey[]): Promise<Claim>
   /** Ends the connection of any earlier call for the same job, confirms the turn, then runs users' statements in order. */
   execute(statements: readonly string[], turn: Turn): Promise<void>
+  /**
+   * Plain JSON that must be the same in each attempt to write the same rows, such as where generated times start. It is
+   * asked with the table claimed, and afresh for a load that writes only what the target lacks.
+   */
+  noteFor?(load: TableLoad): Promise<unknown>
   openTask(load: TableLoad, task: number): Promise<TaskWriter>
   /** Drops the commit records of loads that no run will ask about again. It is the last call, and works after a stop. */
   forget(loads: readonly Omit<LoadKey, 'fence'>[]): Promise<void>

@@ -10,6 +10,12 @@ export interface Relation {
   readonly onlyFiles?: readonly string[]
 }
 
+export interface DeviceHead {
+  /** The text of each of `series.device`. */
+  readonly device: readonly (string | null)[]
+  readonly latest?: string
+}
+
 export interface InventoryEntry {
   /** Its path from the endpoint's folder, so that it stays the same when the table's pattern is edited. */
   readonly name: string
@@ -78,6 +84,8 @@ export interface Source {
    * Leaving the loop early frees the connection.
    */
   read(request: ReadRequest): AsyncIterable<Batch>
+  /** For a schema with `series`: every device, with its latest time that is not after `through`. */
+  latestByDevice?(relation: Relation, through: string | undefined): Promise<DeviceHead[]>
   /** The files that hold the relation now. */
   inventory?(relation: Relation): Promise<InventoryEntry[]>
   /** The server's clock, as the canonical text of an instant and of a wall-clock time. */

@@ -56,7 +56,7 @@ function sinkProblems(node: SinkNode, manifest: Manifest): (Problem | false | un
       cannot(manifest, `be written in ${mode} mode`, `“${MODE_NAMES[mode]}”模式`, sink.whyNot?.[mode]),
     !sql && statements.length > 0 && cannot(manifest, 'run SQL before or after a load', '前置或后置 SQL'),
     sql &&
-      sink.filesOnly &&
+      (sink.filesOnly ?? sink.idempotent) &&
       statements.some(isPerTableSql) &&
       cannot(
         manifest,

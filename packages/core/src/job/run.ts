@@ -53,6 +53,9 @@ export interface TableReport {
   readonly rejected: number
   /** All-zero dates that became NULL. */
   readonly zeroDates: number
+  /** In a time-series target: rows with no value to store, and rows merged into another's point. */
+  readonly skipped?: number
+  readonly merged?: number
   readonly seconds: number
   /** Changes in the source's columns that this run found, and what it did about each. */
   readonly schemaChanges?: readonly Localized[]

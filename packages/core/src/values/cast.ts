@@ -1,7 +1,7 @@
 // A column to another logical type. The pairs that default mappings make have loops of their own; every other
 // pair goes through canonical text, which is exact and slower.
 import { bitAt, holdsText, isPresent, makeColumn, retype, viewOf, widthOf, type Column } from '../batch/column.ts'
-import { entryType, intRange, isNested, type DecimalType, type IntType, type LogicalType } from '../types.ts'
+import { entryType, intRange, isNested, isTicks, type DecimalType, type IntType, type LogicalType } from '../types.ts'
 import { literalToJson } from './array-text.ts'
 import { SECONDS_PER_DAY } from './calendar.ts'
 import { Magnitude } from './magnitude.ts'
@@ -10,6 +10,7 @@ import type { Conversion } from './misfit.ts'
 import { forElements } from './parse-nested.ts'
 import { outlierKind, parseColumn } from './parse.ts'
 import { keptNanos, storeTime, type TimeType } from './store-time.ts'
+import { instantsFromTicks, TICKS, ticksOf } from './ticks.ts'
 import { textColumn, textsOf, toTextColumn } from './text.ts'
 
 export type Exact = IntType | DecimalType
@@ -212,6 +213,9 @@ export function cast(column: Column, to: LogicalType, how: Conversion): Column {
   if (isExact(from) && isExact(to) && scaleOf(from) <= scaleOf(to) && holdsRangeOf(to, from)) {
     if (!column.outliers || to.kind === 'decimal') return widen(column, from, to)
   }
+  if (isTicks(to) && (from.kind === 'int' || (from.kind === 'decimal' && from.scale === 0)))
+    return instantsFromTicks(cast(column, TICKS, how), to, how)
+  if (isTicks(from) && isExact(to)) return cast(ticksOf(column, from, how), to, how)
   if (from.kind === 'int' && to.kind === 'bits') return integersAsBits(column, to, how)
   if (from.kind === 'int' && to.kind === 'int') return narrowInteger(column, from, to, how)
   if (from.kind === 'float' && to.kind === 'float' && from.bits <= to.bits) {

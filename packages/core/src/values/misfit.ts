@@ -18,6 +18,7 @@ export type Misfit =
   | 'unknown-label'
   | 'reads-as-null'
   | 'reserved-character'
+  | 'refused'
 
 export interface Conversion {
   readonly zone: TimeZone

@@ -18,6 +18,8 @@ export interface Comparison {
 export interface ComparisonOptions {
   /** The target's rows, by its cursor; all of them when left out. */
   readonly window?: Range
+  /** Narrows the target's rows further, where the source's are narrowed alike. */
+  readonly within?: readonly Range[]
   readonly late?: readonly (readonly string[])[]
   /** Leave out columns that cannot be trusted to read back as they were written. */
   readonly forgiving?: boolean
@@ -30,7 +32,7 @@ function readsBackAsWritten(source: ColumnSchema | undefined, target: ColumnSche
 export function comparisonOf(
   unit: Unit,
   mapping: TableMapping,
-  { window, late = [], forgiving }: ComparisonOptions,
+  { window, within = [], late = [], forgiving }: ComparisonOptions,
 ): Comparison {
   const { source, target, keys, cursorField } = mapping
   const own = ownRanges(unit)
@@ -50,7 +52,7 @@ export function comparisonOf(
   return {
     fields: compared.map((field) => mapping.fields.indexOf(field)),
     target: mapping.exists
-      ? { relation: { schema: target }, columns, where: [...own, ...(window ? [window] : [])] }
+      ? { relation: { schema: target }, columns, where: [...own, ...within, ...(window ? [window] : [])] }
       : undefined,
     match: {
       keys: places(keys),

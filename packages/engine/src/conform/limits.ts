@@ -1,6 +1,7 @@
 // What a column's type and limits allow. Some servers would cut, round or pad these values and report success.
 import {
   forElements,
+  comparer,
   floatText,
   holdsText,
   isDated,
@@ -110,6 +111,18 @@ function checkReserved(column: Column, characters: string, how: Conversion): voi
   const found = Array.from(characters).filter((character) => asBuffer(column).includes(character))
   if (found.length > 0)
     flagTexts(column, 'reserved-character', how, (text) => found.some((character) => text.includes(character)))
+}
+
+/** Such columns name devices, so most rows repeat a value that was just seen. */
+function checkRefused(column: Column, pattern: string, how: Conversion): void {
+  const { length, offsets, validity } = column
+  const [refused, bytes, compare] = [new RegExp(pattern, 'iu'), asBuffer(column), comparer(column, column)]
+  let passed = -1
+  for (let row = 0; row < length; row++) {
+    if (!isPresent(validity, row) || (passed >= 0 && compare(row, passed) === 0)) continue
+    if (refused.test(bytes.toString('utf8', offsets[row], offsets[row + 1]))) how.misfit(row, 'refused')
+    else passed = row
+  }
 }
 
 function withoutNullTexts(column: Column, nullTexts: readonly string[], how: Conversion): Column {
@@ -240,6 +253,7 @@ export function checkLimits(given: Column, limits: ValueLimits, how: Conversion)
   if (range && isRangeOf(range, type)) checkRange(column, range, limits.orZero === true, how)
   if (limits.gap && (type.kind === 'timestamp' || type.kind === 'instant')) checkGap(column, limits.gap, how)
   if (limits.doubleJsonNumbers) checkJsonNumbers(column, how)
+  if (limits.refuses && holdsText(type)) checkRefused(column, limits.refuses.pattern, how)
   if (labels) {
     const placeOf = labelFinder(labels)
     flagTexts(column, 'unknown-label', how, (text) => placeOf(text) < 0)

@@ -2,7 +2,7 @@ import { say, type ColumnSchema, type Localized, type Misfit } from '@penstock/c
 
 const SHOWN_CHARACTERS = 60
 
-const REASONS: Readonly<Record<Misfit, Localized>> = {
+const REASONS: Readonly<Record<Exclude<Misfit, 'refused'>, Localized>> = {
   unreadable: say('is not a valid value for', '不是有效值，目标类型为'),
   'out-of-range': say('is out of range for', '超出范围，目标类型为'),
   'needs-rounding': say('would be rounded or cut in', '会被舍入或截断，目标类型为'),
@@ -29,7 +29,15 @@ export function shortText(text: string | null | undefined): string {
   return JSON.stringify(text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS).toWellFormed()}…` : text)
 }
 
-export function misfitReason(why: Misfit, value: string | null | undefined, { nativeType }: ColumnSchema): Localized {
+export function misfitReason(
+  why: Misfit,
+  value: string | null | undefined,
+  { nativeType, limits }: ColumnSchema,
+): Localized {
+  if (why === 'refused') {
+    const { en, zh } = limits!.refuses!.reason
+    return say(`${shortText(value)}: ${en}`, `${shortText(value)}：${zh}`)
+  }
   const type = nativeType.length > SHOWN_CHARACTERS ? `${nativeType.slice(0, SHOWN_CHARACTERS)}…` : nativeType
   return say(`${shortText(value)} ${REASONS[why].en} ${type}.`, `${shortText(value)} ${REASONS[why].zh} ${type}。`)
 }

@@ -28,6 +28,11 @@ export class Cursor {
     this.zone = new TimeZone(timeZone)
   }
 
+  /** The lookback as a distance between the source's positions. */
+  get lookbackSpan(): number {
+    return this.lookback * (cursorUnit(this.source.type) === 'seconds' ? Number(MICROS) : 1)
+  }
+
   toTarget(value: string | undefined): string | undefined {
     return this.convert(value, this.source.type, this.target.type)
   }

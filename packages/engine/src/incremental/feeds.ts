@@ -1,22 +1,38 @@
-import { PenstockError, say, type RunAction, type TableMapping } from '@penstock/core'
+import { PenstockError, say, type DeviceHead, type RunAction, type TableMapping } from '@penstock/core'
 import { comparisonOf } from '../compare/comparison.ts'
 import { relationOf, type Unit } from '../plan/units.ts'
 import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
 import type { CursorState } from '../state/cursor-states.ts'
+import type { TableMemory } from '../state/table-memory.ts'
+import { deviceBounds, deviceWindow, groupDevices, latestOf } from './device-windows.ts'
 import { Cursor, type Window } from './cursor.ts'
 import { positionOf } from './position.ts'
 import { RejectedTracker } from './rejected-range.ts'
 import { targetHasRows, watermarkOf } from './watermark.ts'
 
+/** Upsert simply fills a new column in; only append must recognise the row as it was first written. */
+async function lateColumns(unit: Unit, { memories }: RunContext): Promise<TableMemory['late']> {
+  return unit.into.node.mode === 'append' ? (await memories.get(unit)).late : []
+}
+
+/** The source's greatest cursor that is not in the future and, for time series, each device's. */
+async function sourceBounds(unit: Unit, cursor: Cursor): Promise<{ bound?: string; heads?: DeviceHead[] }> {
+  const [{ source }, relation] = [unit.from, relationOf(unit)]
+  const { series } = relation.schema
+  if (series?.time !== cursor.source.name || series.device.length === 0 || !source.latestByDevice)
+    return { bound: await cursor.greatestSoFar(source, relation) }
+  const heads = await source.latestByDevice(relation, await cursor.now(source))
+  return { bound: latestOf(heads, cursor), heads }
+}
+
 async function windowFeed(
   unit: Unit,
   mapping: TableMapping,
   window: Window | undefined,
-  { memories }: RunContext,
+  context: RunContext,
 ): Promise<Feed> {
-  // Upsert simply fills a new column in; only append must recognise the row as it was first written.
-  const late = unit.into.node.mode === 'append' ? (await memories.get(unit)).late : []
+  const late = await lateColumns(unit, context)
   return {
     where: window && [window.source],
     comparison: comparisonOf(unit, mapping, { window: window?.target, late, forgiving: true }),
@@ -52,19 +68,24 @@ export async function planIncrement(unit: Unit, mapping: TableMapping, context: 
   const { cursors, settings } = context
   const cursor = new Cursor(unit, mapping, settings.timeZone)
   const state = await cursors.get(unit)
-  const [bound, watermark] = await Promise.all([
-    cursor.greatestSoFar(unit.from.source, relationOf(unit)),
+  const [{ bound, heads }, watermark] = await Promise.all([
+    sourceBounds(unit, cursor),
     watermarkOf(unit, mapping, cursor, state),
   ])
   const window = watermark === undefined ? undefined : cursor.windowBelow(watermark)
   const compares = watermark !== undefined || (await targetHasRows(unit))
   // Into an empty target every row is judged afresh.
   const tracker = new RejectedTracker(cursor, compares ? state.rejected : undefined)
+  const late = await lateColumns(unit, context)
+  const groups = heads && watermark !== undefined ? groupDevices(heads, state.devices, watermark, cursor) : undefined
   const feed: Feed = {
     ...(compares && (await windowFeed(unit, mapping, window, context))),
+    windows: groups?.map((group) => deviceWindow(group, unit, mapping, late)),
+    restarts: heads !== undefined,
     ...trackingRejects(unit, tracker, context, 'count'),
     bound,
-    afterCommit: (_receipt, noted) => cursors.change(unit, { bound: noted, rejected: tracker.range(true) }),
+    afterCommit: (_receipt, noted) =>
+      cursors.change(unit, { bound: noted, devices: heads && deviceBounds(heads), rejected: tracker.range(true) }),
   }
   return { feed, state, watermark, window }
 }

@@ -21,7 +21,7 @@ export async function setBound(
   // A table that has a bound keeps it: rows above it in the target may be those of a run that was cut short.
   const bound =
     kind === 'adopt' ? ((await cursors.get(unit)).bound ?? (await adoptedBound(unit, settings.timeZone))) : undefined
-  await cursors.change(unit, { bound })
+  await cursors.change(unit, kind === 'reset' ? { bound, devices: undefined } : { bound })
   progress.logTable(
     unit,
     'info',

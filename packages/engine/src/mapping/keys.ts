@@ -38,11 +38,16 @@ export function resolveKeys(unit: Unit, source: TableSchema, fields: readonly Fi
 }
 
 /** Whether two source rows can have the same key in the target. */
-export function mayRepeatKeys({ source, fields, keys }: TableMapping): boolean {
+export function mayRepeatKeys(mapping: TableMapping): boolean {
+  return !uniqueTargetKeys(mapping).some((key) => key.every((name) => mapping.keys.includes(name)))
+}
+
+/** The source's keys that reach the target unchanged, by their names there. */
+export function uniqueTargetKeys({ source, fields }: TableMapping): string[][] {
   const exact = fields.filter(({ round }) => !round)
-  return ![source.primaryKey, ...source.uniqueKeys].some((key) =>
-    mappedKey(key, exact)?.every((name) => keys.includes(name)),
-  )
+  return [source.primaryKey, ...source.uniqueKeys]
+    .map((key) => mappedKey(key, exact))
+    .filter((key) => key !== undefined)
 }
 
 /** Whether the target holds one row per key at most. */

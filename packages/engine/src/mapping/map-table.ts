@@ -2,6 +2,7 @@ import {
   cursorUnit,
   findByName,
   hasCode,
+  isTicks,
   listNames,
   PenstockError,
   say,
@@ -68,13 +69,25 @@ function checkCursor(mapping: TableMapping, unit: Unit, findings: Findings): voi
   const into = target.columns.find(({ name }) => name === cursorField)
   if (!from || !into) return
   const [fromUnit, intoUnit] = [cursorUnit(from.type), cursorUnit(into.type)]
-  if (!intoUnit || (fromUnit === 'steps') !== (intoUnit === 'steps')) {
+  const changesKind = (fromUnit === 'steps') !== (intoUnit === 'steps') && !isTicks(from.type) && !isTicks(into.type)
+  if (!intoUnit || changesKind) {
     findings.problem(
       say(
         `The cursor’s target "${into.name}" (${into.nativeType}) does not keep its order.`,
         `增量字段的目标字段“${into.name}”（${into.nativeType}）无法保持其顺序。`,
       ),
       say(`Map it to a column like ${from.nativeType}.`, `请映射到与 ${from.nativeType} 同类的字段。`),
+    )
+  }
+  const { series } = source
+  if (series?.time === from.name && !mappedSeries(source, fields)) {
+    const list = listNames(series.device)
+    findings.problem(
+      say(
+        `Each device has its own watermark, so ${list} must be mapped.`,
+        `每个设备都有各自的水位，因此必须映射 ${list}。`,
+      ),
+      say('Map it to a target field.', '请将其映射到目标表字段。'),
     )
   }
   if (source.kind === 'table' && !source.files && !source.indexed.includes(from.name)) {
@@ -95,6 +108,11 @@ function checkCursor(mapping: TableMapping, unit: Unit, findings: Findings): voi
 function valuesOf({ source: name, datePart }: PlannedField, source: TableSchema): ColumnSchema | undefined {
   const column = source.columns.find((candidate) => candidate.name === name)
   return column && datePart ? datePartColumn(column) : column
+}
+
+function mappedSeries({ series }: TableSchema, fields: readonly PlannedField[]): TableSchema['series'] {
+  const [time, ...device] = (series && mappedKey([series.time, ...series.device], fields)) ?? []
+  return time === undefined ? undefined : { time, device }
 }
 
 function wantedTable({ unit, source, fields, keys }: Draft, cursorField: string | undefined): TableSchema {
@@ -121,6 +139,7 @@ function wantedTable({ unit, source, fields, keys }: Draft, cursorField: string 
     // A unique value can move between rows, and an incremental target may see the two changes apart.
     uniqueKeys: cursorField ? [] : otherKeys.filter((key) => key.length > 0 && key.join() !== keys.join()),
     foreignKeys: [],
+    series: mappedSeries(source, fields),
     indexed: cursorField ? [cursorField] : [],
   }
 }

@@ -131,6 +131,8 @@ class Evolver {
       indexed: [],
       partitionKeys: undefined,
       files: this.existing.files,
+      series: this.existing.series,
+      details: this.existing.details,
     }
     return (await into.sink.designTable(wanted, new Map(), options)).schema.columns[0]!
   }
@@ -176,7 +178,8 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
     const from = field.source === undefined ? undefined : findByName(source.columns, field.source)
     if (!from) continue
     const [old, was] = [findByName(existing.columns, field.target), findByName(before.columns, from.name)]
-    if (!old && (!byHand || added.includes(from.name))) await evolver.add(field, from)
+    if (!old && (!byHand || added.includes(from.name) || unit.into.manifest.sink?.growsColumns))
+      await evolver.add(field, from)
     else if (old && was) await evolver.follow(field, from, was, old)
   }
   const targetOf = (name: string): string | undefined =>

@@ -11,6 +11,8 @@ import {
   type Exact,
   intRange,
   isTemporal,
+  isTicks,
+  TICKS,
   say,
   type ColumnSchema,
   type Localized,
@@ -59,6 +61,16 @@ function numberWarnings(from: LogicalType, to: LogicalType, round: boolean): Loc
     ...(holdsRangeOf(has, had) ? [] : [OUT_OF_RANGE]),
     ...(scaleOf(had) > scaleOf(has) ? [rounding(DIGITS, round)] : []),
   ]
+}
+
+function ticksNotice(precision: number): Localized {
+  const [en, zh] = [
+    ['seconds', '秒'],
+    ['milliseconds', '毫秒'],
+    ['microseconds', '微秒'],
+    ['nanoseconds', '纳秒'],
+  ][precision / 3]!
+  return say(`The number counts ${en} since 1970.`, `该数字表示自 1970 年起的${zh}数。`)
 }
 
 function timeWarnings(from: LogicalType, to: LogicalType, round: boolean, zone: string): Localized[] {
@@ -130,6 +142,8 @@ function typeWarnings(source: ColumnSchema, target: ColumnSchema, round: boolean
     return pairs.flatMap(([had, has]) => typeWarnings({ ...source, type: had }, { ...target, type: has }, round, zone))
   if (from.kind === 'uuid' && to.kind === 'binary')
     return typeWarnings({ ...source, type: UUID_BYTES }, target, round, zone)
+  if (isTicks(to) && isExact(from) && scaleOf(from) === 0) return [ticksNotice(to.precision)]
+  if (isTicks(from) && isExact(to)) return [ticksNotice(from.precision), ...numberWarnings(TICKS, to, round)]
   if (isNumber(from) && isNumber(to)) return numberWarnings(from, to, round)
   if ((isDated(from) && isDated(to)) || (isSpan(from) && isSpan(to))) return timeWarnings(from, to, round, zone)
   const { labels, members } = target.limits ?? {}

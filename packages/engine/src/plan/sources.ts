@@ -101,7 +101,7 @@ async function partsIn(from: SourceEnd, only: string | undefined): Promise<Sourc
   const parts: SourcePart[] = []
   for (const { name, table, exact } of tables) {
     const schema = table.query
-      ? await catalog.describeQuery(name, table.query).catch(toProblem)
+      ? await catalog.describeQuery(name, table.query, tableOptions(node.options, table.options)).catch(toProblem)
       : readable(described.get(exact))
     parts.push({ from, name, table, source: schema ?? missingTable(exact, from, listed) })
   }

@@ -1,5 +1,6 @@
 import type { Range, Receipt, TableLoad } from '@penstock/core'
 import type { Comparison } from '../compare/comparison.ts'
+import type { DeviceWindow } from '../incremental/device-windows.ts'
 import type { Verifier } from '../verify/verifier.ts'
 import type { Rejection } from './rejects.ts'
 
@@ -9,6 +10,10 @@ export interface Feed {
   readonly onlyFiles?: readonly string[]
   /** Write only what the target lacks. Such a load has one task. */
   readonly comparison?: Comparison
+  /** Read one after another, each in place of `where` and `comparison`. No row is in two. */
+  readonly windows?: readonly DeviceWindow[]
+  /** What it noted before reading holds only for this attempt, so no earlier attempt's splits count. */
+  readonly restarts?: boolean
   /** Makes it a repair: the verifier decides what is written and deleted. */
   readonly verifier?: Verifier
   /** Takes the place of the job's write mode. */

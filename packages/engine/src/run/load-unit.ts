@@ -12,7 +12,7 @@ import {
   type TableLoad,
   type TableMapping,
 } from '@penstock/core'
-import { mayRepeatKeys } from '../mapping/keys.ts'
+import { mayRepeatKeys, uniqueTargetKeys } from '../mapping/keys.ts'
 import { fixedPartition } from '../mapping/partitions.ts'
 import { splitCount } from '../plan/split-count.ts'
 import { relationOf, shortHash, type Unit } from '../plan/units.ts'
@@ -49,7 +49,9 @@ async function splitRequest(
   context: RunContext,
 ): Promise<SplitRequest> {
   const { table, from, into, existing } = unit
-  if (careful || !claim.recorded || feed.comparison || target.files?.single) return { count: 1 }
+  const { filesOnly, idempotent = false } = into.manifest.sink!
+  const takesMany = (claim.recorded || idempotent) && !target.oneWriter && !target.files?.single
+  if (careful || !takesMany || feed.comparison) return { count: 1 }
   const relation = { ...relationOf(unit), onlyFiles: feed.onlyFiles }
   const wanted = table.splitColumn ?? from.node.splitColumn
   const found = wanted === undefined ? undefined : findByName(relation.schema.columns, wanted)?.name
@@ -65,7 +67,7 @@ async function splitRequest(
       rows ?? 0,
       relation.schema.columns.length,
       context.parallelism,
-      !existing || into.node.mode === 'upsert' || !alone || into.manifest.sink?.filesOnly === true,
+      !existing || into.node.mode === 'upsert' || !alone || filesOnly === true || idempotent,
     ),
     earlier,
   }
@@ -99,6 +101,7 @@ function loadShape(
       overwrite: node.overwrite ?? 'partitions',
     },
     cursor: mapping.cursorField,
+    uniqueOn: uniqueTargetKeys(mapping),
     scope: unit.shard,
     keys: mapping.keys,
     repeatedKeys:
@@ -162,6 +165,18 @@ async function runTasks(
   return total
 }
 
+async function withNote(
+  load: TableLoad,
+  { into: { sink } }: Unit,
+  feed: Feed,
+  { journal }: RunContext,
+): Promise<TableLoad> {
+  if (!sink.noteFor) return load
+  const note = (feed.comparison ? undefined : journal.load(load.id).note) ?? (await sink.noteFor(load))
+  await journal.saveLoad(load.id, { note })
+  return { ...load, note }
+}
+
 /** Moves a unit's rows into staging or, where one task can do it all, into the table. */
 export async function loadUnit(unit: Unit, attempt: Attempt, context: RunContext): Promise<Loaded> {
   const { claim, key } = attempt
@@ -175,9 +190,11 @@ export async function loadUnit(unit: Unit, attempt: Attempt, context: RunContext
     await splitRequest(unit, mapping, feed, attempt, context),
   )
   try {
-    const { splits, stable, snapshot } = opened
+    const { splits, snapshot } = opened
+    const { filesOnly, idempotent } = unit.into.manifest.sink!
+    const stable = opened.stable && !feed.restarts && !idempotent
     const shape = loadShape(unit, mapping, feed, plan, attempt, context)
-    const load: TableLoad = {
+    const planned: TableLoad = {
       ...shape,
       tasks: splits.length,
       signature: stable
@@ -193,8 +210,9 @@ export async function loadUnit(unit: Unit, attempt: Attempt, context: RunContext
             plan.read.relation.schema.files,
           )
         : randomUUID(),
-      direct: mapping.exists && attempt.alone && splits.length === 1 && !unit.into.manifest.sink?.filesOnly,
+      direct: mapping.exists && attempt.alone && splits.length === 1 && !filesOnly && !idempotent,
     }
+    const load = await withNote(planned, unit, feed, context)
     const staged = await claim.prepare(load)
     // Rows staged earlier may have changed since, so only the bound from before then covers them.
     const bound = staged.size > 0 ? journal.load(key.id).bound : feed.bound

@@ -23,9 +23,9 @@ export function retryNotice({ message }: Problem, seconds: number): Localized {
 }
 
 export function reportDone(progress: Progress, unit: Unit, receipt: Receipt): void {
-  const { read, written, rejected } = receipt
+  const { read, written, rejected, skipped, merged } = receipt
   const zeroDates = zeroDateCount(receipt)
-  progress.update(unit, { status: 'done', read, written, rejected, zeroDates })
+  progress.update(unit, { status: 'done', read, written, rejected, zeroDates, skipped, merged })
   const { seconds, target } = progress.of(unit)
   progress.logTable(
     unit,
@@ -40,6 +40,24 @@ export function reportDone(progress: Progress, unit: Unit, receipt: Receipt): vo
       unit,
       'warn',
       say(`${rowCount(rejected)} rejected and kept aside.`, `${formatCount(rejected)} 行被拒绝并已另行保存。`),
+    )
+  if (skipped)
+    progress.logTable(
+      unit,
+      'warn',
+      say(
+        `${rowCount(skipped)} skipped: every value was NULL.`,
+        `${formatCount(skipped)} 行的所有值均为 NULL，已跳过。`,
+      ),
+    )
+  if (merged)
+    progress.logTable(
+      unit,
+      'warn',
+      say(
+        `${rowCount(merged)} had the same device and time as another, and each pair became one point.`,
+        `${formatCount(merged)} 行与其他行的设备和时间相同，已合并为同一个数据点。`,
+      ),
     )
   if (zeroDates > 0)
     progress.logTable(

@@ -34,7 +34,14 @@ export async function mapUnit(unit: Unit, { action, memories, settings, progress
   return mapped
 }
 
-function logWindow(unit: Unit, { watermark, window }: IncrementalPlan, { progress }: RunContext): void {
+function logWindow(unit: Unit, { watermark, window, feed }: IncrementalPlan, { progress }: RunContext): void {
+  if (feed.windows) {
+    const message = say(
+      `the watermark is ${watermark}; each device is read from its own.`,
+      `水位为 ${watermark}，每个设备从各自的水位开始读取。`,
+    )
+    return progress.logTable(unit, 'info', message)
+  }
   const from = window?.source.from
   progress.logTable(
     unit,

@@ -10,7 +10,7 @@ import { TaskRows, type RowHost, type RowPlan } from './task-rows.ts'
 export function rowPlanOf(unit: Unit, mapping: TableMapping, feed: Feed, { settings }: RunContext): RowPlan {
   const { sourceColumns: columns, fields } = fieldPlans(mapping, feed.mode ?? unit.into.node.mode)
   const read: ReadRequest = { relation: { ...relationOf(unit), onlyFiles: feed.onlyFiles }, columns, where: feed.where }
-  return { read, fields, timeZone: settings.timeZone, comparison: feed.comparison }
+  return { read, fields, timeZone: settings.timeZone, comparison: feed.comparison, windows: feed.windows }
 }
 
 /** Counts what is read and rejected into the unit's report. */

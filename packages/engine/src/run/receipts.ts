@@ -10,6 +10,8 @@ export function addReceipts(a: Receipt, b: Receipt): Receipt {
     written: a.written + b.written,
     rejected: a.rejected + b.rejected,
     zeroDates: Object.fromEntries(zeroDates),
+    skipped: (a.skipped ?? 0) + (b.skipped ?? 0) || undefined,
+    merged: (a.merged ?? 0) + (b.merged ?? 0) || undefined,
   }
 }
 

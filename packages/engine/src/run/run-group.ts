@@ -142,7 +142,7 @@ class GroupRun {
     }
     const staged = loaded.filter(([, { load }]) => !load.direct)
     for (const [unit] of staged) progress.update(unit, { status: 'committing' })
-    if (!claim.recorded) for (const [, { load }] of staged) await journal.beginCommit(load.id)
+    if (this.mayEndUnknown(claim)) for (const [, { load }] of staged) await journal.beginCommit(load.id)
     if (staged.length > 0)
       await context.inSlot(() => claim.commit(staged.map(([, { load, receipt }]) => ({ load, receipt }))))
     for (const [unit, { load, receipt, feed, bound }] of loaded) {
@@ -152,6 +152,11 @@ class GroupRun {
       if (feed.verifier) reportVerified(progress, unit, feed.verifier.result(receipt.written))
       else reportDone(progress, unit, receipt)
     }
+  }
+
+  /** Whether a commit that is cut off can neither be looked up nor safely done again. */
+  private mayEndUnknown(claim: Claim): boolean {
+    return !claim.recorded && !this.units[0]!.into.manifest.sink?.idempotent
   }
 
   /** The unit, if it is still to be loaded. */
@@ -212,7 +217,7 @@ class GroupRun {
     }
     // After a fault that may pass, staging stays for the next run.
     const landed = passes ? undefined : await claim?.abandon().catch(() => undefined)
-    if (claim && !claim.recorded && hasCode(error, 'rejected', 'server', 'denied', 'query')) {
+    if (claim && this.mayEndUnknown(claim) && hasCode(error, 'rejected', 'server', 'denied', 'query')) {
       for (const { id } of this.keys) await journal.saveLoad(id, {})
     }
     if (claim?.recorded && landed?.size === 0 && hasCode(error, 'query', 'server') && (await this.targetAppeared()))

@@ -12,6 +12,7 @@ import type { Comparison } from '../compare/comparison.ts'
 import { Differ, type SourceRows } from '../compare/differ.ts'
 import { Conformer, type Conformed, type FieldPlan } from '../conform/conformer.ts'
 import { misfitReason, misfitRemedy } from '../conform/reasons.ts'
+import { deviceFilter, type DeviceWindow } from '../incremental/device-windows.ts'
 import { positionAt, positionOf } from '../incremental/position.ts'
 import type { Rejection } from './rejects.ts'
 
@@ -23,6 +24,9 @@ export interface RowPlan {
   readonly fields: readonly FieldPlan[]
   readonly timeZone: string
   readonly comparison?: Comparison
+  readonly windows?: readonly DeviceWindow[]
+  /** Rows of other devices are dropped as they are read. */
+  readonly only?: DeviceWindow['only']
 }
 
 export interface RowHost {
@@ -68,8 +72,11 @@ export class TaskRows {
 
   async *all(): AsyncGenerator<Rows> {
     const first = this.readings++ === 0
-    for await (const source of this.host.source.read(this.plan.read)) {
+    const { read, only } = this.plan
+    const keep = only && deviceFilter(only, read.columns)
+    for await (const batch of this.host.source.read(read)) {
       this.host.signal.throwIfAborted()
+      const source = keep?.(batch) ?? batch
       const rows = { ...this.conformer.conform(source), source }
       if (first) await this.account(rows)
       yield rows
@@ -78,7 +85,8 @@ export class TaskRows {
 
   /** Every row or, with a comparison, those that the target lacks. */
   async *wanted(): AsyncGenerator<Rows> {
-    const { comparison } = this.plan
+    const { comparison, windows } = this.plan
+    if (windows) return yield* this.eachWindow(windows)
     if (!comparison) return yield* this.all()
     for await (const finding of this.differ(comparison).lacking()) {
       if (finding.kind === 'lacking') yield pickRows(finding.rows, finding.missing)
@@ -111,6 +119,16 @@ export class TaskRows {
       })
     )
       this.rejected++
+  }
+
+  private async *eachWindow(windows: readonly DeviceWindow[]): AsyncGenerator<Rows> {
+    for (const { where, comparison, only } of windows) {
+      const read = { ...this.plan.read, where }
+      const rows = new TaskRows({ ...this.plan, read, comparison, only, windows: undefined }, this.host)
+      yield* rows.wanted()
+      this.read += rows.read
+      this.rejected += rows.rejected
+    }
   }
 
   private async account(rows: Rows): Promise<void> {

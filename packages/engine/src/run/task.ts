@@ -89,9 +89,11 @@ export async function runTask(task: Task, host: TaskHost): Promise<Receipt> {
     // A repair also deletes, so its connection cannot be given over to one long write.
     else if (host.choose) for await (const batch of batchesOf(wanted, tally)) await writer.write([batch])
     else await writer.write(batchesOf(wanted, tally))
+    const losses = writer.losses?.()
     const receipt = {
+      ...losses,
       read: reader.read,
-      written: tally.written,
+      written: tally.written - (losses?.skipped ?? 0),
       rejected: reader.rejected,
       zeroDates: Object.fromEntries(tally.zeroDates),
     }

@@ -15,6 +15,8 @@ export interface RejectedRange {
 export interface CursorState {
   /** The source's greatest cursor before the last finished run began to read. */
   readonly bound?: string
+  /** For time series, each device's own, by `deviceKey`. `bound` caps them all. */
+  readonly devices?: Readonly<Record<string, string>>
   readonly rejected?: RejectedRange
 }
 

@@ -35,6 +35,8 @@ export interface LoadState {
   readonly splits?: readonly Split[]
   /** The bound noted before those splits were read. */
   readonly bound?: string
+  /** The sink's own. */
+  readonly note?: unknown
   /** For a target that keeps no commit records. */
   readonly commit?: 'started' | Receipt
 }
