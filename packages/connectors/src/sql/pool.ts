@@ -8,16 +8,24 @@ export function stoppedError(): PenstockError {
   return new PenstockError('stopped', say('The run was stopped.', '运行已停止。'))
 }
 
+type Pooled = Pick<SqlSession, 'id' | 'usable' | 'execute' | 'end' | 'destroy'>
+
+export interface Opener<Session> {
+  connect(): Promise<Session>
+  /** Ends another session of the same user, if it is still there. */
+  kill(session: Session, id: string): Promise<void>
+}
+
 /** Reuses connections. It sets no limit of its own, since the engine bounds the work in flight. */
-export class SessionPool<Session extends SqlSession = SqlSession> {
-  readonly dialect: Dialect<Session>
+export class Pool<Session extends Pooled, Own extends Opener<Session> = Opener<Session>> {
+  readonly dialect: Own
   private readonly signal: AbortSignal
   private readonly idle: { session: Session; since: number }[] = []
   private readonly busy = new Set<Session>()
   private readonly interrupted: string[] = []
   private closed = false
 
-  constructor(dialect: Dialect<Session>, signal: AbortSignal) {
+  constructor(dialect: Own, signal: AbortSignal) {
     this.dialect = dialect
     this.signal = signal
     signal.addEventListener('abort', this.interrupt)
@@ -102,6 +110,8 @@ export class SessionPool<Session extends SqlSession = SqlSession> {
     this.release(session)
   }
 }
+
+export class SessionPool<Session extends SqlSession = SqlSession> extends Pool<Session, Dialect<Session>> {}
 
 /** Makes a driver's call fail when its connection closes, which drivers do not always do. */
 export class Lifeline {

@@ -1,5 +1,11 @@
 import { PenstockError, say, type ColumnSchema, type Range, type Relation, type TableSchema } from '@penstock/core'
-import type { Dialect } from './dialect.ts'
+import type { SourceDialect, SqlText } from './dialect.ts'
+
+/** The part of a dialect that a SELECT is made from. */
+export interface SelectDialect {
+  readonly text: Pick<SqlText, 'quote' | 'ownRows'>
+  readonly source: Pick<SourceDialect, 'compare' | 'selectExpression'>
+}
 
 /** A closing semicolon and any remarks after it. One with no quote or star in it cannot end a string or a comment. */
 const ENDING = /;(?:[\s;]|--[^\n'"`$*]*(?=\n|$))*$/
@@ -18,7 +24,7 @@ export function columnOf(table: TableSchema, name: string): ColumnSchema {
   )
 }
 
-export function rangeCondition({ text, source }: Dialect, table: TableSchema, range: Range): string {
+export function rangeCondition({ text, source }: SelectDialect, table: TableSchema, range: Range): string {
   const column = columnOf(table, range.column)
   const anyOf = (values: readonly string[]): string =>
     `(${values.map((value) => source.compare(column, '=', value)).join(' or ') || '1 = 0'})`
@@ -34,7 +40,7 @@ export function rangeCondition({ text, source }: Dialect, table: TableSchema, ra
 }
 
 /** `from … where …`. The relation goes by its own name, which a filter may use. */
-export function fromClause({ text }: Dialect, relation: Relation, conditions: readonly string[] = []): string {
+export function fromClause({ text }: SelectDialect, relation: Relation, conditions: readonly string[] = []): string {
   const { schema, query, filter } = relation
   const rows = query ? `${subquery(query)} as ${text.quote(schema.name)}` : text.ownRows(schema)
   const all = filter ? [subquery(filter.replace(/^\s*where\b/i, '')), ...conditions] : conditions
@@ -50,7 +56,7 @@ export interface Selection {
   readonly offset?: number
 }
 
-export function selectStatement(dialect: Dialect, selection: Selection): string {
+export function selectStatement(dialect: SelectDialect, selection: Selection): string {
   const { relation, columns, conditions = [], order, limit, offset } = selection
   const { quote } = dialect.text
   const list = columns.map((column) => dialect.source.selectExpression(column)).join(', ')
