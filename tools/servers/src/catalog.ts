@@ -1,10 +1,13 @@
 import { join } from 'node:path'
 import { SERVERS_FOLDER } from './folders.ts'
 import type { ServerKind } from './kind.ts'
+import { hdfs } from './kinds/hdfs.ts'
+import { hive } from './kinds/hive.ts'
 import { mariadb } from './kinds/mariadb.ts'
 import { mysql } from './kinds/mysql.ts'
 import { postgres } from './kinds/postgres.ts'
 import { redis } from './kinds/redis.ts'
+import { s3, S3_PORT } from './kinds/s3.ts'
 import { Server } from './server.ts'
 
 interface Entry {
@@ -21,6 +24,9 @@ const CATALOG = {
   mysql: { kind: mysql, port: 23307, tls: true },
   postgres: { kind: postgres, port: 25432, tls: true },
   redis: { kind: redis, port: 26390, tls: false },
+  hive: { kind: hive, port: 20000, tls: false },
+  hdfs: { kind: hdfs, port: 29870, tls: false },
+  s3: { kind: s3, port: S3_PORT, tls: false },
   'mariadb-plain': { kind: mariadb, port: 23308, tls: false, onDemand: true },
   'postgres-plain': { kind: postgres, port: 25433, tls: false, onDemand: true },
 } satisfies Record<string, Entry>

@@ -17,9 +17,11 @@ export interface Place {
 
 /** What differs from one server product to the next. Everything else is in `Server`. */
 export interface ServerKind {
-  readonly scheme: 'mysql' | 'postgres' | 'redis'
+  readonly scheme: 'mysql' | 'postgres' | 'redis' | 'hive' | 'hdfs' | 's3'
   /** The database that a new instance has. */
   readonly database: string
+  /** For a product whose address is not `scheme://user:password@host:port/database`. */
+  url?(place: Place, database: string): string
   /** The product refuses to run as root. */
   readonly unprivileged?: boolean
   readonly stopSignal: NodeJS.Signals
@@ -33,9 +35,9 @@ export interface ServerKind {
   /** Must stay in the foreground and name the folder in its arguments, by which its process is recognised. */
   serve(place: Place): Command
   /** The product's own client, logged in over TCP, reading statements from standard input. */
-  client(place: Place, database: string): Command
-  /** Arguments with which the client succeeds once the server is ready. */
-  readonly probe: readonly string[]
+  client?(place: Place, database: string): Command
+  /** What succeeds once the server is ready: arguments for the client, or a command of its own. */
+  readonly probe: readonly string[] | ((place: Place) => Command)
 }
 
 /** The server does not exist for this machine, so its absence is no fault of the setup. */

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { chown, mkdir, open, readFile, rm, writeFile } from 'node:fs/promises'
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { CA_FILE, certificateFiles } from './certificates.ts'
 import { exclusively, isRoot } from './folders.ts'
@@ -26,6 +26,7 @@ export class Server {
   }
 
   url(database: string = this.kind.database): string {
+    if (this.kind.url) return this.kind.url(this.place, database)
     return `${this.kind.scheme}://${USER}:${PASSWORD}@${HOST}:${this.place.port}/${encodeURIComponent(database)}`
   }
 
@@ -36,6 +37,7 @@ export class Server {
   }
 
   client(database: string = this.kind.database, args: readonly string[] = []): Command {
+    if (!this.kind.client) throw new Error(`${basename(this.place.folder)} has no client for statements.`)
     const command = this.kind.client(this.place, database)
     return { ...command, args: [...command.args, ...args] }
   }
@@ -103,7 +105,10 @@ export class Server {
     await this.#deleteFolder()
     await mkdir(place.folder, { recursive: true })
     const files = { ...kind.files(place), ...(place.tls && (await certificateFiles())) }
-    for (const [name, text] of Object.entries(files)) await writeFile(this.#path(name), text, { mode: 0o600 })
+    for (const [name, text] of Object.entries(files)) {
+      await mkdir(dirname(this.#path(name)), { recursive: true })
+      await writeFile(this.#path(name), text, { mode: 0o600 })
+    }
     if (this.#processOptions.uid) {
       for (const name of ['.', ...Object.keys(files)]) await chown(this.#path(name), NOBODY, NOBODY)
     }
@@ -130,10 +135,12 @@ export class Server {
   }
 
   async #waitUntilReady(): Promise<void> {
+    const { probe } = this.kind
+    const command = typeof probe === 'function' ? probe(this.place) : this.client(undefined, probe)
     const deadline = Date.now() + START_TIMEOUT_MS
-    for (;;) {
+    for (let pause = 100; ; pause = Math.min(pause * 1.2, 1000)) {
       try {
-        await run(this.client(undefined, this.kind.probe), { timeout: 20_000 })
+        await run(command, { timeout: 20_000 })
         return
       } catch (cause) {
         if (!this.pid || Date.now() > deadline) {
@@ -141,7 +148,7 @@ export class Server {
           throw new Error(`The server did not start: ${reasonOf(cause)}\n${log}`, { cause })
         }
       }
-      await sleep(100)
+      await sleep(pause)
     }
   }
 

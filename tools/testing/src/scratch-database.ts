@@ -21,7 +21,7 @@ export interface ScratchDatabase {
 export async function scratchDatabase(where: ServerName | Server): Promise<ScratchDatabase> {
   const server = typeof where === 'string' ? await runningServer(where) : where
   const connector = server.kind.scheme
-  if (connector === 'redis') throw new Error('Redis has no SQL databases. Use serverUrl and a key prefix.')
+  if (connector !== 'mysql' && connector !== 'postgres') throw new Error(`${connector} is not MySQL or Postgres.`)
   const database = `scratch_${randomBytes(6).toString('hex')}`
   await runSql(server, undefined, `create database ${database}`)
   return {
