@@ -73,8 +73,22 @@ export function parseFileName(name: string): FileName {
   return { stem: parts.join('.'), format, compression }
 }
 
+/** The separator that a name such as `orders.tsv.gz` promises. */
+export function delimiterOf(name: string): string | undefined {
+  const ending = /\.(tsv|tab|psv)(?:\.\w+)?$/i.exec(name)?.[1]!.toLowerCase()
+  return ending && (ending === 'psv' ? '|' : '\t')
+}
+
 const DELIMITED = ['csv', 'text']
 const UNTYPED = ['csv', 'text', 'json', 'jsonl', 'excel']
+
+function decimalMark(formats: readonly string[]): z.ZodOptional<z.ZodEnum<{ point: 'point'; comma: 'comma' }>> {
+  return option(z.enum(['point', 'comma']).optional(), {
+    label: say('Decimal mark', '小数点'),
+    choices: { point: say('Point: 1234.5', '点：1234.5'), comma: say('Comma: 1234,5', '逗号：1234,5') },
+    formats,
+  })
+}
 
 const textOptions = {
   encoding: option(z.string().trim().min(1).max(32).optional(), {
@@ -103,6 +117,18 @@ const textOptions = {
     formats: DELIMITED,
     advanced: true,
   }),
+  collectionDelimiter: option(z.string().min(1).max(8).optional(), {
+    label: say('Separator of items', '集合元素分隔符'),
+    help: say('In lists, maps and structs. By default, \\x02.', '用于数组、映射和结构体，默认为 \\x02。'),
+    formats: ['text'],
+    advanced: true,
+  }),
+  mapKeyDelimiter: option(z.string().min(1).max(8).optional(), {
+    label: say('Separator after a key', '映射键值分隔符'),
+    help: say('In maps. By default, \\x03.', '用于映射，默认为 \\x03。'),
+    formats: ['text'],
+    advanced: true,
+  }),
   sheet: option(z.string().min(1).max(255).optional(), { label: say('Sheet', '工作表'), formats: ['excel'] }),
 }
 
@@ -118,10 +144,38 @@ export const readOptions = z.strictObject({
     choices: { dmy: say('Day first', '日在前'), mdy: say('Month first', '月在前') },
     formats: UNTYPED,
   }),
-  decimalMark: option(z.enum(['point', 'comma']).optional(), {
-    label: say('Decimal mark', '小数点'),
-    choices: { point: say('Point: 1,234.5', '点：1,234.5'), comma: say('Comma: 1.234,5', '逗号：1.234,5') },
-    formats: UNTYPED,
+  decimalMark: decimalMark(UNTYPED),
+  footerLines: option(z.int().min(0).max(1_000).optional(), {
+    label: say('Lines to skip at the end', '跳过末尾的行数'),
+    formats: DELIMITED,
+    advanced: true,
+  }),
+  trim: option(z.boolean().optional(), {
+    label: say('Drop spaces around text', '去除文本两侧的空格'),
+    help: say('By default, only in a file whose header is padded too.', '默认仅在表头也带有填充空格时去除。'),
+    formats: ['csv'],
+    advanced: true,
+  }),
+  emptyRows: option(z.enum(['skip', 'keep']).optional(), {
+    label: say('Rows of bare separators', '只有分隔符的行'),
+    choices: { skip: say('Skip', '跳过'), keep: say('Read as NULLs', '读作 NULL') },
+    formats: ['csv'],
+    advanced: true,
+  }),
+  raggedLines: option(z.enum(['reject', 'pad', 'pad-and-cut']).optional(), {
+    label: say('Lines with too few or too many fields', '字段数不符的行'),
+    choices: {
+      reject: say('Reject', '拒绝'),
+      pad: say('Fill short ones with NULL', '缺少的字段补 NULL'),
+      'pad-and-cut': say('Fill short ones, and cut long ones', '缺少的补 NULL，多余的丢弃'),
+    },
+    formats: DELIMITED,
+    advanced: true,
+  }),
+  lastColumnTakesRest: option(z.boolean().optional(), {
+    label: say('The last column takes the rest of the line', '最后一个字段包含行的剩余部分'),
+    formats: ['text'],
+    advanced: true,
   }),
   types: option(
     z
@@ -144,6 +198,21 @@ export const writeOptions = z.strictObject({
     ),
   }),
   ...textOptions,
+  decimalMark: decimalMark(['csv']),
+  forSpreadsheet: option(z.boolean().optional(), {
+    label: say('For opening in a spreadsheet', '供电子表格软件打开'),
+    help: say(
+      "Puts ' before text that would run as a formula, which changes that text, and marks the file as UTF-8.",
+      "在会被当作公式执行的文本前加上 '（文本因此改变），并将文件标记为 UTF-8。",
+    ),
+    formats: ['csv'],
+  }),
+  escapeLineBreaks: option(z.boolean().optional(), {
+    label: say('Escape line breaks', '转义换行符'),
+    help: say('By default, whenever there is an escape character.', '默认在设置了转义字符时启用。'),
+    formats: ['text'],
+    advanced: true,
+  }),
 })
 
 export type ReadOptions = z.output<typeof readOptions>

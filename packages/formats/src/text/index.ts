@@ -1,0 +1,10 @@
+// What the formats without types share: bytes in and out, finding the header, inferring types and reading cells.
+export { designText } from './design.ts'
+export { TypeGuess } from './guess.ts'
+export { findHeader, HEADER_ROWS, headerNote, nameColumns, type Header, type Row } from './header.ts'
+export { asBuffer, MAX_RECORD_BYTES, readText } from './input.ts'
+export { oddValue, setType, shown, type Oddity } from './messages.ts'
+export { textOutput, type TextOutput } from './output.ts'
+export { cellReader, cellsOf, parseBatch, parseCells } from './parse.ts'
+export { givenTypes, settleColumns, type GivenType, type Sampling, type SettledColumns } from './settle.ts'
+export { plainColumn, type TextColumn } from './text-column.ts'
