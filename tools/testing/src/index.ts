@@ -7,3 +7,4 @@ export { scratchFolder, type ScratchFolder, type Store } from './scratch-folder.
 export { scratchHive, type ScratchHive } from './scratch-hive.ts'
 export { serverCa, serverUrl } from './servers.ts'
 export type { Rows } from './sql.ts'
+export { forward, relay, standIn, type StandIn } from './stand-in.ts'

@@ -3,6 +3,7 @@ import { constants, type Stats } from 'node:fs'
 import { link, lstat, mkdir, open, readdir, rename, rm, rmdir, stat, type FileHandle } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { hasCode, type ConnectorContext } from '@penstock/core'
+import { stoppedError } from '../sql/pool.ts'
 import { Confinement } from './confine.ts'
 import { endsEarly, noSuchFile } from './errors.ts'
 import { hasErrno, ignoring, localError } from './local-errors.ts'
@@ -160,7 +161,7 @@ export class LocalStorage implements Storage {
   async #at<T>(path: string, work: (reach: Confinement) => Promise<T>): Promise<T> {
     try {
       const { signal, fileAccess } = this.#context
-      if (signal.aborted) throw new DOMException('Stopped', 'AbortError')
+      if (signal.aborted) throw stoppedError()
       return await work(await (this.#confinement ??= Confinement.of(fileAccess)))
     } catch (error) {
       throw localError(error, path)
