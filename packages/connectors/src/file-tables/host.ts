@@ -14,6 +14,8 @@ export interface Location {
 export interface Layout {
   readonly format: FormatName
   readonly settings: ReadOptions & WriteSettings
+  /** Of new files, without the dot. By default, the format's usual one. */
+  readonly ending?: string
   /**
    * How a file's columns become the table's, whose types they are cast to. Names are matched without regard to case,
    * and a column that the file lacks is NULL. With `every-name`, one that the table lacks is a fault.
@@ -29,7 +31,15 @@ export interface Partition extends Location, Layout {
   readonly values: PartitionValues
 }
 
-export interface DataFile extends Partition, StoredFile {}
+export interface DataFile extends Partition, StoredFile {
+  /** Where its bytes are, if it is committed and not yet moved to `path`. */
+  readonly stagedAt?: Location
+}
+
+/** A small file that lands with the data. */
+export interface Note extends Location {
+  readonly text: string
+}
 
 /** Whether a partition may matter. Leaving out those that do not only saves time. */
 export type PartitionTest = (values: PartitionValues) => boolean
@@ -59,14 +69,21 @@ export interface Commit {
 export interface CommitPlan<Steps> {
   /** Kept in the manifest, and handed to `beforeMoves` and `afterMoves`, perhaps by another job's run. */
   readonly steps?: Steps
-  /** Small files that land with the data. One with no text is removed. */
-  readonly notes?: readonly (Location & { readonly text?: string })[]
+  readonly notes?: readonly Note[]
+  /** Files that `scan` does not show, and that must not become part of the table. */
+  readonly alsoRemoved?: readonly (Location & Pick<StoredFile, 'version'>)[]
 }
 
 /** Fails as `fenced` once another attempt has taken over. Call it just before each step that is not harmless when late. */
 export type Confirm = () => Promise<void>
 
 export interface TableHost<Steps = unknown> {
+  /** A table that has no partition keys and no rows gets one file, which shows its columns. */
+  readonly writesEmptyFiles?: boolean
+  /** A file's name in the inventory. By default, its path. */
+  nameOf?(file: DataFile): string
+  /** Once a table's work folder may be gone. */
+  tidy?(table: string): Promise<void>
   /** `stoppable` is false for clearing up after a stop, which the run's signal must not end. */
   storageOf(store: string, stoppable: boolean): Storage
   /** The table's files now. `scanPartitions` lists them for a connector that knows its partitions. */
@@ -81,12 +98,14 @@ export interface TableHost<Steps = unknown> {
   workFolder(table: string): Promise<Location>
   /** Where and how rows with these values (canonical text) are written. Asked once a task for each partition. */
   partitionFor(load: TableLoad, values: PartitionValues): Promise<Partition>
-  /** `land` puts small files in place at once, unless this attempt has been taken over. */
-  alter(table: TableSchema, columns: readonly ColumnSchema[], land: (notes: CommitPlan<Steps>['notes']) => Promise<void>): Promise<void>
+  /** `land` puts a note in place at once, unless this attempt has been taken over. */
+  alter(table: TableSchema, columns: readonly ColumnSchema[], land: (note: Note) => Promise<void>): Promise<void>
   /** Just before the commit point, with the table locked. It changes nothing, and is the last chance to refuse. */
   planCommit(commit: Commit): Promise<CommitPlan<Steps>>
   /** After the commit point. Repeated until it has once ended, and never once a file has moved. */
   beforeMoves?(steps: Steps, confirm: Confirm): Promise<void>
+  /** Whether the commit is called off if `beforeMoves` fails for a reason that will not pass. */
+  canUndo?(steps: Steps): boolean
   /** Once new files are in place and old ones are gone. Repeated until it has once ended. */
   afterMoves?(steps: Steps, confirm: Confirm): Promise<void>
 }

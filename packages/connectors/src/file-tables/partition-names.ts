@@ -27,7 +27,8 @@ export function unescapePartitionText(text: string): string {
 export function partitionPath(keys: readonly string[], values: PartitionValues): string {
   const folders = keys.map((key, i) => {
     const value = values[i] ?? null
-    const text = value === DEFAULT_PARTITION ? value.replace('_', percent) : escapePartitionText(value ?? DEFAULT_PARTITION)
+    const text =
+      value === DEFAULT_PARTITION ? value.replace('_', percent) : escapePartitionText(value ?? DEFAULT_PARTITION)
     return `${escapePartitionText(key).replace(/^[._]/, percent)}=${text}`
   })
   return folders.join('/')

@@ -1,0 +1,55 @@
+// Appending to a table that is one file writes that file anew, its old rows first.
+import { isDeepStrictEqual } from 'node:util'
+import { PenstockError, say, type TableSchema } from '@penstock/core'
+import type { DataFile } from './host.ts'
+import type { PartitionWriter } from './partition-writer.ts'
+import type { Readers } from './readers.ts'
+import { TableFile } from './table-file.ts'
+
+const LINE_FEED = 0x0a
+
+/** Lines can simply follow lines, which leaves the old ones exactly as they were spelled. */
+function canBeContinued({ file, reader }: TableFile, { columns }: TableSchema): boolean {
+  const { format, settings, size } = file
+  if (
+    size === 0 ||
+    (settings.compression ?? 'none') !== 'none' ||
+    /^(?:utf-?(?:16|32)|ucs)/i.test(settings.encoding ?? '')
+  )
+    return false
+  const [old, now] = [reader.columns, columns].map((list) => list.map(({ name }) => name))
+  return format === 'jsonl' || (format === 'csv' && isDeepStrictEqual(old, now))
+}
+
+async function* wholeLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let last: number | undefined
+  for await (const chunk of bytes) {
+    last = chunk.at(-1) ?? last
+    yield chunk
+  }
+  if (last !== LINE_FEED) yield Uint8Array.of(LINE_FEED)
+}
+
+export async function keepRows(
+  file: DataFile,
+  table: TableSchema,
+  readers: Readers,
+  writer: PartitionWriter,
+): Promise<void> {
+  const old = await TableFile.open(file, table, readers)
+  if (canBeContinued(old, table)) return writer.continueFrom(wholeLines(readers.inputOf(file).stream()))
+  for await (const batch of old.read(table.columns, [...old.reader.parts.keys()])) {
+    const [reason] = batch.unreadable?.values() ?? []
+    if (reason) {
+      throw new PenstockError(
+        'bad-file',
+        say(
+          `The rows already in the target cannot all be kept. ${reason.en}`,
+          `无法保留目标中已有的全部数据。${reason.zh}`,
+        ),
+        say('Mend the file, or write to a folder.', '请修复该文件，或改为写入目录。'),
+      )
+    }
+    await writer.write(batch)
+  }
+}
