@@ -1,4 +1,6 @@
-import { say, typeText, type ColumnSchema, type Localized, type Misfit } from '@penstock/core'
+import { say, typeText, type ColumnSchema, type Localized, type Misfit, type PenstockError } from '@penstock/core'
+import { badFile } from '../errors.ts'
+import type { InputFile } from '../format.ts'
 
 /** Why a cell cannot be read as its column's type. */
 export type Oddity = Misfit | 'unknown-marks' | 'unknown-order' | 'zoned' | 'not-zoned'
@@ -58,5 +60,13 @@ export function oddValue(place: Localized, column: ColumnSchema, text: string, w
   return say(
     `${place.en}, column ${column.name}: ${shown(text)} ${what.en}. ${fix.en}`,
     `${place.zh}，字段 ${column.name}：${shown(text)} ${what.zh}。${fix.zh}`,
+  )
+}
+
+export function emptyFile(file: Pick<InputFile, 'name'>): PenstockError {
+  return badFile(
+    file,
+    say('it is empty, so it has no columns.', '文件为空，没有任何字段。'),
+    say('Export it again, or leave it out.', '请重新导出，或排除该文件。'),
   )
 }

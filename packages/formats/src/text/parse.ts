@@ -139,9 +139,10 @@ export function parseBatch(
   columns: readonly TextColumn[],
   placeOf: (row: number, column: number) => Localized,
   unreadable = new Map<number, Localized>(),
+  parse = parseCells,
 ): Batch {
   const parsed = columns.map((column, i) =>
-    parseCells(cells[i]!, column, (row, text, why) => {
+    parse(cells[i]!, column, (row, text, why) => {
       if (!unreadable.has(row)) unreadable.set(row, oddValue(placeOf(row, i), column.schema, text, why))
     }),
   )

@@ -210,3 +210,15 @@ export function settleColumns(
   notes.push(...spellingNotes(columns, guesses))
   return { columns, notes, settled: { ...(decimalMark && { decimalMark }), ...(dateOrder && { dateOrder }) } }
 }
+
+/** Whether more cells could still tell a column's type, or how its numbers or dates are spelt. */
+export function needsCells(given: readonly (GivenType | undefined)[], guesses: readonly TypeGuess[]): boolean {
+  return guesses.some((guess, i) => {
+    const kind = given[i]?.type.kind
+    if (kind === 'date' || kind === 'timestamp' || kind === 'instant')
+      return guess.kinds.size === 0 || (guess.twoWayDate !== undefined && !ownOrder(guess))
+    const hasFractions = kind === 'decimal' || kind === 'numeric' || kind === 'float'
+    const isOpen = !guess.sizes.comma.refused && !guess.sureComma
+    return kind === undefined || (isOpen && (hasFractions || (kind === 'int' && guess.twoWayNumber !== undefined)))
+  })
+}
