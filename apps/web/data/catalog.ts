@@ -1,16 +1,19 @@
 import { manifestOf } from '@penstock/connectors/manifests'
-import type {
-  Manifest,
-  Namespace,
-  NamespaceLevel,
-  Preview,
-  SourceTable,
-  TableSchema,
-  TableSummary,
+import {
+  tableOptions,
+  type Manifest,
+  type Namespace,
+  type NamespaceLevel,
+  type Preview,
+  type SourceTable,
+  type TableOptions,
+  type TableSchema,
+  type TableSummary,
 } from '@penstock/core'
 import type { SavedConnection } from '@penstock/studio/contract'
 import { skipToken, useQuery, type UseQueryResult } from '@tanstack/react-query'
 import { api } from './api.ts'
+import { useFilled, useJobParameters, type JobParameters } from './job-parameters.ts'
 import { useConnections } from './studio.ts'
 
 /** Answers come from the user's own databases, so they are kept for a while. All keys start with `catalog`. */
@@ -22,37 +25,50 @@ export const PREVIEW_ROWS = 100
 export interface Place {
   readonly connection: SavedConnection
   readonly manifest: Manifest
+  /** With its parameters filled. */
   readonly namespace: Namespace
-  /** Every level is known, so tables can be listed. */
+  /** As it was typed. */
+  readonly chosen: Namespace
+  /** A node's options, for all its tables. */
+  readonly options?: TableOptions
+  /** Every level that is needed is known, so tables can be listed. */
   readonly complete: boolean
 }
 
-export function placeOf(connection: SavedConnection, chosen: Namespace): Place {
+type Choice = Namespace & { readonly options?: TableOptions }
+
+export function placeOf(connection: SavedConnection, choice: Choice, parameters?: JobParameters): Place {
   const manifest = manifestOf(connection.connector)
-  const namespace: Partial<Record<NamespaceLevel, string>> = {}
+  const chosen: Partial<Record<NamespaceLevel, string>> = {}
   for (const level of manifest.levels) {
-    const name = chosen[level] ?? connection.options[level]
-    if (typeof name === 'string') namespace[level] = name
+    const name = choice[level] ?? connection.options[level]
+    if (typeof name === 'string') chosen[level] = name
   }
-  return { connection, manifest, namespace, complete: manifest.levels.every((level) => namespace[level]) }
+  const complete = manifest.levels.every((level) => level === 'folder' || chosen[level])
+  const namespace = parameters?.fillAll(chosen) ?? chosen
+  return { connection, manifest, namespace, chosen, options: choice.options, complete }
 }
 
-export function usePlace(node: Namespace & { readonly connection: string }): Place | undefined {
+export function usePlace(node: Choice & { readonly connection: string }): Place | undefined {
+  const parameters = useJobParameters()
   const connection = useConnections().data?.find(({ id }) => id === node.connection)
-  return connection && placeOf(connection, node)
+  return connection && placeOf(connection, node, parameters)
 }
 
-export function useNamespaces(place: Place, level: NamespaceLevel): UseQueryResult<string[]> {
+/** For the `folder` level, the folders within `folder`. */
+export function useNamespaces(place: Place, level: NamespaceLevel, folder?: string): UseQueryResult<string[]> {
   const { id } = place.connection
-  const database = level === 'schema' ? place.namespace.database : undefined
+  const query = { level, database: level === 'schema' ? place.namespace.database : undefined, folder }
   return useQuery({
     ...CATALOG_CACHING,
-    queryKey: ['catalog', id, 'namespaces', level, database],
-    queryFn:
-      level === 'schema' && !database
-        ? skipToken
-        : () => api.listNamespaces({ params: { id }, query: { level, database } }),
+    queryKey: ['catalog', id, 'namespaces', query],
+    queryFn: level === 'schema' && !query.database ? skipToken : () => api.listNamespaces({ params: { id }, query }),
   })
+}
+
+/** The outermost level, which fails when the connection does. */
+export function useFirstLevel(place: Place): UseQueryResult<string[]> {
+  return useNamespaces(place, place.manifest.levels[0]!)
 }
 
 export function useTables({ connection: { id }, namespace, complete }: Place): UseQueryResult<TableSummary[]> {
@@ -63,12 +79,15 @@ export function useTables({ connection: { id }, namespace, complete }: Place): U
   })
 }
 
-export function useTableSchema(
-  { connection: { id }, namespace }: Place,
-  { name, query }: SourceTable,
-  enabled = true,
-): UseQueryResult<TableSchema> {
-  const body = { ...namespace, table: { name, query } }
+/** A table as a run would read it now. */
+function useReading(place: Place, { name, query, filter, options }: SourceTable): SourceTable {
+  const merged = (place.options ?? options) && tableOptions(place.options, options)
+  return useFilled({ name, query, filter, options: merged }, place.manifest.sql)
+}
+
+export function useTableSchema(place: Place, table: SourceTable, enabled = true): UseQueryResult<TableSchema> {
+  const { id } = place.connection
+  const body = { ...place.namespace, table: useReading(place, { ...table, filter: undefined }) }
   return useQuery({
     ...CATALOG_CACHING,
     enabled,
@@ -77,11 +96,9 @@ export function useTableSchema(
   })
 }
 
-export function usePreview(
-  { connection: { id }, namespace }: Place,
-  { name, query, filter }: SourceTable,
-): UseQueryResult<Preview> {
-  const body = { ...namespace, table: { name, query, filter }, limit: PREVIEW_ROWS }
+export function usePreview(place: Place, table: SourceTable): UseQueryResult<Preview> {
+  const { id } = place.connection
+  const body = { ...place.namespace, table: useReading(place, table), limit: PREVIEW_ROWS }
   return useQuery({
     ...CATALOG_CACHING,
     gcTime: 0,

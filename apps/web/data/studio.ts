@@ -1,3 +1,5 @@
+import { manifestOf } from '@penstock/connectors/manifests'
+import { checkJob, type JobDocument, type Problem } from '@penstock/core'
 import type { Overview, SavedConnection, Session, TreeNode, WorkerInfo } from '@penstock/studio/contract'
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import { api, browserTimeZone } from './api.ts'
@@ -28,4 +30,10 @@ export function useOverview(): UseQueryResult<Overview> {
 
 export function useWorkers(): UseQueryResult<WorkerInfo[]> {
   return useQuery({ queryKey: ['workers'], queryFn: () => api.listWorkers(), refetchInterval: 3_000 })
+}
+
+/** What would stop a job, given what each of its connections can do. */
+export function jobProblems(document: JobDocument, connections: readonly SavedConnection[] = []): Problem[] {
+  const manifests = new Map(connections.map(({ id, connector }) => [id, manifestOf(connector)]))
+  return checkJob(document, (id) => manifests.get(id))
 }

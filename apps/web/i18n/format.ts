@@ -36,3 +36,8 @@ export function formatAgo(seconds: number, locale: Locale): string {
   if (seconds < 86_400) return format.format(-Math.floor(seconds / 3_600), 'hour')
   return format.format(-Math.floor(seconds / 86_400), 'day')
 }
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10))
+  return `${Number((bytes / 1_024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`
+}

@@ -1,4 +1,13 @@
-import { createReactComponent, IconBrandMysql, IconDatabase, type TablerIcon } from '@tabler/icons-react'
+import {
+  createReactComponent,
+  IconBrandMysql,
+  IconBucket,
+  IconDatabase,
+  IconFolder,
+  IconHexagons,
+  IconServer2,
+  type TablerIcon,
+} from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 
 const IconElephant = createReactComponent('outline', 'elephant', 'Elephant', [
@@ -22,6 +31,10 @@ const IconElephant = createReactComponent('outline', 'elephant', 'Elephant', [
 const LOOKS: Readonly<Record<string, { readonly Icon: TablerIcon; readonly color: string }>> = {
   mysql: { Icon: IconBrandMysql, color: 'light-dark(#00758f, #4fc0d8)' },
   postgres: { Icon: IconElephant, color: 'light-dark(#336791, #86b4e0)' },
+  hive: { Icon: IconHexagons, color: 'light-dark(#a87400, #f0c440)' },
+  file: { Icon: IconFolder, color: 'light-dark(#5b6675, #aab4c2)' },
+  hdfs: { Icon: IconServer2, color: 'light-dark(#b4570b, #f2a15c)' },
+  s3: { Icon: IconBucket, color: 'light-dark(#3f8624, #84c96a)' },
 }
 
 export function ConnectorIcon({ connector, size = 18 }: { connector?: string; size?: number }): ReactNode {

@@ -1,9 +1,10 @@
+import { mkdir } from 'node:fs/promises'
 import { PenstockError, say } from '@penstock/core'
 import { runMigrations } from 'bullmq'
 import { Redis } from 'ioredis'
 import { CONNECT_TIMEOUT_MS, withSession } from './database/database.ts'
 import { migrate } from './database/migrate.ts'
-import { reasonOf } from './log.ts'
+import { logFault, reasonOf } from './log.ts'
 import type { Settings } from './settings.ts'
 
 async function preparePostgres({ databaseUrl, redisUrl }: Settings, migrationsDir: string): Promise<void> {
@@ -53,4 +54,6 @@ async function checkRedis(url: string): Promise<void> {
 export async function prepareServers(settings: Settings, migrationsDir: string): Promise<void> {
   await preparePostgres(settings, migrationsDir)
   if (settings.redisUrl) await checkRedis(settings.redisUrl)
+  for (const root of settings.fileAccess.roots)
+    await mkdir(root, { recursive: true, mode: 0o700 }).catch((error: unknown) => logFault(`create ${root}`, error))
 }

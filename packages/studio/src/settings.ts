@@ -1,4 +1,5 @@
-import { parseOrThrow } from '@penstock/core'
+import { delimiter, isAbsolute, join, resolve } from 'node:path'
+import { parseOrThrow, type FileAccess } from '@penstock/core'
 import * as z from 'zod'
 
 export const DEFAULT_GROUP = 'default'
@@ -12,6 +13,8 @@ export interface Settings {
   readonly leaseMs: number
   /** Runs that one worker takes at once. */
   readonly concurrency: number
+  readonly fileAccess: FileAccess
+  readonly maxUploadBytes: number
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>
@@ -24,16 +27,26 @@ const variables = z.object({
   PENSTOCK_SECRET_KEY: z.string().min(32, { error: 'use at least 32 random characters' }),
   PENSTOCK_LEASE_SECONDS: z.coerce.number().min(1).max(3_600).default(20),
   PENSTOCK_WORKER_CONCURRENCY: z.coerce.number().int().min(1).max(64).default(4),
+  PENSTOCK_DATA_DIR: z.string().optional(),
+  PENSTOCK_FILE_ROOTS: z
+    .string()
+    .transform((list) => list.split(delimiter).filter(Boolean))
+    .refine((roots) => roots.every(isAbsolute), { error: `list absolute folders, with "${delimiter}" between them` })
+    .optional(),
+  PENSTOCK_MAX_UPLOAD_MB: z.coerce.number().int().min(1).max(1_048_576).default(2_048),
 })
 
 /** An empty variable counts as unset. */
 export function readSettings(environment: Environment): Settings {
   const values = parseOrThrow(variables, Object.fromEntries(Object.entries(environment).filter(([, value]) => value)))
+  const dataDirs = values.PENSTOCK_DATA_DIR ? [resolve(values.PENSTOCK_DATA_DIR)] : []
   return {
     databaseUrl: values.DATABASE_URL,
     redisUrl: values.REDIS_URL,
     secretKey: values.PENSTOCK_SECRET_KEY,
     leaseMs: Math.round(values.PENSTOCK_LEASE_SECONDS * 1_000),
     concurrency: values.PENSTOCK_WORKER_CONCURRENCY,
+    fileAccess: { roots: values.PENSTOCK_FILE_ROOTS ?? dataDirs.map((dir) => join(dir, 'files')), denied: dataDirs },
+    maxUploadBytes: values.PENSTOCK_MAX_UPLOAD_MB * 2 ** 20,
   }
 }

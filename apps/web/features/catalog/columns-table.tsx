@@ -1,4 +1,4 @@
-import type { ColumnSchema, TableSchema } from '@penstock/core'
+import type { ColumnSchema, SourceTable, TableSchema } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { useTableSchema, type Place } from '@/data/catalog.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -24,16 +24,17 @@ function Constraints({ table, column }: { table: TableSchema; column: ColumnSche
       )}
       {unique && !primary && <Tag title={unique.join(', ')}>{t.unique}</Tag>}
       {!column.nullable && !primary && <Tag>{t.notNull}</Tag>}
+      {table.partitionKeys?.includes(column.name) && <Tag tone="accent">{t.partition}</Tag>}
       {column.generated && <Tag>{t.generated}</Tag>}
       {foreign && <Clipped dimmed>{t.references(foreign.referencedTable)}</Clipped>}
     </>
   )
 }
 
-export function ColumnsTable({ place, name }: { place: Place; name: string }): ReactNode {
+export function ColumnsTable({ place, reading }: { place: Place; reading: SourceTable }): ReactNode {
   const t = useMessages(catalogMessages)
   return (
-    <Loaded query={useTableSchema(place, { name })}>
+    <Loaded query={useTableSchema(place, reading)}>
       {(table) => (
         <DataTable
           label={t.columns}

@@ -4,6 +4,18 @@ import { plural, type Catalog } from '@/i18n/use-messages.ts'
 export const catalogMessages = {
   database: say('Database', '库名称'),
   schema: say('Schema', '模式（Schema）'),
+  folder: say('Folder', '目录'),
+  ownFolder: say('The connection’s own', '数据源的根目录'),
+  folderHelp: say('Optional: a folder within the connection’s.', '可选：数据源目录下的子目录。'),
+  newFolderHelp: say('Optional. One that is missing is created.', '可选；目录不存在时自动创建。'),
+  format: say('Storage type', '存储类型'),
+  location: say('Location', '存储位置'),
+  partitionKeys: say('Partition fields', '字段分区'),
+  partition: say('Partition', '分区'),
+  found: say('What was inferred', '识别结果'),
+  rejected: say('Would be rejected', '将被拒绝'),
+  wouldReject: (count: number) =>
+    say(`${plural(count, 'row')} would be rejected:`, `有 ${formatCount(count)} 行将被拒绝：`),
   choose: say('Choose…', '请选择'),
   chooseOrType: say('Choose, or type a new name', '选择，或输入新名称'),
   newSchema: say('This schema is new. The first run creates it.', '该模式尚不存在，首次运行时将自动创建。'),

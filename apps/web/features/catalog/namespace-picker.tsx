@@ -1,10 +1,13 @@
 import { Autocomplete, Loader, Select } from '@mantine/core'
 import type { Namespace, NamespaceLevel } from '@penstock/core'
 import { useState, type ReactNode } from 'react'
-import { useNamespaces, type Place } from '@/data/catalog.ts'
+import { useFirstLevel, useNamespaces, type Place } from '@/data/catalog.ts'
+import { useFilled } from '@/data/job-parameters.ts'
+import { useFilledNote } from '@/features/parameters/filled-text.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { ErrorNotice } from '@/ui/loaded.tsx'
+import { useTyped } from '@/ui/use-typed.ts'
 import { catalogMessages } from './messages.ts'
 
 const MOST_OPTIONS = 200
@@ -12,6 +15,7 @@ const MOST_OPTIONS = 200
 interface LevelProps {
   readonly place: Place
   readonly level: NamespaceLevel
+  readonly allowNew?: boolean
   readonly onChange: (name: string | undefined) => void
 }
 
@@ -19,7 +23,7 @@ function ExistingLevel({ place, level, onChange }: LevelProps): ReactNode {
   const t = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
   const names = useNamespaces(place, level)
-  const value = place.namespace[level]
+  const value = place.chosen[level]
   return (
     <Select
       label={t[level]}
@@ -41,7 +45,7 @@ function ExistingLevel({ place, level, onChange }: LevelProps): ReactNode {
 function CreatableLevel({ place, level, onChange }: LevelProps): ReactNode {
   const t = useMessages(catalogMessages)
   const names = useNamespaces(place, level)
-  const value = place.namespace[level] ?? ''
+  const value = place.chosen[level] ?? ''
   // Held here while it is typed, since an empty name would fall back to the connection's default.
   const [typed, setTyped] = useState<string>()
   return (
@@ -64,26 +68,48 @@ function CreatableLevel({ place, level, onChange }: LevelProps): ReactNode {
   )
 }
 
+/** A path, which is completed one folder at a time. */
+function FolderLevel({ place, allowNew, onChange }: LevelProps): ReactNode {
+  const t = useMessages(catalogMessages)
+  const { value, ...typing } = useTyped(place.chosen.folder ?? '', (path) => onChange(path.trim() || undefined))
+  const parent = value.slice(0, value.lastIndexOf('/') + 1)
+  const names = useNamespaces(place, 'folder', useFilled(parent) || undefined).data ?? []
+  return (
+    <Autocomplete
+      {...typing}
+      label={t.folder}
+      placeholder={t.ownFolder}
+      description={useFilledNote(value) ?? (allowNew ? t.newFolderHelp : t.folderHelp)}
+      data={names.map((name) => parent + name)}
+      limit={MOST_OPTIONS}
+      maxLength={1_024}
+      spellCheck={false}
+      value={value}
+    />
+  )
+}
+
 interface NamespacePickerProps {
   readonly place: Place
-  /** A schema that does not exist yet may be typed. */
-  readonly allowNewSchema?: boolean
+  /** A schema or folder that does not exist yet may be typed. */
+  readonly allowNew?: boolean
   readonly onChange: (namespace: Namespace) => void
 }
 
 /** One input for each level of the connector. */
-export function NamespacePicker({ place, allowNewSchema, onChange }: NamespacePickerProps): ReactNode {
-  return place.manifest.levels.map((level) => {
-    const Level = allowNewSchema && level === 'schema' ? CreatableLevel : ExistingLevel
-    const { database } = place.namespace
-    const choose = (name: string | undefined): void =>
-      onChange(level === 'database' ? { database: name, schema: undefined } : { database, schema: name })
-    return <Level key={level} place={place} level={level} onChange={choose} />
+export function NamespacePicker({ place, allowNew, onChange }: NamespacePickerProps): ReactNode {
+  const { levels } = place.manifest
+  return levels.map((level, depth) => {
+    const Level = level === 'folder' ? FolderLevel : allowNew && level === 'schema' ? CreatableLevel : ExistingLevel
+    // What lies within another choice goes with it.
+    const inner = Object.fromEntries(levels.slice(depth + 1).map((name) => [name, undefined]))
+    const choose = (name: string | undefined): void => onChange({ ...place.chosen, ...inner, [level]: name })
+    return <Level key={level} place={place} level={level} allowNew={allowNew} onChange={choose} />
   })
 }
 
-/** Why the databases cannot be listed, when they cannot. */
+/** Why the databases or folders cannot be listed, when they cannot. */
 export function NamespaceError({ place }: { place: Place }): ReactNode {
-  const databases = useNamespaces(place, 'database')
-  return <ErrorNotice error={databases.error} onRetry={databases.refetch} />
+  const names = useFirstLevel(place)
+  return <ErrorNotice error={names.error} onRetry={names.refetch} />
 }

@@ -1,20 +1,24 @@
-import { Stack, Text } from '@mantine/core'
-import type { Preview, SourceTable } from '@penstock/core'
-import { IconTable } from '@tabler/icons-react'
+import { Box, Stack, Text } from '@mantine/core'
+import type { Locale, Preview, SourceTable } from '@penstock/core'
+import { IconAlertCircle, IconTable } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { PREVIEW_ROWS, usePreview, type Place } from '@/data/catalog.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
 import { DataTable, type Column } from '@/ui/data-table.tsx'
 import { Empty } from '@/ui/empty.tsx'
 import { Loaded } from '@/ui/loaded.tsx'
+import { Notice } from '@/ui/notice.tsx'
 import { CellValue } from './cell-value.tsx'
 import { catalogMessages } from './messages.ts'
+
+type Row = Preview['rows'][number]
 
 const NUMBER_KINDS = new Set(['int', 'float', 'decimal', 'numeric'])
 const CHARACTER_WIDTH = 8.5
 
-function previewColumns({ columns, rows }: Preview): Column<Preview['rows'][number]>[] {
+function previewColumns({ columns, rows }: Preview): Column<Row>[] {
   return columns.map(({ name, nativeType, type }, place) => {
     const longest = Math.max(name.length, ...rows.map((row) => row[place]?.length ?? 0))
     return {
@@ -34,8 +38,35 @@ function previewColumns({ columns, rows }: Preview): Column<Preview['rows'][numb
   })
 }
 
+/** The reasons of the first few rows that a run would reject. */
+function UnreadableRows({ unreadable = [] }: Preview): ReactNode {
+  const t = useMessages(catalogMessages)
+  const { locale } = useLocale()
+  if (unreadable.length === 0) return null
+  return (
+    <Box px="sm" py={8} flex="none" mah={104} fz="xs" style={{ overflow: 'auto', borderTop: '1px solid var(--line)' }}>
+      <Notice tone="warn">
+        <Text inherit fw={500}>
+          {t.wouldReject(unreadable.length)}
+        </Text>
+        {unreadable.map(({ row, reason }) => (
+          <div key={row}>{reason[locale]}</div>
+        ))}
+      </Notice>
+    </Box>
+  )
+}
+
+function markColumns({ rows, unreadable = [] }: Preview, title: string, locale: Locale): Column<Row>[] {
+  const reasons = new Map(unreadable.map(({ row, reason }) => [rows[row], reason[locale]]))
+  const cell = (row: Row): ReactNode =>
+    reasons.has(row) && <IconAlertCircle size={15} color="var(--bad)" role="img" title={reasons.get(row)} />
+  return reasons.size > 0 ? [{ title, heading: null, width: 16, cell }] : []
+}
+
 export function PreviewTable({ place, table }: { place: Place; table: SourceTable }): ReactNode {
   const t = useMessages(catalogMessages)
+  const { locale } = useLocale()
   return (
     <Loaded query={usePreview(place, table)}>
       {(preview) =>
@@ -46,10 +77,11 @@ export function PreviewTable({ place, table }: { place: Place; table: SourceTabl
             <DataTable
               label={t.preview}
               rows={preview.rows}
-              columns={previewColumns(preview)}
+              columns={[...markColumns(preview, t.rejected, locale), ...previewColumns(preview)]}
               rowHeight={30}
               headHeight={44}
             />
+            <UnreadableRows {...preview} />
             <Text size="xs" c="dimmed" px="md" py={6} style={{ borderTop: '1px solid var(--line)' }}>
               {(preview.rows.length < PREVIEW_ROWS ? t.allRows : t.firstRows)(preview.rows.length)}
             </Text>

@@ -1,23 +1,22 @@
 'use client'
 
-import { Box, Button, SegmentedControl, Stack, Title } from '@mantine/core'
-import type { TableSummary } from '@penstock/core'
+import { Box, Button, Stack } from '@mantine/core'
+import { useDebouncedValue } from '@mantine/hooks'
 import type { SavedConnection } from '@penstock/studio/contract'
-import { IconDatabase, IconPencil, IconPlugConnected, IconTable } from '@tabler/icons-react'
+import { IconDatabase, IconFiles, IconPencil, IconPlugConnected, IconTable } from '@tabler/icons-react'
 import { useMutation } from '@tanstack/react-query'
 import Link from 'next/link'
 import { useParams } from 'next/navigation'
 import type { ReactNode } from 'react'
 import { api } from '@/data/api.ts'
-import { placeOf, useNamespaces, useTables, type Place } from '@/data/catalog.ts'
+import { placeOf, useFirstLevel, useTables } from '@/data/catalog.ts'
 import { SHOWS_OWN_ERROR } from '@/data/query-client.tsx'
 import { useConnection } from '@/data/studio.ts'
-import { ColumnsTable } from '@/features/catalog/columns-table.tsx'
-import { catalogMessages } from '@/features/catalog/messages.ts'
 import { NamespacePicker } from '@/features/catalog/namespace-picker.tsx'
-import { PreviewTable } from '@/features/catalog/preview-table.tsx'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { TableList } from '@/features/catalog/table-list.tsx'
+import { FileManager } from '@/features/files/file-manager.tsx'
+import { fileMessages } from '@/features/files/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { BackLink } from '@/ui/back-link.tsx'
@@ -31,47 +30,19 @@ import { useUrlState } from '@/ui/use-url-state.ts'
 import { Diagnosis } from './diagnosis.tsx'
 import { connectionMessages } from './messages.ts'
 import { addressOf } from './option-values.ts'
-
-function TableDetail({ place, table }: { place: Place; table: TableSummary }): ReactNode {
-  const t = useMessages(catalogMessages)
-  const [inUrl, setInUrl] = useUrlState()
-  const tab = inUrl('tab') === 'preview' ? 'preview' : 'columns'
-  const facts = [table.comment, table.estimatedRows ? t.aboutRows(table.estimatedRows) : undefined]
-  return (
-    <>
-      <div className={layout.bar}>
-        <Title order={2} className={layout.truncate}>
-          {table.name}
-        </Title>
-        <Clipped dimmed>{facts.filter(Boolean).join(' · ')}</Clipped>
-        <SegmentedControl
-          size="xs"
-          ml="auto"
-          flex="none"
-          aria-label={table.name}
-          data={[
-            { value: 'columns', label: t.columns },
-            { value: 'preview', label: t.preview },
-          ]}
-          value={tab}
-          onChange={(next) => setInUrl({ tab: next })}
-        />
-      </div>
-      {tab === 'columns' ? (
-        <ColumnsTable place={place} name={table.name} />
-      ) : (
-        <PreviewTable place={place} table={{ name: table.name }} />
-      )}
-    </>
-  )
-}
+import { TableDetail } from './table-detail.tsx'
 
 function Browser({ connection }: { connection: SavedConnection }): ReactNode {
   const t = useMessages(connectionMessages)
   const common = useMessages(commonMessages)
   const [inUrl, setInUrl] = useUrlState()
-  const place = placeOf(connection, { database: inUrl('database'), schema: inUrl('schema') })
-  const databases = useNamespaces(place, 'database')
+  const { files } = useMessages(fileMessages)
+  const chosen = { database: inUrl('database'), schema: inUrl('schema'), folder: inUrl('folder') }
+  // A folder is typed, and only a pause asks for its tables.
+  const [folder] = useDebouncedValue(chosen.folder, 250)
+  const place = placeOf(connection, { ...chosen, folder })
+  const hasFiles = place.manifest.localFolder !== undefined
+  const databases = useFirstLevel(place)
   const tables = useTables(place)
   const table = tables.data?.find(({ name }) => name === inUrl('table'))
   const failed = [databases, tables].find(({ error }) => error)
@@ -117,8 +88,24 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
       <div className={layout.row}>
         <Box className={layout.side} w={260}>
           <Stack gap={8} p={10} pb={4}>
-            <NamespacePicker place={place} onChange={(namespace) => setInUrl({ ...namespace, table: undefined })} />
+            <NamespacePicker
+              place={placeOf(connection, chosen)}
+              onChange={(namespace) => setInUrl({ ...namespace, table: undefined })}
+            />
           </Stack>
+          {hasFiles && (
+            <Box h={32} mt={4} flex="none">
+              <button
+                type="button"
+                className={layout.item}
+                aria-current={!table}
+                onClick={() => setInUrl({ table: undefined })}
+              >
+                <IconFiles size={15} aria-hidden />
+                {files}
+              </button>
+            </Box>
+          )}
           {tables.isLoading && <LoadingRows />}
           {tables.data && (
             <TableList tables={tables.data} current={table?.name} onChoose={(name) => setInUrl({ table: name })} />
@@ -130,12 +117,16 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
               {test.isIdle && failed ? (
                 <ErrorNotice error={failed.error} onRetry={failed.refetch} />
               ) : (
-                <Diagnosis probe={test.data} error={test.error} />
+                <Diagnosis manifest={place.manifest} probe={test.data} error={test.error} />
               )}
             </Box>
           )}
           {table && <TableDetail key={table.name} place={place} table={table} />}
+          {!table && hasFiles && !databases.error && (
+            <FileManager connection={connection} folder={folder} onOpenFolder={(path) => setInUrl({ folder: path })} />
+          )}
           {!table &&
+            !hasFiles &&
             !failed &&
             !tables.isLoading &&
             (place.complete ? (

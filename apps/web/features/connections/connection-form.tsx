@@ -2,7 +2,7 @@ import { Box, Button, Group, Radio, SimpleGrid, Stack, Text, TextInput } from '@
 import { manifestOf, manifests } from '@penstock/connectors/manifests'
 import { optionFields, type OptionField } from '@penstock/core'
 import type { SavedConnection } from '@penstock/studio/contract'
-import { IconChevronDown, IconChevronRight, IconPlugConnected } from '@tabler/icons-react'
+import { IconPlugConnected } from '@tabler/icons-react'
 import { useMutation, useQueryClient } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
@@ -10,24 +10,26 @@ import { SHOWS_OWN_ERROR } from '@/data/query-client.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { ConnectorIcon } from '@/ui/connector-icon.tsx'
+import { Disclosure } from '@/ui/disclosure.tsx'
 import { ErrorNotice } from '@/ui/loaded.tsx'
+import { ConnectorTitle } from './connector-title.tsx'
 import { Diagnosis } from './diagnosis.tsx'
 import { connectionMessages } from './messages.ts'
 import { OptionInput } from './option-input.tsx'
-import { addressOf, faultyOptions, formValues, optionsOf, type OptionValues } from './option-values.ts'
+import { addressOf, exampleUrl, faultyOptions, formValues, optionsOf, type OptionValues } from './option-values.ts'
 import { UrlFiller } from './url-filler.tsx'
 
 function ConnectorChoice({ value, onChange }: { value: string; onChange: (connector: string) => void }): ReactNode {
   const t = useMessages(connectionMessages)
   return (
     <Radio.Group aria-label={t.type} value={value} onChange={onChange}>
-      <SimpleGrid cols={2} spacing="sm">
-        {manifests.map(({ id, title }) => (
-          <Radio.Card key={id} value={id} px="sm" py={10} className="choice-card">
+      <SimpleGrid cols={3} spacing={8}>
+        {manifests.map((manifest) => (
+          <Radio.Card key={manifest.id} value={manifest.id} px="sm" py={10} className="choice-card">
             <Group gap={10}>
-              <ConnectorIcon connector={id} size={24} />
+              <ConnectorIcon connector={manifest.id} size={24} />
               <Text fw={500} flex={1}>
-                {title}
+                <ConnectorTitle manifest={manifest} />
               </Text>
               <Radio.Indicator size="xs" />
             </Group>
@@ -41,15 +43,17 @@ function ConnectorChoice({ value, onChange }: { value: string; onChange: (connec
 interface ConnectionFormProps {
   /** The connection to edit; a new one is made without it. */
   readonly saved?: SavedConnection
+  /** The only kind that a new connection may be. */
+  readonly only?: string
   readonly onSaved: (connection: SavedConnection) => void
   readonly onCancel: () => void
 }
 
-export function ConnectionForm({ saved, onSaved, onCancel }: ConnectionFormProps): ReactNode {
+export function ConnectionForm({ saved, only = saved?.connector, onSaved, onCancel }: ConnectionFormProps): ReactNode {
   const t = useMessages(connectionMessages)
   const common = useMessages(commonMessages)
   const queries = useQueryClient()
-  const [manifest, setManifest] = useState(() => manifestOf(saved?.connector ?? 'mysql'))
+  const [manifest, setManifest] = useState(() => manifestOf(only ?? 'mysql'))
   const [name, setName] = useState(saved?.name ?? '')
   const [values, setValues] = useState(() => formValues(manifest, saved?.options))
   const [advancedOpen, setAdvancedOpen] = useState(false)
@@ -129,10 +133,10 @@ export function ConnectionForm({ saved, onSaved, onCancel }: ConnectionFormProps
       }}
     >
       <Stack gap="sm">
-        {!saved && <ConnectorChoice value={manifest.id} onChange={chooseConnector} />}
+        {!only && <ConnectorChoice value={manifest.id} onChange={chooseConnector} />}
         <UrlFiller
-          manifests={saved ? [manifest] : manifests}
-          exampleScheme={manifest.urlSchemes[0]}
+          manifests={only ? [manifest] : manifests}
+          example={exampleUrl(manifest)}
           onFill={(parsed) => {
             setManifest(parsed.manifest)
             change(parsed.values)
@@ -149,20 +153,18 @@ export function ConnectionForm({ saved, onSaved, onCancel }: ConnectionFormProps
           onChange={(event) => setName(event.currentTarget.value)}
         />
         {inputs(fields.filter(({ advanced }) => !advanced))}
-        <Button
-          variant="transparent"
-          color="gray"
-          size="compact-sm"
-          w="fit-content"
-          px={0}
-          aria-expanded={advancedOpen}
-          leftSection={advancedOpen ? <IconChevronDown size={14} /> : <IconChevronRight size={14} />}
-          onClick={() => setAdvancedOpen(!advancedOpen)}
-        >
-          {t.advanced}
-        </Button>
+        {manifest.localFolder && <Text c="dimmed">{t.localHelp}</Text>}
+        {fields.some(({ advanced }) => advanced) && (
+          <Disclosure open={advancedOpen} onChange={setAdvancedOpen}>
+            {t.advanced}
+          </Disclosure>
+        )}
         {advancedOpen && inputs(fields.filter(({ advanced }) => advanced))}
-        {save.error ? <ErrorNotice error={save.error} /> : <Diagnosis probe={test.data} error={test.error} />}
+        {save.error ? (
+          <ErrorNotice error={save.error} />
+        ) : (
+          <Diagnosis manifest={manifest} probe={test.data} error={test.error} />
+        )}
         <Group gap={8}>
           <Button
             variant="default"

@@ -20,6 +20,7 @@ import { Loaded } from '@/ui/loaded.tsx'
 import { Page } from '@/ui/page.tsx'
 import { matching, SearchInput } from '@/ui/search-input.tsx'
 import { TimeAgo } from '@/ui/time-ago.tsx'
+import { ConnectorTitle } from './connector-title.tsx'
 import { DeleteConnectionDialog } from './delete-dialog.tsx'
 import { connectionMessages } from './messages.ts'
 import { addressOf } from './option-values.ts'
@@ -43,7 +44,7 @@ export function ConnectionsPage(): ReactNode {
         </>
       ),
     },
-    { title: t.type, width: '2fr', cell: ({ connector }) => manifestOf(connector).title },
+    { title: t.type, width: '2fr', cell: ({ connector }) => <ConnectorTitle manifest={manifestOf(connector)} /> },
     {
       title: t.address,
       width: '3fr',

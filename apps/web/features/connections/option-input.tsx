@@ -1,6 +1,7 @@
 import { Anchor, Checkbox, NumberInput, PasswordInput, Select, Textarea, TextInput } from '@mantine/core'
 import type { OptionField } from '@penstock/core'
 import type { ReactNode } from 'react'
+import { commonMessages } from '@/i18n/common.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { connectionMessages } from './messages.ts'
@@ -12,12 +13,15 @@ interface OptionInputProps {
   readonly error?: string
   /** For a secret with a saved value: whether that value can still be used. */
   readonly saved?: 'kept' | 'needed-again'
+  /** It may be left empty, and this then applies. */
+  readonly fallback?: string
   readonly onChange: (value: OptionValues[string]) => void
 }
 
 /** The input for one option of a connector, chosen by its schema. */
-export function OptionInput({ field, value, error, saved, onChange }: OptionInputProps): ReactNode {
+export function OptionInput({ field, value, error, saved, fallback, onChange }: OptionInputProps): ReactNode {
   const t = useMessages(connectionMessages)
+  const common = useMessages(commonMessages)
   const { locale } = useLocale()
   const forget = saved && (
     <Anchor component="button" type="button" fz="xs" onClick={() => onChange(null)}>
@@ -28,16 +32,33 @@ export function OptionInput({ field, value, error, saved, onChange }: OptionInpu
   const text = {
     ...labels,
     required: field.required,
-    placeholder: saved && (saved === 'kept' ? t.secretKept : t.secretAgain),
+    placeholder: saved ? (saved === 'kept' ? t.secretKept : t.secretAgain) : fallback,
     value: String(value ?? ''),
     spellCheck: false,
     onChange: (event: { currentTarget: { value: string } }): void => onChange(event.currentTarget.value),
   }
+  const select = {
+    ...labels,
+    placeholder: fallback,
+    value: text.value || null,
+    allowDeselect: false,
+    clearable: fallback !== undefined,
+    clearButtonProps: { 'aria-label': common.clear },
+  }
 
   switch (field.input) {
     case 'boolean':
-      return (
+      return fallback === undefined ? (
         <Checkbox {...labels} checked={value === true} onChange={(event) => onChange(event.currentTarget.checked)} />
+      ) : (
+        <Select
+          {...select}
+          data={[
+            { value: 'true', label: t.yes },
+            { value: 'false', label: t.no },
+          ]}
+          onChange={(choice) => onChange(choice === null ? null : choice === 'true')}
+        />
       )
     case 'number':
       return <NumberInput {...text} hideControls onChange={(typed) => onChange(typed === '' ? '' : Number(typed))} />
@@ -46,8 +67,10 @@ export function OptionInput({ field, value, error, saved, onChange }: OptionInpu
         value: choice,
         label: label[locale],
       }))
-      return <Select {...labels} data={choices} value={text.value} allowDeselect={false} onChange={onChange} />
+      return <Select {...select} data={choices} onChange={onChange} />
     }
+    case 'record':
+      return null // Its keys are columns, so the screen that knows them draws it.
     case 'text':
       if (field.multiline) return <Textarea {...text} rows={3} resize="vertical" className="code-input" />
       return field.secret ? (

@@ -47,5 +47,13 @@ export function addressOf(manifest: Manifest, options: ConnectionOptions): strin
   return optionFields(manifest)
     .filter(({ address }) => address)
     .flatMap(({ name }) => values[name] ?? [])
-    .join(':')
+    .reduce<string>(
+      (text, part) => (text ? `${text}${typeof part === 'number' ? ':' : ' · '}${part}` : String(part)),
+      '',
+    )
+}
+
+export function exampleUrl({ urlSchemes, levels, localFolder }: Manifest): string {
+  const rest = localFolder ? '/folder' : levels.includes('folder') ? '…/folder' : 'user:password@host/database'
+  return `${urlSchemes[0]}://${rest}`
 }

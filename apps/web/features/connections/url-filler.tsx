@@ -9,11 +9,11 @@ import { parseConnectionUrl, type ParsedUrl } from './option-values.ts'
 
 interface UrlFillerProps {
   readonly manifests: readonly Manifest[]
-  readonly exampleScheme: string | undefined
+  readonly example: string
   readonly onFill: (parsed: ParsedUrl) => void
 }
 
-export function UrlFiller({ manifests, exampleScheme, onFill }: UrlFillerProps): ReactNode {
+export function UrlFiller({ manifests, example, onFill }: UrlFillerProps): ReactNode {
   const t = useMessages(connectionMessages)
   const { locale } = useLocale()
   const [text, setText] = useState('')
@@ -39,7 +39,7 @@ export function UrlFiller({ manifests, exampleScheme, onFill }: UrlFillerProps):
       <TextInput
         flex={1}
         aria-label={t.pasteUrl}
-        placeholder={`${exampleScheme}://user:password@host/database`}
+        placeholder={example}
         leftSection={<IconLink size={15} />}
         autoComplete="off"
         spellCheck={false}

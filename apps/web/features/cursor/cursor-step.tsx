@@ -6,6 +6,7 @@ import { catalogMessages } from '@/features/catalog/messages.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
+import { columnNamesOf } from '@/features/route/planned-tables.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -69,7 +70,12 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
       width: '1fr',
       cell: (row) =>
         row.column && (
-          <TargetFieldCell {...editing} row={row} cursor={row.column.name} names={plan.target.manifest.names} />
+          <TargetFieldCell
+            {...editing}
+            row={row}
+            cursor={row.column.name}
+            names={columnNamesOf(plan.target.manifest)}
+          />
         ),
     },
     {

@@ -1,6 +1,6 @@
 import { Button, Divider, Group, Stack, Tooltip } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
-import { checkJob, type Problem } from '@penstock/core'
+import type { Problem } from '@penstock/core'
 import { isActive, type Job } from '@penstock/studio/contract'
 import {
   IconChecks,
@@ -8,12 +8,16 @@ import {
   IconDeviceFloppy,
   IconHistory,
   IconPlayerPlayFilled,
+  IconVariable,
   IconVersions,
 } from '@tabler/icons-react'
 import { useQueryClient } from '@tanstack/react-query'
-import { useState, type ReactNode } from 'react'
+import { useMemo, useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
-import { useTree } from '@/data/studio.ts'
+import { JobParameters, JobParametersContext } from '@/data/job-parameters.ts'
+import { jobProblems, useConnections, useTree } from '@/data/studio.ts'
+import { parameterMessages } from '@/features/parameters/messages.ts'
+import { RunWithDialog } from '@/features/parameters/run-with-dialog.tsx'
 import { noteStartedRun, useRuns } from '@/features/runs/run-queries.ts'
 import type { RunOptions, RunStarter } from '@/features/runs/run-starter.ts'
 import { verificationMessages } from '@/features/verification/messages.ts'
@@ -25,6 +29,7 @@ import { Dialog } from '@/ui/dialog.tsx'
 import { ProblemNotice } from '@/ui/notice.tsx'
 import { Page } from '@/ui/page.tsx'
 import { Tag } from '@/ui/tag.tsx'
+import { useNow } from '@/ui/time-ago.tsx'
 import { useUrlState } from '@/ui/use-url-state.ts'
 import { HistoryDialog, type HistoryKind } from './history-dialog.tsx'
 import { editorMessages } from './messages.ts'
@@ -40,15 +45,23 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   const t = useMessages(editorMessages)
   const common = useMessages(commonMessages)
   const verification = useMessages(verificationMessages)
+  const { runWith } = useMessages(parameterMessages)
+  const connections = useConnections().data
   const queries = useQueryClient()
   const name = useTree().data?.find(({ id }) => id === job.id)?.name ?? job.name
   const runs = useRuns({ jobId: job.id }).data
   const latestRun = runs?.[0]
-  const [dialog, setDialog] = useState<HistoryKind | 'submit'>()
+  const [dialog, setDialog] = useState<HistoryKind | 'submit' | 'run-with'>()
   const [problems, setProblems] = useState<readonly Problem[]>([])
   const [panelOpen, setPanelOpen] = useState(job.activeRunId !== null)
   const [, setInUrl] = useUrlState()
   const close = (): void => setDialog(undefined)
+  const time = useNow(60_000)
+  const { parameters: declared, settings } = editor.document
+  const parameters = useMemo(
+    () => new JobParameters(declared, settings.timeZone, { time, jobName: name, jobId: job.id }),
+    [declared, settings.timeZone, time, name, job.id],
+  )
 
   const save = useJobWrite(editor.saved)
   const run = useJobWrite(async (options: RunOptions) => {
@@ -62,7 +75,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   useHotkeys([['mod+S', (): void => (writing ? undefined : save.mutate())]], [])
 
   function whenReady(proceed: () => void): void {
-    const found = checkJob(editor.document)
+    const found = jobProblems(editor.document, connections)
     setProblems(found)
     if (found.length === 0 && !writing) proceed()
   }
@@ -134,20 +147,35 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
           {verification.verify}
         </Button>
       </Tooltip>
-      <Button
-        leftSection={<IconPlayerPlayFilled size={13} />}
-        disabled={save.isPending || active}
-        loading={run.isPending}
-        onClick={() => starter.start({})}
-      >
-        {t.run}
-      </Button>
+      <Button.Group>
+        <Button
+          leftSection={<IconPlayerPlayFilled size={13} />}
+          disabled={save.isPending || active}
+          loading={run.isPending}
+          onClick={() => starter.start({})}
+        >
+          {t.run}
+        </Button>
+        <Tooltip label={runWith}>
+          <Button
+            px={7}
+            ml={1}
+            aria-label={runWith}
+            disabled={starter.busy}
+            onClick={() => whenReady(() => setDialog('run-with'))}
+          >
+            <IconVariable size={15} />
+          </Button>
+        </Tooltip>
+      </Button.Group>
     </>
   )
 
   return (
     <Page title={name} detail={detail} actions={actions}>
-      <Wizard document={editor.document} onChange={editor.edit} watermarks={watermarks} />
+      <JobParametersContext value={parameters}>
+        <Wizard document={editor.document} onChange={editor.edit} starter={starter} watermarks={watermarks} />
+      </JobParametersContext>
       <RunPanel
         runId={runs && (latestRun?.id ?? null)}
         open={panelOpen}
@@ -157,6 +185,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
       {dialog === 'submit' && (
         <SubmitDialog editor={editor} nextVersion={(job.latestVersion ?? 0) + 1} onClose={close} />
       )}
+      {dialog === 'run-with' && <RunWithDialog parameters={parameters} starter={starter} onClose={close} />}
       {(dialog === 'draft' || dialog === 'version') && <HistoryDialog kind={dialog} editor={editor} onClose={close} />}
       {problems.length > 0 && (
         <Dialog title={t.notReady} onClose={() => setProblems([])}>

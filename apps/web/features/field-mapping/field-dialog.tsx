@@ -1,6 +1,8 @@
 import { Autocomplete, Input, SegmentedControl, Select, Switch, TextInput } from '@mantine/core'
 import { fitName, type Field, type Manifest } from '@penstock/core'
 import { useState, type ReactNode } from 'react'
+import { FillableInput } from '@/features/parameters/fillable-input.tsx'
+import { columnNamesOf } from '@/features/route/planned-tables.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
@@ -36,8 +38,9 @@ export function FieldDialog({ model, row, exists, manifest, onApply, onClose }: 
   const [round, setRound] = useState(row?.field?.round ?? false)
 
   const target = name === row?.name ? name : name.trim()
-  const fitted = fitName(target, manifest.names)
-  const fold = (text: string): string => (manifest.names.caseBlindColumns ? text.toLowerCase() : text)
+  const names = columnNamesOf(manifest)
+  const fitted = fitName(target, names)
+  const fold = (text: string): string => (names.caseBlindColumns ? text.toLowerCase() : text)
   const taken = model.targets.some((other) => other.name !== row?.name && fold(other.name) === fold(target))
   const value = kind === 'source' ? { source } : { constant: kind === 'null' ? null : constant }
   const kinds: { value: ValueKind; label: string }[] = [
@@ -82,12 +85,12 @@ export function FieldDialog({ model, row, exists, manifest, onApply, onClose }: 
         />
       )}
       {kind === 'constant' && (
-        <TextInput
+        <FillableInput
           aria-label={t.constant}
           description={t.constantHelp}
           maxLength={65_535}
           value={constant}
-          onChange={(event) => setConstant(event.currentTarget.value)}
+          onChange={setConstant}
         />
       )}
       {!exists && (

@@ -15,6 +15,7 @@ import { TableFields } from './table-fields.tsx'
 interface FieldMappingProps extends RouteEditorProps {
   /** The source table to show; the first by default. */
   readonly tableName: string | undefined
+  readonly incremental: boolean
   readonly onChooseTable: (name: string) => void
 }
 

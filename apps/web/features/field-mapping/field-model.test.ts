@@ -102,3 +102,16 @@ test('a cursor moved to another target leaves its old one, and comes before its 
     { source: 'at', target: 'b' },
   ])
 })
+
+test('what the partition settings fill is shown, and left out of an edit', () => {
+  const fields = [
+    { source: 'name', target: 'name', warnings: [] },
+    { source: 'id', target: 'town', datePart: 'yyyy', partition: true, warnings: [] },
+  ]
+  const target = { ...table('name', 'town'), partitionKeys: ['town'] }
+  for (const exists of [true, false]) {
+    const model = buildFieldModel({ ...mapping, fields, exists, target }, undefined, names)
+    expect(model.targets.at(-1)).toMatchObject({ name: 'town', field: undefined, partition: { datePart: 'yyyy' } })
+    expect(withSameNames(model).map((field) => field.target)).not.toContain('town')
+  }
+})

@@ -4,6 +4,7 @@ import {
   type ColumnSchema,
   type Field,
   type Localized,
+  type MappedField,
   type NameRules,
   type TableMapping,
 } from '@penstock/core'
@@ -32,6 +33,15 @@ export interface TargetRow {
   readonly isCursor: boolean
   /** The shard column, which each run fills by itself. */
   readonly isShard: boolean
+  /** Its value names a folder. */
+  readonly isPartitionKey: boolean
+  /** Set where the table's partition settings fill it, so that no field does. */
+  readonly partition: MappedField | undefined
+}
+
+/** Whether a field may fill it. */
+export function takesField({ column, gained, isShard, partition }: TargetRow): boolean {
+  return !column?.generated && !gained && !isShard && !partition
 }
 
 export interface FieldModel {
@@ -68,10 +78,14 @@ export function buildFieldModel(
       ...field,
       source: field.source && (findSource(field.source)?.name ?? field.source),
       target: (mapping.exists && targetColumn(field.target)?.name) || field.target,
-    })) ?? mapping.fields.filter(({ target }) => target !== shard).map(({ source, target }) => ({ source, target }))
+    })) ??
+    mapping.fields
+      .filter(({ target, partition }) => target !== shard && !partition)
+      .map(({ source, target }) => ({ source, target }))
 
+  const partitions = new Map(mapping.fields.filter(({ partition }) => partition).map((field) => [field.target, field]))
   const cursor = mapping.fields.find(({ target }) => target === mapping.cursorField)?.source
-  const used = new Set(fields.flatMap(({ source }) => source ?? []))
+  const used = new Set([...fields, ...partitions.values()].flatMap(({ source }) => source ?? []))
   const sources = [...new Set([...mapping.source.columns.map(({ name }) => name), ...used])].map((name) => ({
     name,
     column: findSource(name),
@@ -83,23 +97,33 @@ export function buildFieldModel(
   const byTarget = new Map(fields.map((field) => [field.target, field]))
   const answered = new Map(mapping.fields.map((field) => [field.target, field]))
 
-  const targets = [...new Set([...existing, ...byTarget.keys(), ...(shard ? [shard] : [])])].map((name) => {
-    const column = targetColumn(name)
-    const field = byTarget.get(name)
-    const answer = column && answered.get(column.name)
-    return {
-      name,
-      column,
-      isKey: column !== undefined && mapping.keys.includes(column.name),
-      field,
-      warnings: field && answer && answer.source === field.source ? answer.warnings : [],
-      missing: mapping.exists && !column,
-      gained: isGained(name),
-      isCursor: column !== undefined && column.name === mapping.cursorField,
-      isShard: name === shard,
-    }
-  })
-  const sameNames = sameNameFields(mapping.source, mapping.exists ? present : undefined)
+  // A field that is spelt otherwise may have taken a partition's place since the last answer.
+  const filled = new Set(fields.map(({ target }) => targetColumn(target)?.name))
+  const unfilled = [...partitions.keys()].filter((name) => !filled.has(name))
+  const targets = [...new Set([...existing, ...byTarget.keys(), ...(shard ? [shard] : []), ...unfilled])].map(
+    (name) => {
+      const column = targetColumn(name)
+      const field = byTarget.get(name)
+      const answer = column && answered.get(column.name)
+      const partition = field ? undefined : partitions.get(name)
+      return {
+        name,
+        column,
+        isKey: column !== undefined && mapping.keys.includes(column.name),
+        field,
+        warnings: answer && (partition ?? (field && answer.source === field.source)) ? answer.warnings : [],
+        missing: mapping.exists && !column,
+        gained: isGained(name),
+        isCursor: column !== undefined && column.name === mapping.cursorField,
+        isShard: name === shard,
+        isPartitionKey: column !== undefined && (mapping.target.partitionKeys?.includes(column.name) ?? false),
+        partition,
+      }
+    },
+  )
+  const sameNames = sameNameFields(mapping.source, mapping.exists ? present : undefined).filter(
+    ({ target }) => !partitions.has(targetColumn(target)?.name ?? target),
+  )
   return { fields: fields.filter(({ target }) => !isGained(target)), sources, targets, sameNames }
 }
 

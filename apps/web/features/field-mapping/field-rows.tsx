@@ -7,7 +7,7 @@ import { IconButton } from '@/ui/icon-button.tsx'
 import layout from '@/ui/layout.module.css'
 import { Tag } from '@/ui/tag.tsx'
 import classes from './board.module.css'
-import type { SourceRow, TargetRow } from './field-model.ts'
+import { takesField, type SourceRow, type TargetRow } from './field-model.ts'
 import { fieldMappingMessages } from './messages.ts'
 
 interface FieldRowProps<Row> {
@@ -81,11 +81,13 @@ export function TargetField({
 }: TargetFieldProps): ReactNode {
   const t = useMessages(fieldMappingMessages)
   const { locale } = useLocale()
-  const { name, column, field, warnings } = row
+  const { name, column, field, partition, warnings } = row
+  const { source, constant } = field ?? partition ?? {}
   const ownType = exists ? undefined : field?.type
   const type = ownType ?? column?.nativeType
   const warning = warnings.map((text) => text[locale]).join(' ')
-  const needsValue = !field && !row.isShard && column && !column.nullable && !column.hasDefault && !column.generated
+  const needsValue =
+    !field && takesField(row) && column && (!column.nullable || row.isPartitionKey) && !column.hasDefault
   return (
     <div
       role="listitem"
@@ -93,23 +95,28 @@ export function TargetField({
       className={classes.field}
       style={{ top }}
       data-end="target"
-      data-linked={field?.source ? true : undefined}
+      data-linked={source ? true : undefined}
       data-drop={underDrag || undefined}
     >
       <button
         type="button"
         className={classes.pick}
         aria-pressed={picked}
-        disabled={row.gained || row.isShard || (column?.generated && !field)}
+        disabled={row.gained || (!field && !takesField(row))}
         onClick={onPick}
         onDoubleClick={onEdit}
         onKeyDown={({ key }) => key === 'Delete' && field && onRemove()}
       >
         <FieldName row={row} />
-        {field?.constant === undefined ? (
-          <VisuallyHidden>{field?.source ? t.from(field.source) : !row.isShard && t.notMapped}</VisuallyHidden>
+        {column && column.name !== name && (
+          <span className={classes.constant} title={t.becomes(column.name)}>
+            → {column.name}
+          </span>
+        )}
+        {constant === undefined ? (
+          <VisuallyHidden>{source ? t.from(source) : !row.isShard && t.notMapped}</VisuallyHidden>
         ) : (
-          <span className={classes.constant}>= {field.constant === null ? 'NULL' : `'${field.constant}'`}</span>
+          <span className={classes.constant}>= {constant === null ? 'NULL' : `'${constant}'`}</span>
         )}
         {warning && (
           <Tooltip label={warning}>
@@ -127,6 +134,12 @@ export function TargetField({
             {t.shard}
           </Tag>
         )}
+        {partition?.datePart && <span className={classes.constant}>{partition.datePart}</span>}
+        {row.isPartitionKey && (
+          <Tag tone="accent" title={partition && t.partitionHelp}>
+            {t.partition}
+          </Tag>
+        )}
         {needsValue && <Tag tone="bad">{t.required}</Tag>}
         {column?.generated && <Tag>{t.generated}</Tag>}
         {field?.round && <Tag>{t.rounds}</Tag>}
@@ -135,9 +148,7 @@ export function TargetField({
         </span>
       </button>
       <span className={classes.actions}>
-        {!column?.generated && !row.gained && !row.isShard && (
-          <IconButton icon={IconPencil} label={t.edit(name)} onClick={onEdit} />
-        )}
+        {takesField(row) && <IconButton icon={IconPencil} label={t.edit(name)} onClick={onEdit} />}
         {field && <IconButton icon={IconX} label={t.remove(name)} onClick={onRemove} />}
       </span>
     </div>

@@ -6,7 +6,7 @@ import { useMessages } from '@/i18n/use-messages.ts'
 import { moveFocusByArrows } from '@/ui/arrow-keys.ts'
 import { matching, SearchInput } from '@/ui/search-input.tsx'
 import classes from './board.module.css'
-import type { FieldModel, TargetRow } from './field-model.ts'
+import { takesField, type FieldModel, type TargetRow } from './field-model.ts'
 import { SourceField, TargetField } from './field-rows.tsx'
 import { fieldMappingMessages } from './messages.ts'
 import { useLinkDrag, type GapPoint } from './use-link-drag.ts'
@@ -106,7 +106,7 @@ export function MappingBoard({
     if (x < 80 || y < 0) return undefined
     const row = targets[Math.floor(y / ROW_HEIGHT)]
     if (!row) return exists ? undefined : 'new'
-    return row.column?.generated || row.gained || row.isShard ? undefined : row
+    return takesField(row) ? row : undefined
   }
   const [drag, press] = useLinkDrag({
     scroller,
@@ -165,7 +165,7 @@ export function MappingBoard({
             data-automatic={automatic || undefined}
             aria-hidden
           >
-            {targets.map(({ name, field, warnings }, to) => {
+            {targets.map(({ name, partition, field = partition, warnings }, to) => {
               const from = sourceIndexes.get(field?.source ?? '')
               if (from === undefined || Math.max(from, to) < first || Math.min(from, to) > last) return null
               const isPicked = name === picked.target || field?.source === picked.source

@@ -51,6 +51,8 @@ export const fieldMappingMessages = {
     'Each run fills it with the shard and table that a row came from.',
     '每次运行时自动写入该行所属的分片和表名。',
   ),
+  partition: say('Partition', '分区'),
+  partitionHelp: say('The partition settings in the table mapping fill it.', '由“表名映射”中的字段分区配置写入。'),
   key: say('Key', '主键'),
   edit: (field: string) => say(`Edit field ${field}`, `编辑字段 ${field}`),
   remove: (field: string) => say(`Remove the mapping of ${field}`, `删除 ${field} 的映射`),

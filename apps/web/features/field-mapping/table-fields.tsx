@@ -1,13 +1,15 @@
 import { Anchor, Box, Button, Loader, Text, Tooltip } from '@mantine/core'
-import type { Field, Route, TableMapping } from '@penstock/core'
+import { cursorChoices, type Field, type Route, type TableMapping } from '@penstock/core'
 import { IconLink, IconPlus, IconUnlink, IconWand } from '@tabler/icons-react'
 import type { UseQueryResult } from '@tanstack/react-query'
 import { useMemo, useState, type ReactNode } from 'react'
 import type { Place } from '@/data/catalog.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
+import { CursorBar } from '@/features/cursor/cursor-bar.tsx'
+import { cursorRows, withSuggestions, type CursorRow } from '@/features/cursor/cursor-model.ts'
 import { DdlDialog } from '@/features/route/ddl-dialog.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
-import { shardColumnOf } from '@/features/route/planned-tables.ts'
+import { columnNamesOf, shardColumnOf } from '@/features/route/planned-tables.ts'
 import { withSinkTable } from '@/features/route/route-edits.ts'
 import { useMapping, type TableInRoute } from '@/features/route/use-mapping.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -23,6 +25,8 @@ import { fieldMappingMessages } from './messages.ts'
 
 interface TableFieldsProps extends TableInRoute {
   readonly target: Place
+  /** The job needs a cursor for this table. */
+  readonly incremental: boolean
   readonly onChange: (route: Route) => void
 }
 
@@ -38,6 +42,7 @@ function FieldEditor({
   target: { manifest },
   mapping,
   query,
+  incremental,
   onChange,
 }: FieldEditorProps): ReactNode {
   const t = useMessages(fieldMappingMessages)
@@ -48,7 +53,7 @@ function FieldEditor({
   const own = table.writing?.fields
   const shardColumn = shardColumnOf(route.source, table)
   const model = useMemo(
-    () => buildFieldModel(mapping, own, manifest.names, shardColumn),
+    () => buildFieldModel(mapping, own, columnNamesOf(manifest), shardColumn),
     [mapping, own, manifest, shardColumn],
   )
   const { fields } = model
@@ -66,6 +71,13 @@ function FieldEditor({
     )
     setEditing(undefined)
   }
+  const [cursorRow] = cursorRows(route.source, [table], [cursorChoices(table.name, mapping.source)]) as [CursorRow]
+  // Mapping a table for the first time also gives it its likeliest cursor, which the bar below shows.
+  function autoMap(): void {
+    const source = incremental && !cursorRow.cursor ? withSuggestions(route.source, [cursorRow]) : route.source
+    onChange(withSinkTable({ ...route, source }, table.name, { fields: withSameNames(model) }))
+    setPicked({})
+  }
   const link = (source: string, target = freeTargetName(fields, source)): void =>
     setFields(withLink(fields, source, target))
   const paired = picked.source !== undefined && picked.target !== undefined
@@ -73,7 +85,7 @@ function FieldEditor({
   return (
     <>
       <div className={layout.bar}>
-        <Button variant="default" leftSection={<IconWand size={15} />} onClick={() => setFields(withSameNames(model))}>
+        <Button variant="default" leftSection={<IconWand size={15} />} onClick={autoMap}>
           {t.autoMap}
         </Button>
         <Tooltip label={t.manualMapHelp} disabled={paired}>
@@ -103,13 +115,22 @@ function FieldEditor({
         </Button>
         <Box flex={1} />
         <Tag tone={exists ? undefined : 'good'}>{exists ? routeText.exists : routeText.willCreate}</Tag>
-        {!exists && (
+        {!exists && manifest.sql && (
           <Anchor component="button" type="button" fz="xs" onClick={() => setShowingDdl(true)}>
             {routeText.ddl}
           </Anchor>
         )}
         <RefreshButton />
       </div>
+      {incremental && (
+        <CursorBar
+          route={route}
+          settings={settings}
+          row={cursorRow}
+          names={columnNamesOf(manifest)}
+          onChange={onChange}
+        />
+      )}
       <MappingBoard
         model={model}
         mapping={mapping}

@@ -1,5 +1,6 @@
 import { Button, Code, CopyButton, Group, Stack, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { StorageFacts } from '@/features/catalog/table-facts.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Dialog } from '@/ui/dialog.tsx'
 import { Loaded } from '@/ui/loaded.tsx'
@@ -12,12 +13,13 @@ export function DdlDialog({ onClose, ...subject }: TableInRoute & { onClose: () 
   return (
     <Dialog title={t.ddlOf(subject.table.target)} width={760} onClose={onClose}>
       <Loaded query={useMapping(subject)}>
-        {({ ddl, exists, problems }) => (
+        {({ ddl, exists, problems, target }) => (
           <Stack gap="sm">
             {problems.map((problem) => (
               <ProblemNotice key={problem.message.en} problem={problem} />
             ))}
             {exists && <Text>{t.noDdl}</Text>}
+            <StorageFacts table={target} />
             {ddl && (
               <>
                 <Group justify="space-between">

@@ -3,7 +3,10 @@ import type { Catalog } from '@/i18n/use-messages.ts'
 
 export const routeMessages = {
   needsPlaces: say('Choose the source and the target first', '请先配置来源和目标'),
-  needsPlacesHelp: say('Each needs a connection and a database.', '来源和目标都需要选择数据源和库名称。'),
+  needsPlacesHelp: say(
+    'Each needs a connection and, unless it holds files, a database.',
+    '来源和目标都需要选择数据源和库名称（文件数据源除外）。',
+  ),
   noTables: say('No tables yet', '还没有添加表'),
   noTablesHelp: say('Add tables in the table mapping first.', '请先在“表名映射”中添加表。'),
   exists: say('Exists', '已存在'),

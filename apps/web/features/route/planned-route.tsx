@@ -3,6 +3,7 @@ import type { Route } from '@penstock/core'
 import { IconDatabase } from '@tabler/icons-react'
 import { useMemo, type ReactNode } from 'react'
 import { usePlace, useTables, type Place } from '@/data/catalog.ts'
+import { useJobParameters } from '@/data/job-parameters.ts'
 import { useConnections } from '@/data/studio.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Empty } from '@/ui/empty.tsx'
@@ -25,9 +26,16 @@ function Planner({ route, source, target, children }: PlannedRouteProps & Omit<P
   const sourceTables = useTables(source)
   const targetTables = useTables(target)
   const targetNames = target.manifest.names
+  const parameters = useJobParameters()
   const tables = useMemo(
-    () => planTables(route, { source: sourceTables.data, target: targetTables.data, targetNames }),
-    [route, sourceTables.data, targetTables.data, targetNames],
+    () =>
+      planTables(route, {
+        source: sourceTables.data,
+        target: targetTables.data,
+        targetNames,
+        fill: parameters && ((name) => parameters.fillAll(name)),
+      }),
+    [route, sourceTables.data, targetTables.data, targetNames, parameters],
   )
   const failed = [sourceTables, targetTables].find(({ error }) => error)
   if (route.source.allTables && sourceTables.isPending) return <LoadingRows />

@@ -4,6 +4,7 @@ import {
   fitsPattern,
   repeatedNames,
   wantedTableName,
+  type Manifest,
   type NameRules,
   type Route,
   type SinkTable,
@@ -32,6 +33,17 @@ export interface Catalogs {
   readonly source: readonly TableSummary[] | undefined
   readonly target: readonly TableSummary[] | undefined
   readonly targetNames: NameRules
+  /** Fills parameters into a name. */
+  readonly fill?: (name: string) => string
+}
+
+export function columnNamesOf({ names, columnNames = names }: Manifest): NameRules {
+  return columnNames
+}
+
+/** It says itself what it reads, so its name need not be one of the source's. */
+export function isDefined({ query, pattern, options }: SourceTable): boolean {
+  return Boolean(query ?? pattern ?? options?.['path'])
 }
 
 /** Core's `findByName`, given only the few candidates that could match. */
@@ -56,6 +68,7 @@ export function shardColumnOf(source: SourceNode, { reading }: PlannedTable): st
 }
 
 export function planTables({ source, sink }: Route, catalogs: Catalogs): PlannedTable[] {
+  const { fill = (name: string): string => name } = catalogs
   const findSource = nameFinder(catalogs.source ?? [])
   const findTarget = nameFinder(catalogs.target ?? [])
   const writings = new Map(sink.tables.map((table) => [table.source, table]))
@@ -70,10 +83,10 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
 
   const tables = [...readings.values()].map((reading): Omit<PlannedTable, 'clashes'> => {
     const { name, query } = reading
-    const found = query || reading.pattern ? undefined : findSource(name)
+    const found = isDefined(reading) ? undefined : findSource(fill(name))
     const writing = writings.get(name)
     const wanted = wantedTableName(name, sink.naming, writing?.name)
-    const fitted = fitName(wanted, catalogs.targetNames)
+    const fitted = fitName(fill(wanted), catalogs.targetNames)
     const existing = findTarget(fitted)
     return {
       name,
@@ -81,7 +94,7 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
       estimatedRows: found?.estimatedRows,
       reading,
       writing,
-      missing: catalogs.source !== undefined && !query && !reading.pattern && !found,
+      missing: catalogs.source !== undefined && !isDefined(reading) && !found,
       wanted,
       target: existing?.name ?? fitted,
       exists: catalogs.target && existing !== undefined,

@@ -1,9 +1,9 @@
-import { useTimeout } from '@mantine/hooks'
 import type { JobDocumentInput, JobSettings, Route, TableMapping } from '@penstock/core'
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
-import { useState } from 'react'
 import { api } from '@/data/api.ts'
 import { CATALOG_CACHING } from '@/data/catalog.ts'
+import { useJobParameters } from '@/data/job-parameters.ts'
+import { useSettled } from '@/ui/use-settled.ts'
 import type { PlannedTable } from './planned-tables.ts'
 
 export interface TableInRoute {
@@ -24,6 +24,7 @@ export function useMapping(
     ],
     edges: [{ from: source.id, to: sink.id }],
     settings,
+    parameters: useJobParameters()?.declared.slice(),
   }
   return useQuery({
     ...CATALOG_CACHING,
@@ -35,7 +36,5 @@ export function useMapping(
 
 /** For a line of a long list: only those that stay in view ask the databases, not those that scroll by. */
 export function useMappingInView(subject: TableInRoute, enabled = true): UseQueryResult<TableMapping> {
-  const [settled, setSettled] = useState(false)
-  useTimeout(() => setSettled(true), 250, { autoInvoke: true })
-  return useMapping(subject, settled && enabled)
+  return useMapping(subject, useSettled() && enabled)
 }

@@ -2,14 +2,13 @@ import { Button, Group } from '@mantine/core'
 import { pathOf } from '@penstock/studio/client'
 import { isActive, type RunProgress } from '@penstock/studio/contract'
 import { IconDownload, IconRepeat } from '@tabler/icons-react'
-import { useQuery } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
-import { api } from '@/data/api.ts'
 import { isIncremental } from '@/features/route/incremental.ts'
 import { CursorActionDialog } from '@/features/watermarks/cursor-action-dialog.tsx'
 import { watermarkMessages } from '@/features/watermarks/messages.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { runMessages } from './messages.ts'
+import { useRunDocument } from './run-queries.ts'
 import type { RunStarter } from './run-starter.ts'
 
 /** Downloads a run's rejected rows and, where an incremental table moved on without them, retries them. */
@@ -19,12 +18,7 @@ export function RejectedActions({ run, starter }: { run: RunProgress; starter: R
   const [asking, setAsking] = useState(false)
   const params = { id: run.id }
   const passed = run.tables.filter(({ status, rejected }) => status === 'done' && rejected > 0)
-  const { data: document } = useQuery({
-    queryKey: ['run', run.id, 'document'],
-    queryFn: () => api.getRunDocument({ params }),
-    enabled: passed.length > 0 && !isActive(run.status),
-    staleTime: Infinity,
-  })
+  const { data: document } = useRunDocument(run.id, passed.length > 0 && !isActive(run.status))
   return (
     <Group gap={6} wrap="nowrap">
       {document && isIncremental(document) && (

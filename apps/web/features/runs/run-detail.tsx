@@ -2,6 +2,8 @@ import { Box, Switch, Tabs } from '@mantine/core'
 import { formatCount } from '@penstock/core'
 import type { RunProgress } from '@penstock/studio/contract'
 import { useState, type ReactNode } from 'react'
+import { parameterMessages } from '@/features/parameters/messages.ts'
+import { RunParameters } from '@/features/parameters/run-parameters.tsx'
 import { verificationMessages } from '@/features/verification/messages.ts'
 import { VerificationTable } from '@/features/verification/verification-table.tsx'
 import { commonMessages } from '@/i18n/common.ts'
@@ -14,7 +16,7 @@ import { RejectedActions } from './rejected-actions.tsx'
 import { RejectedRows } from './rejected-rows.tsx'
 import { RunLog } from './run-log.tsx'
 import { RunOutcome } from './run-outcome.tsx'
-import type { RunStarter } from './run-starter.ts'
+import { followingUp, type RunStarter } from './run-starter.ts'
 import { RunTables } from './run-tables.tsx'
 import { RunHistory } from './runs-table.tsx'
 import { awaitsAcceptance, SchemaChanges, schemaChangesOf } from './schema-changes.tsx'
@@ -24,7 +26,9 @@ function Count({ of }: { of: number }): ReactNode {
 }
 
 /** A run's outcome, then its findings, log, tables and rejected rows, and the job's other runs. */
-export function RunDetail({ run, starter }: { run: RunProgress; starter: RunStarter }): ReactNode {
+export function RunDetail({ run, starter: ofJob }: { run: RunProgress; starter: RunStarter }): ReactNode {
+  const starter = followingUp(run, ofJob)
+  const { parameters } = useMessages(parameterMessages)
   const t = useMessages(runMessages)
   const verification = useMessages(verificationMessages)
   const common = useMessages(commonMessages)
@@ -40,6 +44,7 @@ export function RunDetail({ run, starter }: { run: RunProgress; starter: RunStar
     'tables',
     changes.length > 0 && 'schema',
     'rejected',
+    'parameters',
     'history',
   ] as const
   const first = isVerify ? 'verification' : run.tables.some(awaitsAcceptance) ? 'schema' : 'log'
@@ -65,6 +70,7 @@ export function RunDetail({ run, starter }: { run: RunProgress; starter: RunStar
           <Tabs.Tab value="rejected" rightSection={rejected > 0 && <Count of={rejected} />}>
             {t.rejectedRows}
           </Tabs.Tab>
+          <Tabs.Tab value="parameters">{parameters}</Tabs.Tab>
           <Tabs.Tab value="history">{common.runs}</Tabs.Tab>
         </Tabs.List>
         <Box pos="absolute" top={0} right={16} h={40} display="flex" style={{ alignItems: 'center' }}>
@@ -84,6 +90,7 @@ export function RunDetail({ run, starter }: { run: RunProgress; starter: RunStar
           {tab === 'tables' && <RunTables run={run} failedOnly={errorsOnly} />}
           {tab === 'schema' && <SchemaChanges changes={changes} />}
           {tab === 'rejected' && <RejectedRows run={run} />}
+          {tab === 'parameters' && <RunParameters run={run} />}
           {tab === 'history' && <RunHistory filter={{ jobId: run.jobId }} />}
         </Tabs.Panel>
       </Tabs>

@@ -1,12 +1,13 @@
 'use client'
 
-import { Button } from '@mantine/core'
+import { Button, Tooltip } from '@mantine/core'
 import { isActive, type RunProgress } from '@penstock/studio/contract'
 import { useMutation, useQueryClient } from '@tanstack/react-query'
 import Link from 'next/link'
 import { useParams, useRouter } from 'next/navigation'
 import type { ReactNode } from 'react'
 import { api } from '@/data/api.ts'
+import { parameterMessages } from '@/features/parameters/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { formatDateTime } from '@/i18n/format.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
@@ -20,12 +21,13 @@ import { Tag } from '@/ui/tag.tsx'
 import { runMessages } from './messages.ts'
 import { RunDetail } from './run-detail.tsx'
 import { noteStartedRun, useRun } from './run-queries.ts'
-import type { RunOptions } from './run-starter.ts'
+import { followingUp, type RunOptions } from './run-starter.ts'
 import { RunSummary } from './run-summary.tsx'
 
 function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null }): ReactNode {
   const t = useMessages(runMessages)
   const common = useMessages(commonMessages)
+  const parameterText = useMessages(parameterMessages)
   const { locale } = useLocale()
   const router = useRouter()
   const queries = useQueryClient()
@@ -38,6 +40,7 @@ function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null
     },
   })
   const busy = isActive(run.status) || start.isPending || start.isSuccess
+  const starter = { busy, start: start.mutate }
   const facts = [formatDateTime(run.queuedAt, locale), run.startedBy && t.startedBy(run.startedBy), run.worker]
   const detail = (
     <>
@@ -51,16 +54,25 @@ function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null
       lead={<BackLink href="/runs">{common.runs}</BackLink>}
       detail={detail}
       actions={
-        <Button variant="default" component={Link} href={`/jobs/${run.jobId}`}>
-          {t.openJob}
-        </Button>
+        <>
+          {run.action.kind === 'sync' && (
+            <Tooltip label={parameterText.runAgainHelp}>
+              <Button variant="default" disabled={busy} onClick={() => followingUp(run, starter).start({})}>
+                {parameterText.runAgain}
+              </Button>
+            </Tooltip>
+          )}
+          <Button variant="default" component={Link} href={`/jobs/${run.jobId}`}>
+            {t.openJob}
+          </Button>
+        </>
       }
     >
       <div className={layout.bar}>
         <RunSummary run={run} />
       </div>
       <ErrorNotice error={pollError} />
-      <RunDetail run={run} starter={{ busy, start: start.mutate }} />
+      <RunDetail run={run} starter={starter} />
     </Page>
   )
 }

@@ -1,3 +1,4 @@
+import type { JobDocument } from '@penstock/core'
 import {
   isActive,
   type LogLine,
@@ -62,6 +63,15 @@ export function useRun(id: string): UseQueryResult<RunProgress> {
     },
     structuralSharing: false,
     refetchInterval: ({ state }) => (state.data && isActive(state.data.status) ? LIVE_MILLISECONDS : false),
+  })
+}
+
+export function useRunDocument(id: string, enabled = true): UseQueryResult<JobDocument> {
+  return useQuery({
+    queryKey: ['run', id, 'document'],
+    queryFn: () => api.getRunDocument({ params: { id } }),
+    enabled,
+    staleTime: Infinity,
   })
 }
 

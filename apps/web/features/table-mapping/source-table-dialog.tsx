@@ -4,6 +4,7 @@ import { IconEye } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
 import { useTables, useTableSchema, type Place } from '@/data/catalog.ts'
 import { PreviewTable } from '@/features/catalog/preview-table.tsx'
+import { useFilledNote } from '@/features/parameters/filled-text.tsx'
 import type { Plan } from '@/features/route/planned-route.tsx'
 import { patternMatches } from '@/features/route/planned-tables.ts'
 import { shardMessages } from '@/features/shards/messages.ts'
@@ -79,6 +80,9 @@ export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTab
     filter: typed.filter?.trim() || undefined,
   }
   const taken = table.name !== saved?.name && plan.tables.some(({ name }) => name === table.name)
+  const { sql } = plan.source.manifest
+  const queryNote = useFilledNote(typed.query, sql)
+  const filterNote = useFilledNote(typed.filter, sql)
   const listed = useTables(plan.source).data
   const matches = table.pattern ? patternMatches(table.pattern, listed) : []
   // A pattern's columns and rows are those of its first match.
@@ -127,6 +131,7 @@ export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTab
       {isQuery && (
         <Textarea
           label={t.sql}
+          description={queryNote}
           className="code-input"
           rows={5}
           resize="vertical"
@@ -140,7 +145,7 @@ export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTab
         <>
           <Textarea
             label={t.filter}
-            description={t.filterHelp}
+            description={filterNote ?? t.filterHelp}
             className="code-input"
             rows={2}
             resize="vertical"

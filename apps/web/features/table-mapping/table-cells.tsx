@@ -10,14 +10,17 @@ import { IconButton } from '@/ui/icon-button.tsx'
 import { Tag } from '@/ui/tag.tsx'
 import { tableMappingMessages } from './messages.ts'
 
-export function SourceCell({ table }: { table: PlannedTable }): ReactNode {
+export function SourceCell({ table, mark }: { table: PlannedTable; mark: ReactNode }): ReactNode {
   const t = useMessages(tableMappingMessages)
-  const { filter, splitColumn, pattern } = table.reading
+  const { filter, splitColumn, pattern, options } = table.reading
+  const path = options?.['path']
   return (
     <>
       <TableIcon kind={table.kind} />
       <Clipped>{table.name}</Clipped>
       {pattern && <Tag tone="accent">{pattern}</Tag>}
+      {mark}
+      {typeof path === 'string' && <Clipped dimmed>{path}</Clipped>}
       {table.missing && <Tag tone="bad">{t.missing}</Tag>}
       {filter && (
         <Tag tone="accent" title={filter}>
@@ -76,7 +79,7 @@ export function TargetNameCell({
   )
 }
 
-export function TargetStatusCell({ table, onShowDdl }: { table: PlannedTable; onShowDdl: () => void }): ReactNode {
+export function TargetStatusCell({ table, onShowDdl }: { table: PlannedTable; onShowDdl?: () => void }): ReactNode {
   const t = useMessages(tableMappingMessages)
   const route = useMessages(routeMessages)
   if (table.clashes)
@@ -90,9 +93,11 @@ export function TargetStatusCell({ table, onShowDdl }: { table: PlannedTable; on
   return (
     <>
       <Tag tone="good">{route.willCreate}</Tag>
-      <Anchor component="button" type="button" fz="xs" aria-label={route.ddlOf(table.target)} onClick={onShowDdl}>
-        {route.ddl}
-      </Anchor>
+      {onShowDdl && (
+        <Anchor component="button" type="button" fz="xs" aria-label={route.ddlOf(table.target)} onClick={onShowDdl}>
+          {route.ddl}
+        </Anchor>
+      )}
     </>
   )
 }

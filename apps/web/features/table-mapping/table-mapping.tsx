@@ -4,6 +4,7 @@ import {
   IconAdjustmentsHorizontal,
   IconAsterisk,
   IconCode,
+  IconFilePlus,
   IconListDetails,
   IconPlus,
   IconSearch,
@@ -13,12 +14,16 @@ import {
 import { useState, type ReactNode } from 'react'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
-import { DdlDialog } from '@/features/route/ddl-dialog.tsx'
+import { readingMessages } from '@/features/reading/messages.ts'
+import { ReadingMark } from '@/features/reading/reading-mark.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
-import type { PlannedTable } from '@/features/route/planned-tables.ts'
-import { withSelection, withSinkTable, withSourceTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
+import { isDefined, type PlannedTable } from '@/features/route/planned-tables.ts'
+import { withSelection, withSinkTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
 import { shardMessages } from '@/features/shards/messages.ts'
+import { storageMessages } from '@/features/storage/messages.ts'
+import { StorageCell } from '@/features/storage/storage-summary.tsx'
+import { readsPaths } from '@/features/table-options/table-options.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { DataTable, type Column } from '@/ui/data-table.tsx'
@@ -28,20 +33,15 @@ import { IconButton } from '@/ui/icon-button.tsx'
 import layout from '@/ui/layout.module.css'
 import { matching, SearchInput } from '@/ui/search-input.tsx'
 import { Tag } from '@/ui/tag.tsx'
-import { AddTablesDialog } from './add-tables-dialog.tsx'
 import { tableMappingMessages } from './messages.ts'
 import { NamingControls } from './naming-controls.tsx'
-import { SourceTableDialog } from './source-table-dialog.tsx'
+import { SharedSettings } from './shared-settings.tsx'
 import { SourceCell, TargetNameCell, TargetStatusCell } from './table-cells.tsx'
+import { TableDialog, type OpenDialog } from './table-dialog.tsx'
 
 interface TableMappingProps extends RouteEditorProps {
   readonly onOpenFields: (table: string) => void
 }
-
-type OpenDialog =
-  | { readonly kind: 'add' }
-  | { readonly kind: 'source'; readonly table: SourceTable }
-  | { readonly kind: 'ddl'; readonly table: PlannedTable }
 
 const isFaulty = ({ clashes, missing }: PlannedTable): boolean => clashes || missing
 
@@ -84,20 +84,22 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   const t = useMessages(tableMappingMessages)
   const routeText = useMessages(routeMessages)
   const shardText = useMessages(shardMessages)
+  const reading = useMessages(readingMessages)
+  const storage = useMessages(storageMessages)
   const catalog = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
   const [search, setSearch] = useState('')
   const [faultsOnly, setFaultsOnly] = useState(false)
   const [dialog, setDialog] = useState<OpenDialog>()
-  const close = (): void => setDialog(undefined)
   const { source, sink } = route
+  const fromFiles = readsPaths(plan.source.manifest)
+  const intoFiles = plan.target.manifest.sink?.options !== undefined
   const candidates = faultsOnly && plan.tables.some(isFaulty) ? plan.tables.filter(isFaulty) : plan.tables
   const shown = matching(candidates, search, ({ name }) => name)
 
   // "Every table but one" can only be said by listing the rest.
   function remove(table: PlannedTable): void {
-    const allTables =
-      source.allTables && (table.kind !== 'table' || table.missing || table.reading.pattern !== undefined)
+    const allTables = source.allTables && (table.kind !== 'table' || table.missing || isDefined(table.reading))
     const rest = plan.tables.filter((other) => other !== table)
     const implied = rest.filter(({ kind, missing }) => allTables && kind === 'table' && !missing)
     onChange(
@@ -109,8 +111,38 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
     )
   }
 
+  // A query, pattern or filter that files cannot have must still be within reach, to be changed.
+  const hasReadSettings = ({ query, pattern, filter }: SourceTable): boolean =>
+    fromFiles && !(query ?? pattern ?? filter)
+  const openSource = (table: SourceTable): void =>
+    setDialog({ kind: hasReadSettings(table) ? 'reading' : 'source', table })
+  function sourceTitle(table: SourceTable): string {
+    if (hasReadSettings(table)) return reading.settingsOf(table.name)
+    return (table.pattern ? shardText.editPattern : table.query ? t.editQuery : t.optionsOf)(table.name)
+  }
+  const markOf = ({ reading: table, missing }: PlannedTable): ReactNode =>
+    hasReadSettings(table) &&
+    !missing && <ReadingMark place={plan.source} table={table} onFix={() => openSource(table)} />
+
+  const storageColumn: Column<PlannedTable> = {
+    title: storage.storage,
+    width: '4fr',
+    cell: (table) => (
+      <StorageCell
+        route={route}
+        settings={settings}
+        table={table}
+        manifest={plan.target.manifest}
+        onEdit={() => setDialog({ kind: 'storage', table })}
+      />
+    ),
+  }
   const columns: Column<PlannedTable>[] = [
-    { title: routeText.sourceTable, width: '4fr', cell: (table) => <SourceCell table={table} /> },
+    {
+      title: routeText.sourceTable,
+      width: fromFiles ? '6fr' : '4fr',
+      cell: (table) => <SourceCell table={table} mark={markOf(table)} />,
+    },
     {
       title: t.estimatedRows,
       width: 84,
@@ -128,10 +160,16 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
         <TargetNameCell table={table} onRename={(name) => onChange(withSinkTable(route, table.name, { name }))} />
       ),
     },
+    ...(intoFiles ? [storageColumn] : []),
     {
       title: common.status,
       width: 140,
-      cell: (table) => <TargetStatusCell table={table} onShowDdl={() => setDialog({ kind: 'ddl', table })} />,
+      cell: (table) => (
+        <TargetStatusCell
+          table={table}
+          onShowDdl={plan.target.manifest.sql && (() => setDialog({ kind: 'ddl', table }))}
+        />
+      ),
     },
     {
       title: t.actions,
@@ -141,10 +179,8 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
         <>
           <IconButton
             icon={IconAdjustmentsHorizontal}
-            label={(table.reading.pattern ? shardText.editPattern : table.kind === 'query' ? t.editQuery : t.optionsOf)(
-              table.name,
-            )}
-            onClick={() => setDialog({ kind: 'source', table: table.reading })}
+            label={sourceTitle(table.reading)}
+            onClick={() => openSource(table.reading)}
           />
           <IconButton icon={IconListDetails} label={t.fieldsOf(table.name)} onClick={() => onOpenFields(table.name)} />
           <IconButton icon={IconX} label={t.remove(table.name)} onClick={() => remove(table)} />
@@ -170,13 +206,19 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
           {t.addQuery}
         </Button>
       )}
-      <Button
-        variant="default"
-        leftSection={<IconAsterisk size={15} />}
-        onClick={() => setDialog({ kind: 'source', table: { name: '', pattern: '' } })}
-      >
-        {shardText.addPattern}
-      </Button>
+      {fromFiles ? (
+        <Button variant="default" leftSection={<IconFilePlus size={15} />} onClick={() => openSource({ name: '' })}>
+          {reading.addFiles}
+        </Button>
+      ) : (
+        <Button
+          variant="default"
+          leftSection={<IconAsterisk size={15} />}
+          onClick={() => setDialog({ kind: 'source', table: { name: '', pattern: '' } })}
+        >
+          {shardText.addPattern}
+        </Button>
+      )}
     </>
   )
 
@@ -197,6 +239,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
               onChange={(naming) => onChange({ source, sink: { ...sink, naming } })}
             />
           </div>
+          <SharedSettings plan={plan} route={route} onOpen={setDialog} />
           {shown.length === 0 ? (
             <Empty icon={IconSearch} title={common.noMatch} />
           ) : (
@@ -205,29 +248,16 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
           <Tally tables={plan.tables} whole={source.allTables} faultsOnly={faultsOnly} onFaultsOnly={setFaultsOnly} />
         </>
       )}
-      {dialog?.kind === 'add' && (
-        <AddTablesDialog
+      {dialog && (
+        <TableDialog
+          dialog={dialog}
           plan={plan}
-          allTables={source.allTables}
-          onClose={close}
-          onApply={(selection) => {
-            onChange(withSelection(route, selection))
-            close()
-          }}
+          route={route}
+          settings={settings}
+          onChange={onChange}
+          onClose={() => setDialog(undefined)}
         />
       )}
-      {dialog?.kind === 'source' && (
-        <SourceTableDialog
-          plan={plan}
-          initial={dialog.table}
-          onClose={close}
-          onApply={(table) => {
-            onChange(withSourceTable(route, table, dialog.table.name || table.name))
-            close()
-          }}
-        />
-      )}
-      {dialog?.kind === 'ddl' && <DdlDialog route={route} settings={settings} table={dialog.table} onClose={close} />}
     </>
   )
 }

@@ -13,11 +13,24 @@ export const treeMessages = {
   jobName: say('Name', '模板名称'),
   templateType: say('Template type', '模板类型'),
   'database-sync': say('Database sync', '关系型数据库同步'),
-  'database-sync-help': say('Copies one table, several, or a whole database.', '单表同步、多表同步或整库迁移。'),
+  'database-sync-help': say(
+    'Copies one table, several, or a whole database. Either end may also be Hive, or files: local, in HDFS or in S3.',
+    '单表同步、多表同步或整库迁移。来源和目标也可以是 Hive，或本地、HDFS、S3 上的文件。',
+  ),
   'incremental-sync': say('Timestamp-incremental sync', '时间戳增量同步'),
   'incremental-sync-help': say(
-    'Copies everything once, then only new and changed rows.',
-    '首次同步全部数据，之后只同步新增和变更的行。',
+    'Copies everything once, then only new and changed rows. Either end may also be Hive or files.',
+    '首次同步全部数据，之后只同步新增和变更的行。来源和目标也可以是 Hive 或文件。',
+  ),
+  'hive-sync': say('Relational to Hive', '关系型数据库到Hive同步'),
+  'hive-sync-help': say(
+    'Loads one table, several, or a whole database into Hive, as ORC, Parquet or text, with partitions.',
+    '将单表、多表或整库同步到 Hive，可配置存储类型、字段分区和分割文件。',
+  ),
+  'incremental-hive-sync': say('Timestamp-incremental relational to Hive', '时间戳关系型数据库到Hive增量同步'),
+  'incremental-hive-sync-help': say(
+    'Loads everything into Hive once, then appends the rows that are newer than its greatest time.',
+    '首次将全部数据同步到 Hive，之后只追加晚于目标表最大时间的数据。',
   ),
   moveNamed: (name: string) => say(`Move ${name}`, `移动 ${name}`),
   folder: say('Folder', '文件夹'),

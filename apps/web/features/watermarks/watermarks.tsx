@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Menu, Text } from '@mantine/core'
-import { checkJob, problemText, type CursorStatus, type JobDocument } from '@penstock/core'
+import { problemText, type CursorStatus, type JobDocument } from '@penstock/core'
 import {
   IconArrowBackUp,
   IconDots,
@@ -13,6 +13,7 @@ import {
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query'
 import { useMemo, useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
+import { jobProblems, useConnections } from '@/data/studio.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { cursorMessages } from '@/features/cursor/messages.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
@@ -181,7 +182,8 @@ export function Watermarks(props: WatermarksProps): ReactNode {
   const t = useMessages(watermarkMessages)
   const { locale } = useLocale()
   const { document, endedRunId } = props
-  const [problem] = useMemo(() => checkJob(document), [document])
+  const connections = useConnections().data
+  const [problem] = useMemo(() => jobProblems(document, connections), [document, connections])
   const query = useQuery({
     queryKey: ['cursors', document, endedRunId],
     queryFn: () => api.listCursors({ body: { document } }),

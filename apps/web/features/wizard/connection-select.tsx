@@ -13,25 +13,29 @@ type At = Namespace & { readonly connection: string }
 
 /** Another connection has other databases, so the choice of one is dropped. */
 export function atConnection(connection: string): At {
-  return { connection, database: undefined, schema: undefined }
+  return { connection, database: undefined, schema: undefined, folder: undefined }
 }
 
 interface ConnectionSelectProps {
   readonly kind: 'source' | 'sink'
   readonly node: At
   readonly connections: readonly SavedConnection[]
+  /** The only connector to offer. */
+  readonly only?: string
   readonly onChange: (changes: At) => void
 }
 
-export function ConnectionSelect({ kind, node, connections, onChange }: ConnectionSelectProps): ReactNode {
+export function ConnectionSelect({ kind, node, connections, only, onChange }: ConnectionSelectProps): ReactNode {
   const t = useMessages(wizardMessages)
   const common = useMessages(commonMessages)
-  const able = connections.filter(({ connector }) => manifestOf(connector)[kind])
+  const able = connections.filter(
+    ({ id, connector }) => id === node.connection || (manifestOf(connector)[kind] && connector === (only ?? connector)),
+  )
   const chosen = connections.find(({ id }) => id === node.connection)
   return (
     <Select
       label={t.connection}
-      placeholder={t.chooseConnection}
+      placeholder={only ? t.chooseConnectionTo(manifestOf(only).title) : t.chooseConnection}
       leftSection={<ConnectorIcon connector={chosen?.connector} />}
       data={able.map(({ id, name }) => ({ value: id, label: name }))}
       renderOption={({ option }) => (

@@ -1,5 +1,6 @@
 import { Anchor, Box, Group, Stack } from '@mantine/core'
-import type { Namespace, SinkNode, SourceNode } from '@penstock/core'
+import { manifestOf } from '@penstock/connectors/manifests'
+import type { Manifest, SinkNode, SourceNode } from '@penstock/core'
 import type { SavedConnection } from '@penstock/studio/contract'
 import { IconArrowRight } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
@@ -17,25 +18,42 @@ import { Loaded } from '@/ui/loaded.tsx'
 import { PageBody } from '@/ui/page.tsx'
 import { Section } from '@/ui/section.tsx'
 import { atConnection, ConnectionSelect } from './connection-select.tsx'
+import { sinkFittedTo, sourceFittedTo } from './connector-settings.ts'
 import { wizardMessages } from './messages.ts'
 
-interface EndpointProps {
-  readonly node: SourceNode | SinkNode
+interface EndpointProps<Node> {
+  readonly node: Node
   readonly connections: readonly SavedConnection[]
-  readonly onChange: (changes: Namespace & { connection?: string }) => void
+  readonly only?: string
+  readonly fit: (node: Node, manifest: Manifest) => Node
+  readonly onChange: (node: Node) => void
 }
 
-function Endpoint({ node, connections, onChange }: EndpointProps): ReactNode {
+function Endpoint<Node extends SourceNode | SinkNode>({
+  node,
+  connections,
+  only,
+  fit,
+  onChange,
+}: EndpointProps<Node>): ReactNode {
   const t = useMessages(wizardMessages)
   const { newConnection } = useMessages(connectionMessages)
   const place = usePlace(node)
   const [creating, setCreating] = useState(false)
+  const moveTo = ({ id, connector }: SavedConnection): void =>
+    onChange(fit({ ...node, ...atConnection(id) }, manifestOf(connector)))
   return (
     <Box className={layout.card} p={20} flex={1}>
       <Section title={t[node.kind]} description={t[`${node.kind}Help`]}>
         <Stack gap="sm" mt={4}>
           <Box pos="relative">
-            <ConnectionSelect kind={node.kind} node={node} connections={connections} onChange={onChange} />
+            <ConnectionSelect
+              kind={node.kind}
+              node={node}
+              connections={connections}
+              only={only}
+              onChange={({ connection }) => moveTo(connections.find(({ id }) => id === connection)!)}
+            />
             <Anchor
               component="button"
               type="button"
@@ -48,17 +66,24 @@ function Endpoint({ node, connections, onChange }: EndpointProps): ReactNode {
               {newConnection}
             </Anchor>
           </Box>
-          {place && <NamespacePicker place={place} allowNewSchema={node.kind === 'sink'} onChange={onChange} />}
+          {place && (
+            <NamespacePicker
+              place={place}
+              allowNew={node.kind === 'sink'}
+              onChange={(namespace) => onChange({ ...node, ...namespace })}
+            />
+          )}
           {place && <NamespaceError place={place} />}
         </Stack>
       </Section>
       {creating && (
         <Dialog title={newConnection} width={640} onClose={() => setCreating(false)}>
           <ConnectionForm
+            only={only}
             onCancel={() => setCreating(false)}
-            onSaved={({ id }) => {
+            onSaved={(saved) => {
               setCreating(false)
-              onChange(atConnection(id))
+              moveTo(saved)
             }}
           />
         </Dialog>
@@ -67,7 +92,11 @@ function Endpoint({ node, connections, onChange }: EndpointProps): ReactNode {
   )
 }
 
-export function EndpointsStep({ route: { source, sink }, onChange }: RouteEditorProps): ReactNode {
+export function EndpointsStep({
+  route: { source, sink },
+  onlyTarget,
+  onChange,
+}: RouteEditorProps & { onlyTarget?: string }): ReactNode {
   return (
     <Loaded query={useConnections()}>
       {(connections) => (
@@ -76,13 +105,16 @@ export function EndpointsStep({ route: { source, sink }, onChange }: RouteEditor
             <Endpoint
               node={source}
               connections={connections}
-              onChange={(changes) => onChange({ source: { ...source, ...changes }, sink })}
+              fit={sourceFittedTo}
+              onChange={(changed) => onChange({ source: changed, sink })}
             />
             <IconArrowRight size={20} color="var(--mantine-color-dimmed)" style={{ marginTop: 108 }} aria-hidden />
             <Endpoint
               node={sink}
               connections={connections}
-              onChange={(changes) => onChange({ source, sink: { ...sink, ...changes } })}
+              only={onlyTarget}
+              fit={sinkFittedTo}
+              onChange={(changed) => onChange({ source, sink: changed })}
             />
           </Group>
           <ShardsSection

@@ -1,6 +1,8 @@
 import { Checkbox, Group, NumberInput, Select, SimpleGrid, Stack, Switch } from '@mantine/core'
-import { MAX_PARALLELISM, type JobSettings } from '@penstock/core'
+import { MAX_PARALLELISM, type JobSettings, type Parameter } from '@penstock/core'
 import { useMemo, type ReactNode } from 'react'
+import { useJobParameters } from '@/data/job-parameters.ts'
+import { ParametersSection } from '@/features/parameters/parameters-section.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { WHOLE_NUMBER } from '@/ui/number-inputs.ts'
@@ -92,7 +94,12 @@ function AutomaticVerify({ settings, onChange }: SettingsProps): ReactNode {
   )
 }
 
-export function GeneralStep({ settings, onChange }: SettingsProps): ReactNode {
+interface GeneralStepProps extends SettingsProps {
+  readonly onParameters: (parameters: Parameter[] | undefined) => void
+}
+
+export function GeneralStep({ settings, onChange, onParameters }: GeneralStepProps): ReactNode {
+  const parameters = useJobParameters()
   const t = useMessages(wizardMessages)
   const common = useMessages(commonMessages)
   const zones = useMemo(
@@ -127,6 +134,7 @@ export function GeneralStep({ settings, onChange }: SettingsProps): ReactNode {
             nothingFoundMessage={common.noMatch}
           />
         </SimpleGrid>
+        {parameters && <ParametersSection parameters={parameters} onChange={onParameters} />}
         <ErrorLimit settings={settings} onChange={onChange} />
         <AutomaticVerify settings={settings} onChange={onChange} />
       </Stack>

@@ -1,6 +1,8 @@
 import { Box, Button, Group, Stack, Text, Textarea } from '@mantine/core'
 import { IconPencil, IconPlus, IconX } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
+import type { SqlRules } from '@/data/job-parameters.ts'
+import { useFilledNote } from '@/features/parameters/filled-text.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
 import { FormDialog } from '@/ui/dialog.tsx'
@@ -14,13 +16,16 @@ const MAX_STATEMENTS = 100
 interface SqlStatementsProps {
   readonly when: 'sqlBefore' | 'sqlAfter'
   readonly statements: readonly string[]
+  readonly help: string
+  readonly rules: SqlRules | undefined
   readonly onChange: (statements: string[]) => void
 }
 
 /** The statements that run in the target before or after a load, in their order. */
-export function SqlStatements({ when, statements, onChange }: SqlStatementsProps): ReactNode {
+export function SqlStatements({ when, statements, help, rules, onChange }: SqlStatementsProps): ReactNode {
   const t = useMessages(wizardMessages)
   const [editing, setEditing] = useState<{ readonly index: number; readonly sql: string }>()
+  const note = useFilledNote(editing?.sql, rules)
   return (
     <Stack role="group" aria-label={t[when]} className={layout.card} gap={0}>
       <Group px={12} h={38} justify="space-between" bg="var(--sunken)">
@@ -68,12 +73,12 @@ export function SqlStatements({ when, statements, onChange }: SqlStatementsProps
         >
           <Textarea
             label={t.statement}
-            description={t.sqlHelp}
+            description={note ?? help}
             className="code-input"
             rows={6}
             resize="vertical"
             spellCheck={false}
-            placeholder="DELETE FROM @table WHERE …"
+            placeholder={help.includes('@table') ? 'DELETE FROM @table WHERE …' : undefined}
             data-autofocus
             value={editing.sql}
             onChange={(event) => setEditing({ ...editing, sql: event.currentTarget.value })}

@@ -1,69 +1,54 @@
-import { Group, Radio, Select, SimpleGrid, Stack, Text } from '@mantine/core'
-import { CREATE_MODES, WRITE_MODES, type SinkNode } from '@penstock/core'
-import { IconShieldCheck } from '@tabler/icons-react'
+import { Select, SimpleGrid, Stack } from '@mantine/core'
+import { CREATE_MODES, type SinkNode } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { usePlace } from '@/data/catalog.ts'
+import { NewFilesSection } from '@/features/reading/new-files-section.tsx'
 import { isSharded } from '@/features/route/planned-tables.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
-import { useLocale } from '@/i18n/locale-context.tsx'
+import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { PageBody } from '@/ui/page.tsx'
 import { Section } from '@/ui/section.tsx'
 import { wizardMessages } from './messages.ts'
 import { SqlStatements } from './sql-statements.tsx'
 import { UpsertKeys } from './upsert-keys.tsx'
+import { WriteModes } from './write-modes.tsx'
 
 const ON_SCHEMA_CHANGE = ['apply', 'stop'] as const
 
-export function SyncStep({ incremental, ...props }: RouteEditorProps & { incremental: boolean }): ReactNode {
+interface SyncStepProps extends RouteEditorProps {
+  readonly incremental: boolean
+  readonly starter: RunStarter
+}
+
+export function SyncStep({ incremental, starter, ...props }: SyncStepProps): ReactNode {
   const t = useMessages(wizardMessages)
-  const { locale } = useLocale()
   const { source, sink } = props.route
-  const abilities = usePlace(sink)?.manifest.sink
+  const target = usePlace(sink)?.manifest
+  const hasNewFiles = usePlace(source)?.manifest.source?.newFiles && (!incremental || source.onlyNewFiles)
+  const adds = incremental ? 'changes' : source.onlyNewFiles ? 'new-files' : 'everything'
   // An incremental job must keep its target, and shards share theirs.
-  const modes = (abilities?.modes ?? WRITE_MODES).filter(
-    (mode) => !incremental || mode === 'append' || mode === 'upsert',
-  )
   const createModes = CREATE_MODES.filter(
-    (mode) => mode !== 'recreate' || mode === sink.create || !(incremental || isSharded(source)),
+    (mode) => mode !== 'recreate' || mode === sink.create || (adds === 'everything' && !isSharded(source)),
   )
+  const upserts = sink.mode === 'upsert' && target?.sink?.modes.includes('upsert') !== false
+  // Statements that the target cannot run stay in sight, to be removed.
+  const hasSql = !target || target.sql || sink.sqlBefore.length + sink.sqlAfter.length > 0
+  const sqlHelp = target?.sink?.filesOnly ? t.sqlOnceHelp : t.sqlHelp
   const change = (changes: Partial<SinkNode>): void => props.onChange({ source, sink: { ...sink, ...changes } })
   return (
     <PageBody>
       <Stack gap={24}>
-        <Section title={t.mode}>
-          <Radio.Group aria-label={t.mode} value={sink.mode} onChange={(mode) => change({ mode })}>
-            <SimpleGrid cols={modes.length} spacing="sm">
-              {modes.map((mode) => (
-                <Radio.Card
-                  key={mode}
-                  value={mode}
-                  className="choice-card"
-                  p="md"
-                  display="grid"
-                  style={{ alignContent: 'start' }}
-                >
-                  <Group gap={8}>
-                    <Radio.Indicator size="xs" />
-                    <Text fw={600}>{t[mode]}</Text>
-                  </Group>
-                  <Text c="dimmed" mt={6}>
-                    {incremental && mode === 'append' ? t.appendChangesHelp : t[`${mode}Help`]}
-                  </Text>
-                </Radio.Card>
-              ))}
-            </SimpleGrid>
-          </Radio.Group>
-          {abilities && (
-            <Group gap={8} mt={4}>
-              <IconShieldCheck size={16} color="var(--good)" aria-hidden />
-              <Text fw={500}>{t.guarantee}</Text>
-              <Text c="dimmed">{abilities.guarantee[locale]}</Text>
-            </Group>
-          )}
-        </Section>
+        <WriteModes sink={sink} abilities={target?.sink} adds={adds} onChange={change} />
+        {hasNewFiles && (
+          <NewFilesSection
+            source={source}
+            starter={starter}
+            onChange={(changed) => props.onChange({ source: changed, sink })}
+          />
+        )}
         {/* Keys also shape a created table, so any that are set stay in sight in every mode. */}
-        {(sink.mode === 'upsert' || sink.tables.some(({ keys }) => keys)) && (
+        {(upserts || sink.tables.some(({ keys }) => keys)) && (
           <Section title={t.keys} description={t.keysHelp}>
             <UpsertKeys {...props} />
           </Section>
@@ -88,18 +73,22 @@ export function SyncStep({ incremental, ...props }: RouteEditorProps & { increme
             />
           </SimpleGrid>
         </Section>
-        <Section title={t.sql} description={t.sqlHelp}>
-          <SimpleGrid cols={2} spacing="sm">
-            {(['sqlBefore', 'sqlAfter'] as const).map((when) => (
-              <SqlStatements
-                key={when}
-                when={when}
-                statements={sink[when]}
-                onChange={(statements) => change({ [when]: statements })}
-              />
-            ))}
-          </SimpleGrid>
-        </Section>
+        {hasSql && (
+          <Section title={t.sql} description={sqlHelp}>
+            <SimpleGrid cols={2} spacing="sm">
+              {(['sqlBefore', 'sqlAfter'] as const).map((when) => (
+                <SqlStatements
+                  key={when}
+                  when={when}
+                  statements={sink[when]}
+                  help={sqlHelp}
+                  rules={target?.sql}
+                  onChange={(statements) => change({ [when]: statements })}
+                />
+              ))}
+            </SimpleGrid>
+          </Section>
+        )}
       </Stack>
     </PageBody>
   )

@@ -1,11 +1,12 @@
 import { Button, Tabs } from '@mantine/core'
-import { routesOf, type JobDocument, type Route } from '@penstock/core'
+import { routesOf, type JobDocument, type Route, type Template } from '@penstock/core'
 import { IconArrowRight, IconMapOff, IconRipple } from '@tabler/icons-react'
 import { useMemo, type ReactNode } from 'react'
 import { CursorStep } from '@/features/cursor/cursor-step.tsx'
 import { FieldMapping } from '@/features/field-mapping/field-mapping.tsx'
 import { isIncremental } from '@/features/route/incremental.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
+import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { TableMapping } from '@/features/table-mapping/table-mapping.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Empty } from '@/ui/empty.tsx'
@@ -19,6 +20,9 @@ import classes from './wizard.module.css'
 
 const STEPS = ['endpoints', 'tables', 'fields', 'cursor', 'sync', 'general'] as const
 
+/** The connector that a template writes to, where it has only one. */
+const TEMPLATE_TARGETS: Partial<Record<Template, string>> = { 'hive-sync': 'hive', 'incremental-hive-sync': 'hive' }
+
 function withRoute(document: JobDocument, { source, sink }: Route): JobDocument {
   return { ...document, nodes: document.nodes.map((node) => [source, sink].find(({ id }) => id === node.id) ?? node) }
 }
@@ -26,12 +30,13 @@ function withRoute(document: JobDocument, { source, sink }: Route): JobDocument 
 interface WizardProps {
   readonly document: JobDocument
   readonly onChange: (document: JobDocument) => void
+  readonly starter: RunStarter
   /** Follows the steps of an incremental job. */
   readonly watermarks: ReactNode
 }
 
 /** The steps of the sync templates. They can be visited in any order. */
-export function Wizard({ document, onChange, watermarks }: WizardProps): ReactNode {
+export function Wizard({ document, onChange, starter, watermarks }: WizardProps): ReactNode {
   const t = useMessages(wizardMessages)
   const [inUrl, setInUrl] = useUrlState()
   const [route, ...otherRoutes] = useMemo(() => routesOf(document), [document])
@@ -90,18 +95,29 @@ export function Wizard({ document, onChange, watermarks }: WizardProps): ReactNo
         </Button>
       )}
       <Tabs.Panel key={step} value={step} className={layout.column}>
-        {step === 'endpoints' && <EndpointsStep {...editing} />}
+        {step === 'endpoints' && (
+          <EndpointsStep {...editing} onlyTarget={document.template && TEMPLATE_TARGETS[document.template]} />
+        )}
         {step === 'tables' && (
           <TableMapping {...editing} onOpenFields={(table) => setInUrl({ step: 'fields', table })} />
         )}
         {step === 'fields' && (
-          <FieldMapping {...editing} tableName={inUrl('table')} onChooseTable={(table) => setInUrl({ table })} />
+          <FieldMapping
+            {...editing}
+            incremental={incremental}
+            tableName={inUrl('table')}
+            onChooseTable={(table) => setInUrl({ table })}
+          />
         )}
         {step === 'cursor' && <CursorStep {...editing} />}
         {step === 'watermarks' && watermarks}
-        {step === 'sync' && <SyncStep {...editing} incremental={incremental} />}
+        {step === 'sync' && <SyncStep {...editing} incremental={incremental} starter={starter} />}
         {step === 'general' && (
-          <GeneralStep settings={document.settings} onChange={(settings) => onChange({ ...document, settings })} />
+          <GeneralStep
+            settings={document.settings}
+            onChange={(settings) => onChange({ ...document, settings })}
+            onParameters={(parameters) => onChange({ ...document, parameters })}
+          />
         )}
       </Tabs.Panel>
     </Tabs>

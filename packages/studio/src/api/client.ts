@@ -43,6 +43,7 @@ interface AnyInput extends Cancellable {
   readonly params?: Readonly<Record<string, string | number>>
   readonly query?: Readonly<Record<string, string | number | undefined>>
   readonly body?: unknown
+  readonly file?: Blob
 }
 
 const NO_ANSWER: Problem = {
@@ -72,6 +73,7 @@ export function createClient({ origin = '', fetch: send = fetch }: ClientOptions
       const response = await send(origin + urlOf(operation, input), {
         method: operation.method,
         signal: input.signal,
+        ...(operation.upload && { headers: { 'content-type': 'application/octet-stream' }, body: input.file }),
         ...(operation.body && {
           headers: { 'content-type': 'application/json' },
           body: JSON.stringify(input.body ?? {}),

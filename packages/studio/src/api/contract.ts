@@ -1,6 +1,7 @@
 // The router, the OpenAPI document and the client all derive from this table. It loads in a browser.
 import type * as z from 'zod'
 import { connectionOperations } from './contract/connections.ts'
+import { fileOperations } from './contract/files.ts'
 import { jobOperations } from './contract/jobs.ts'
 import { runOperations } from './contract/runs.ts'
 import { sessionOperations } from './contract/session.ts'
@@ -8,6 +9,7 @@ import { studioOperations } from './contract/studio.ts'
 import { treeOperations } from './contract/tree.ts'
 
 export type { SavedConnection } from './contract/connections.ts'
+export type { FileListing, LocalFile } from './contract/files.ts'
 export {
   MAX_DRAFTS,
   type Draft,
@@ -34,6 +36,7 @@ export type { TreeNode } from './contract/tree.ts'
 export const operationGroups = {
   Session: sessionOperations,
   Connections: connectionOperations,
+  Files: fileOperations,
   Tree: treeOperations,
   Jobs: jobOperations,
   Runs: runOperations,
@@ -43,6 +46,7 @@ export const operationGroups = {
 export const operations = {
   ...sessionOperations,
   ...connectionOperations,
+  ...fileOperations,
   ...treeOperations,
   ...jobOperations,
   ...runOperations,
@@ -62,7 +66,10 @@ type Sent<Name extends OperationName, Key extends Part> =
     : object
 
 /** What a caller sends. A part with no required field may be left out. */
-export type Input<Name extends OperationName> = Sent<Name, 'params'> & Sent<Name, 'query'> & Sent<Name, 'body'>
+export type Input<Name extends OperationName> = Sent<Name, 'params'> &
+  Sent<Name, 'query'> &
+  Sent<Name, 'body'> &
+  (Definition<Name> extends { upload: true } ? { file: Blob } : object)
 
 /** One part of a request after validation, with its defaults filled in. */
 export type Parsed<Name extends OperationName, Key extends Part> =

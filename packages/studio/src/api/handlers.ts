@@ -9,6 +9,8 @@ import {
   updateConnection,
 } from '../connections/connections.ts'
 import { askWorker } from '../connections/inspections.ts'
+import { deleteFile, downloadFile, listFiles } from '../files/files.ts'
+import { uploadFile } from '../files/upload.ts'
 import { getDraft, listDrafts, saveDraft, switchToDraft } from '../jobs/drafts.ts'
 import { getJob } from '../jobs/jobs.ts'
 import { getVersion, listVersions, submitVersion, switchToVersion } from '../jobs/versions.ts'
@@ -27,6 +29,7 @@ import type { OperationName, operations, Output, Parsed, User } from './contract
 interface Call<Name extends OperationName> {
   readonly user: (typeof operations)[Name] extends { public: true } ? User | null : User
   readonly cookies: Cookies
+  readonly request: Request
   readonly params: Parsed<Name, 'params'>
   readonly query: Parsed<Name, 'query'>
   readonly body: Parsed<Name, 'body'>
@@ -72,6 +75,11 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
       askWorker(studio, 'cursorChoices', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
     listCursors: async ({ body }) =>
       askWorker(studio, 'cursors', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
+
+    listFiles: ({ params, query }) => listFiles(studio, params.id, query),
+    uploadFile: ({ params, query, request }) => uploadFile(studio, params.id, query, request),
+    downloadFile: ({ params, query }) => downloadFile(studio, params.id, query),
+    deleteFile: ({ params, query }) => done(deleteFile(studio, params.id, query)),
 
     getTree: () => getTree(studio),
     createFolder: ({ user, body }) => createNode(studio, user, body),

@@ -30,6 +30,7 @@ function describe(operationId: string, tag: string, operation: Operation): objec
     ...(operation.public && { security: [] }),
     parameters: [...parameters('path', operation.params), ...parameters('query', operation.query)],
     ...(operation.body && { requestBody: { required: true, ...json(schemaOf(operation.body, 'input')) } }),
+    ...(operation.upload && { requestBody: { required: true, content: { 'application/octet-stream': {} } } }),
     responses: {
       200: { description: 'Done', ...json(schemaOf(operation.response, 'output')) },
       default: { $ref: '#/components/responses/Error' },

@@ -19,7 +19,7 @@ interface Reply {
 }
 
 const MAX_PUBLIC_BODY_BYTES = 16 * 1024
-const STATUSES: Partial<Record<ProblemCode, number>> = { invalid: 400, 'not-found': 404, busy: 409 }
+const STATUSES: Partial<Record<ProblemCode, number>> = { invalid: 400, denied: 403, 'not-found': 404, busy: 409 }
 
 const NOT_SIGNED_IN: Problem = {
   code: 'login',
@@ -71,6 +71,7 @@ export function createApi(studio: Studio): Api {
     const body = await handle({
       user,
       cookies,
+      request,
       params: operation.params && parseOrThrow(operation.params, params),
       query: operation.query && parseOrThrow(operation.query, Object.fromEntries(searchParams)),
       body: operation.body && parseOrThrow(operation.body, await readJsonBody(request, maxBytes)),

@@ -1,7 +1,15 @@
 // The web app loads no driver, so it asks a worker: the question and its answer pass through one short-lived row.
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { say, toProblem, type InspectionKind, type Inspections, type Problem, type StateReader } from '@penstock/core'
+import {
+  say,
+  toProblem,
+  type FileAccess,
+  type InspectionKind,
+  type Inspections,
+  type Problem,
+  type StateReader,
+} from '@penstock/core'
 import { Refusal } from '../refusal.ts'
 import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
@@ -13,6 +21,7 @@ export type Inspect = <Kind extends InspectionKind>(
   request: Inspections[Kind]['request'],
   signal: AbortSignal,
   state: StateReader,
+  fileAccess: FileAccess,
 ) => Promise<Inspections[Kind]['result']>
 
 interface Question {
@@ -83,7 +92,7 @@ const WORKER_STOPPED: Problem = {
 
 /** The worker's side. A question that nobody waits for any more has no row. */
 export async function answerInspection(
-  { db, vault }: Studio,
+  { db, vault, settings }: Studio,
   inspect: Inspect,
   id: string,
   shutdown: AbortSignal,
@@ -94,11 +103,8 @@ export async function answerInspection(
   let answer: Answer<unknown>
   try {
     const { kind, request } = vault.open(row.question, id) as Question
-    answer = {
-      result: await inspect(kind, request, AbortSignal.any([timeout, shutdown]), {
-        list: (prefix) => listState(db, prefix),
-      }),
-    }
+    const state: StateReader = { list: (prefix) => listState(db, prefix) }
+    answer = { result: await inspect(kind, request, AbortSignal.any([timeout, shutdown]), state, settings.fileAccess) }
   } catch (error) {
     answer = { error: timeout.aborted ? TIMED_OUT : shutdown.aborted ? WORKER_STOPPED : toProblem(error) }
   }

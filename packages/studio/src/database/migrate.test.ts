@@ -1,10 +1,13 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { scratchDatabase } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, onTestFinished, test } from 'vitest'
 import { PRISMA_DIR, schemaDiff } from '../../scripts/schema-diff.ts'
+import { getRun } from '../runs/read.ts'
 import { MIGRATIONS } from '../testing/test-studio.ts'
-import { withSession } from './database.ts'
+import { openDatabase, withSession } from './database.ts'
 import { migrate } from './migrate.ts'
 
 async function emptyDatabase() {
@@ -12,7 +15,8 @@ async function emptyDatabase() {
   onTestFinished(database.drop)
   return {
     ...database,
-    migrate: () => withSession({ connectionString: database.url }, (client) => migrate(client, MIGRATIONS)),
+    migrate: (folder = MIGRATIONS) =>
+      withSession({ connectionString: database.url }, (client) => migrate(client, folder)),
   }
 }
 
@@ -30,6 +34,23 @@ describeWith(['postgres'], 'migrations', () => {
     expect((await database.sql('select migration_name from _prisma_migrations order by 1')).flat()).toEqual(
       readdirSync(MIGRATIONS).filter((name) => /^\d/.test(name)),
     )
+  })
+
+  test('keep the runs of a studio that has only the first', async () => {
+    const database = await emptyDatabase()
+    const first = mkdtempSync(join(tmpdir(), 'penstock-migrations-'))
+    onTestFinished(() => rmSync(first, { recursive: true }))
+    cpSync(join(MIGRATIONS, '0001_initial'), join(first, '0001_initial'), { recursive: true })
+    await database.migrate(first)
+    await database.sql(`
+      insert into "Node" (id, name, "updatedAt") values ('job', 'Orders', now());
+      insert into "Job" (id, document) values ('job', '{}');
+      insert into "Run" (id, "jobId", draft, action, "workerGroup", totals, "queuedAt")
+        values ('run', 'job', '{}', '{"kind":"sync"}', 'default', '{}', '2024-03-01 00:00:00Z')`)
+    await database.migrate()
+    const db = openDatabase(database.url)
+    const { inputs } = await getRun(db, 'run').finally(() => db.$disconnect())
+    expect(inputs).toEqual({ time: '2024-03-01T00:00:00.000Z', parameters: {}, jobName: 'Orders' })
   })
 
   test('refuse a database that another release has migrated', async () => {

@@ -39,8 +39,7 @@ export function submitVersion(
   return db.$transaction(async (tx) => {
     const job = await lockJob(tx, jobId, baseRevision)
     const document = readDocument(job.document)
-    requireFinished(document)
-    await requireConnections(tx, document)
+    requireFinished(document, await requireConnections(tx, document))
     const number = (job.latestVersion ?? 0) + 1
     await tx.job.updateMany({
       where: { id: jobId },

@@ -11,6 +11,7 @@ import { logFault } from '../log.ts'
 import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
 import { countOnlineWorkers } from '../worker/registry.ts'
+import { inputsOfNewRun } from './inputs.ts'
 import { getRun } from './read.ts'
 import { enqueueRun, settleLapsedRuns } from './recovery.ts'
 import { totalsOf } from './totals.ts'
@@ -34,15 +35,15 @@ export async function startRun(
   studio: Studio,
   user: User,
   jobId: string,
-  { version, baseRevision, startOver, action }: Parsed<'startRun', 'body'>,
+  { version, baseRevision, startOver, action, ...given }: Parsed<'startRun', 'body'>,
 ): Promise<Run> {
   const run = { id: randomUUID(), workerGroup: DEFAULT_GROUP, attempt: 0 }
   await studio.db.$transaction(async (tx) => {
     const job = await lockJob(tx, jobId, baseRevision)
     const stored = version === undefined ? job.document : (await findVersion(tx, jobId, version)).document
     const document = readDocument(stored)
-    requireFinished(document)
-    await requireConnections(tx, document)
+    requireFinished(document, await requireConnections(tx, document))
+    const inputs = await inputsOfNewRun(tx, document, { jobId, runId: run.id }, given)
 
     const pinned = version === undefined ? { draft: stored } : { version }
     await tx.run
@@ -53,6 +54,7 @@ export async function startRun(
           jobId,
           startOver,
           action: JSON.stringify(action),
+          inputs: JSON.stringify(inputs),
           startedById: user.id,
           totals: totalsOf([]),
         },

@@ -6,6 +6,7 @@ import { readDocument } from '../jobs/documents.ts'
 import { findVersion } from '../jobs/versions.ts'
 import { notFound } from '../refusal.ts'
 import type { Studio } from '../studio.ts'
+import { storedInputs } from './inputs.ts'
 
 const RUN = say('run', '运行记录')
 const LEVELS: readonly LogLevel[] = ['info', 'warn', 'error']
@@ -21,12 +22,14 @@ export function readProblem(stored: string | null): Problem | null {
 }
 
 function toRun(row: RunRow): Run {
+  const { time, parameters = {}, jobName = row.job.node.name } = storedInputs(row)
   return {
     id: row.id,
     jobId: row.jobId,
     jobName: row.job.node.name,
     version: row.version,
     action: JSON.parse(row.action) as RunAction,
+    inputs: { time: new Date(time).toISOString(), parameters, jobName },
     status: row.status,
     stopRequested: row.stopRequested,
     attempt: row.attempt,

@@ -20,6 +20,7 @@ interface TestStudioOptions {
   readonly leaseSeconds?: number
   /** False leaves the studio without an administrator. */
   readonly setUp?: boolean
+  readonly environment?: Environment
   readonly databaseUrl?: (scratch: ScratchDatabase) => Promise<string>
 }
 
@@ -46,6 +47,7 @@ export async function testStudio({
   leaseSeconds,
   setUp = true,
   databaseUrl,
+  environment: variables,
 }: TestStudioOptions = {}): Promise<TestStudio> {
   const resources = new AsyncDisposableStack()
   const scratch = resources.adopt(await scratchDatabase('postgres'), ({ drop }) => drop())
@@ -54,6 +56,7 @@ export async function testStudio({
     REDIS_URL: queue === 'redis' ? serverUrl('redis') : '',
     PENSTOCK_SECRET_KEY: randomBytes(32).toString('hex'),
     PENSTOCK_LEASE_SECONDS: String(leaseSeconds ?? ''),
+    ...variables,
   }
   const settings = readSettings(environment)
   await prepareServers(settings, MIGRATIONS)
@@ -83,6 +86,7 @@ export async function testStudio({
         source: { allTables: true, ...sync.source, connection: await connect(source) },
         sink: { ...sync.sink, connection: await connect(target) },
         settings: sync.settings,
+        parameters: sync.parameters,
       })
       const { id } = await client.createJob({ body: { name: `Job ${++added}`, document } })
       return { id }

@@ -5,7 +5,7 @@ import type { Studio } from '../studio.ts'
 import type { WorkerIdentity } from './registry.ts'
 
 /** One worker's hold on a run. `attempt` is its fencing number. */
-export type Attempt = Pick<RunRow, 'id' | 'jobId' | 'attempt' | 'startOver' | 'action'>
+export type Attempt = Pick<RunRow, 'id' | 'jobId' | 'attempt' | 'startOver' | 'action' | 'inputs' | 'queuedAt'>
 
 /** Undefined when the run is no longer queued: it was stopped, or another worker has it. */
 export async function claimRun(
@@ -18,7 +18,7 @@ export async function claimRun(
       status = 'running', attempt = attempt + 1, "workerId" = ${worker.id}, "workerName" = ${worker.name},
       "startedAt" = coalesce("startedAt", now()), "leaseUntil" = now() + ${settings.leaseMs}::int * interval '1 ms'
     WHERE id = ${id} AND status = 'queued'
-    RETURNING id, "jobId", attempt, "startOver", action`
+    RETURNING id, "jobId", attempt, "startOver", action, inputs, "queuedAt"`
   return attempt
 }
 

@@ -9,6 +9,7 @@ import {
 } from '@penstock/core'
 import { loadConnectionsOf } from '../connections/connections.ts'
 import { logFault } from '../log.ts'
+import { storedInputs } from '../runs/inputs.ts'
 import { getRunDocument } from '../runs/read.ts'
 import { logLine, problemLine, type Ending } from '../runs/write.ts'
 import type { Studio } from '../studio.ts'
@@ -39,7 +40,16 @@ async function runEngine(
     const document = await getRunDocument(studio.db, attempt.id)
     const connections = await loadConnectionsOf(studio, document)
     const { jobId: jobKey, id: runId, startOver } = attempt
-    request = { jobKey, runId, document, connections, startOver, action: JSON.parse(attempt.action) as RunAction }
+    request = {
+      jobKey,
+      runId,
+      document,
+      connections,
+      startOver,
+      action: JSON.parse(attempt.action) as RunAction,
+      inputs: storedInputs(attempt),
+      fileAccess: studio.settings.fileAccess,
+    }
   } catch (error) {
     // Any other fault is the studio's database's: the lease then lapses, and the run is attempted again.
     if (!(error instanceof PenstockError)) throw error

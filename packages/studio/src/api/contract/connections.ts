@@ -30,9 +30,13 @@ const connection = z.object({
 export type SavedConnection = z.output<typeof connection>
 
 const name = z.string().min(1).max(255)
-const namespace = z.strictObject({ database: name.optional(), schema: name.optional() })
+const folder = z.string().min(1).max(1_024).optional()
+const namespace = z.strictObject({ database: name.optional(), schema: name.optional(), folder })
 const sql = z.string().trim().min(1).max(1_000_000)
-const tableAt = namespace.extend({ table: z.object({ name, query: sql.optional(), filter: sql.optional() }) })
+const readOptions = z.record(z.string().max(64), z.unknown()).describe('How the table is read, such as its `encoding`.')
+const tableAt = namespace.extend({
+  table: z.object({ name, query: sql.optional(), filter: sql.optional(), options: readOptions.optional() }),
+})
 const probe = coreType<Probe>('`server`, `user`, `encrypted`, `verified` and `milliseconds`.')
 
 export const connectionOperations = {
@@ -87,9 +91,9 @@ export const connectionOperations = {
   listNamespaces: {
     method: 'GET',
     path: '/connections/{id}/namespaces',
-    summary: "List databases, or a database's schemas",
+    summary: "List databases, a database's schemas, or a folder's folders",
     params: byId,
-    query: z.strictObject({ level: z.enum(['database', 'schema']), database: name.optional() }),
+    query: z.strictObject({ level: z.enum(['database', 'schema', 'folder']), database: name.optional(), folder }),
     response: z.array(z.string()),
   },
   listTables: {

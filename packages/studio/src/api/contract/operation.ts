@@ -15,6 +15,8 @@ export interface Operation {
   readonly params?: z.ZodObject
   readonly query?: z.ZodObject
   readonly body?: z.ZodType
+  /** Its body is the bytes of a file. */
+  readonly upload?: true
   readonly response: z.ZodType
 }
 

@@ -1,5 +1,6 @@
 import {
   jobDocumentSchema,
+  MAX_PARAMETER_LENGTH,
   runActionSchema,
   type ProblemCode,
   type RejectedRow,
@@ -32,12 +33,21 @@ const totals = z.object({
 })
 export type RunTotals = z.output<typeof totals>
 
+const parameters = z
+  .record(z.string().max(64), z.string().max(MAX_PARAMETER_LENGTH))
+  .describe("Values that take the place of the job's own, by name.")
+
 export const run = z.object({
   id,
   jobId: id,
   jobName: z.string(),
   version: z.int().nullable().describe('Null for a run of a draft.'),
   action: runActionSchema,
+  inputs: z
+    .object({ time, parameters, jobName: z.string() })
+    .describe(
+      'What its parameters were filled from. Start a run with this `time` and these `parameters` to repeat it.',
+    ),
   status: runStatus,
   stopRequested: z.boolean(),
   attempt: z.int().describe('0 until a worker takes it; above 1 when a worker was lost.'),
@@ -82,6 +92,8 @@ export const runOperations = {
       baseRevision: counter.optional().describe('Refuse with 409 unless the current draft is at this revision.'),
       action: runActionSchema.default({ kind: 'sync' }),
       startOver: z.boolean().default(false).describe('Also load the tables that an unfinished run committed.'),
+      time: z.iso.datetime({ offset: true }).optional().describe('What time expressions count from; by default, now.'),
+      parameters: parameters.optional(),
     }),
     response: run,
   },

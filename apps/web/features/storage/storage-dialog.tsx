@@ -1,0 +1,176 @@
+import { Anchor, Button, Stack, Text } from '@mantine/core'
+import { useDebouncedValue } from '@mantine/hooks'
+import {
+  fitName,
+  repeatedNames,
+  type Manifest,
+  type Route,
+  type SinkTable,
+  type TableMapping,
+  type TableOptions,
+} from '@penstock/core'
+import { IconPlus } from '@tabler/icons-react'
+import { hashKey } from '@tanstack/react-query'
+import { useState, type ReactNode } from 'react'
+import { StorageFacts } from '@/features/catalog/table-facts.tsx'
+import { columnNamesOf } from '@/features/route/planned-tables.ts'
+import { withSinkTable } from '@/features/route/route-edits.ts'
+import { useMapping, type TableInRoute } from '@/features/route/use-mapping.ts'
+import { formatFacts } from '@/features/table-options/formats.ts'
+import { TableOptionsForm } from '@/features/table-options/table-options-form.tsx'
+import { faultyTableOptions, fieldsFor, keptOptions, tidyOptions } from '@/features/table-options/table-options.ts'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { Dialog, FormDialog } from '@/ui/dialog.tsx'
+import { ErrorNotice, LoadingRows } from '@/ui/loaded.tsx'
+import { Notice, ProblemNotice } from '@/ui/notice.tsx'
+import { Section } from '@/ui/section.tsx'
+import { storageMessages } from './messages.ts'
+import { ExampleFolder, PartitionLines } from './partition-lines.tsx'
+import { isComplete, nameOf, NEW_LINE, partitionLines, partitionOf } from './partition-model.ts'
+
+const MAX_PARTITIONS = 16
+const TYPING_PAUSE_MS = 500
+const WIDTH = 820
+
+type Storage = Pick<SinkTable, 'options' | 'partitions'>
+
+interface StorageDialogProps extends TableInRoute {
+  readonly manifest: Manifest
+  /** The settings are the node's, and `table` only offers its columns. */
+  readonly forAll?: boolean
+  readonly onApply: (route: Route) => void
+  readonly onClose: () => void
+}
+
+/** What would fail the table with the settings as they now stand. */
+function useProblems({ table, ...subject }: TableInRoute, storage: Storage | undefined): TableMapping['problems'] {
+  const [text] = useDebouncedValue(storage && JSON.stringify(storage), TYPING_PAUSE_MS)
+  const { options, partitions } = JSON.parse(text ?? '{}') as Storage
+  const writing = { ...table.writing, source: table.name, options, partitions }
+  return useMapping({ ...subject, table: { ...table, writing } }, text !== undefined).data?.problems ?? []
+}
+
+function StorageForm({
+  mapping,
+  error,
+  ...props
+}: StorageDialogProps & { mapping?: TableMapping; error: Error | null }): ReactNode {
+  const { route, table, manifest, forAll, onApply, onClose } = props
+  const t = useMessages(storageMessages)
+  const { sink } = route
+  const side = manifest.sink ?? {}
+  const own: Storage = (forAll ? sink : table.writing) ?? {}
+  const existing = !forAll && mapping?.exists ? mapping.target : undefined
+  const keys = existing && (existing.partitionKeys ?? [])
+  const [options, setOptions] = useState(own.options ?? {})
+  const [lines, setLines] = useState(() => partitionLines(own.partitions ?? sink.partitions ?? [], keys))
+
+  const shared: TableOptions = (!forAll && sink.options) || {}
+  const standardFormat = fieldsFor(side, undefined).find(({ name }) => name === 'format')?.defaultValue
+  const sharedFormat =
+    shared['format'] ?? standardFormat ?? (own.options?.['format'] ? undefined : mapping?.target.files?.format)
+  const format = existing?.files?.format ?? options['format'] ?? sharedFormat
+  const inherited = {
+    compression: existing ? undefined : formatFacts(format)?.compressions[0],
+    ...shared,
+    format: sharedFormat,
+  }
+  const fields = fieldsFor(side, format).filter(({ name }) => !existing || name !== 'format')
+  const names = columnNamesOf(manifest)
+  const repeated = repeatedNames(lines.filter(isComplete).map((line) => fitName(nameOf(line), names).toLowerCase()))
+  const faulty = faultyTableOptions(side, tidyOptions(options))
+  const sound = faulty.length === 0 && repeated.length === 0 && lines.every(isComplete)
+
+  const partitions = lines.filter(({ kind }) => kind !== 'mapped').map(partitionOf)
+  const follows = hashKey(partitions) === hashKey((!forAll && sink.partitions) || [])
+  const storage: Storage = { options: keptOptions(options, side, format), partitions: follows ? undefined : partitions }
+  const problems = useProblems(props, sound && !forAll ? storage : undefined)
+  const apply = (changes: Storage): void =>
+    onApply(forAll ? { ...route, sink: { ...sink, ...changes } } : withSinkTable(route, table.name, changes))
+
+  const add = !existing && (
+    <Button
+      variant="default"
+      flex="none"
+      leftSection={<IconPlus size={15} />}
+      disabled={lines.length >= MAX_PARTITIONS}
+      onClick={() => setLines([...lines, NEW_LINE])}
+    >
+      {t.add}
+    </Button>
+  )
+  const useShared = !forAll && (own.options ?? own.partitions) && (
+    <Anchor
+      component="button"
+      type="button"
+      fz="sm"
+      onClick={() => apply({ options: undefined, partitions: undefined })}
+    >
+      {t.useShared}
+    </Anchor>
+  )
+  return (
+    <FormDialog
+      title={forAll ? t.storageOfAll : t.storageOf(table.name)}
+      width={WIDTH}
+      canSubmit={sound}
+      aside={useShared}
+      onSubmit={() => apply(storage)}
+      onClose={onClose}
+    >
+      {forAll && <Text c="dimmed">{t.allHelp}</Text>}
+      {existing && (
+        <Notice tone="accent">
+          <Stack gap={4}>
+            {t.existsHelp}
+            <StorageFacts table={existing} />
+          </Stack>
+        </Notice>
+      )}
+      <TableOptionsForm
+        fields={fields}
+        options={options}
+        inherited={inherited}
+        faulty={faulty}
+        columns={3}
+        onChange={(changed) =>
+          setOptions(
+            changed['format'] === options['format']
+              ? changed
+              : (keptOptions(changed, side, changed['format'] ?? sharedFormat) ?? {}),
+          )
+        }
+      />
+      {manifest.sink?.partitions && keys?.length !== 0 && (
+        <Stack mt={6} pt="sm" style={{ borderTop: '1px solid var(--line)' }}>
+          <Section title={t.partitions} description={existing ? t.keysHelp : t.partitionsHelp} action={add}>
+            <PartitionLines
+              lines={lines}
+              columns={mapping?.source.columns ?? []}
+              names={names}
+              fixed={existing !== undefined}
+              repeated={repeated}
+              onChange={setLines}
+            />
+            {lines.length > 0 && <ExampleFolder table={table.target} lines={lines} names={names} />}
+          </Section>
+        </Stack>
+      )}
+      <ErrorNotice error={error} />
+      {sound && problems.map((problem) => <ProblemNotice key={problem.message.en} problem={problem} />)}
+    </FormDialog>
+  )
+}
+
+/** How a table, or every table, is kept in files: its format, its files' size and its partitions. */
+export function StorageDialog(props: StorageDialogProps): ReactNode {
+  const t = useMessages(storageMessages)
+  const { data, error } = useMapping(props)
+  // The form also opens after a failure, since these settings may be its cause.
+  if (data ?? error) return <StorageForm {...props} mapping={data} error={error} />
+  return (
+    <Dialog title={props.forAll ? t.storageOfAll : t.storageOf(props.table.name)} width={WIDTH} onClose={props.onClose}>
+      <LoadingRows />
+    </Dialog>
+  )
+}

@@ -1,0 +1,65 @@
+import { Anchor, Box, Text } from '@mantine/core'
+import { optionFields, type Route } from '@penstock/core'
+import type { ReactNode } from 'react'
+import { readingMessages } from '@/features/reading/messages.ts'
+import type { Plan } from '@/features/route/planned-route.tsx'
+import { storageMessages } from '@/features/storage/messages.ts'
+import { StorageSummary } from '@/features/storage/storage-summary.tsx'
+import { useLocale } from '@/i18n/locale-context.tsx'
+import { useMessages } from '@/i18n/use-messages.ts'
+import layout from '@/ui/layout.module.css'
+import type { OpenDialog } from './table-dialog.tsx'
+
+interface SharedSettingsProps {
+  readonly plan: Plan
+  readonly route: Route
+  readonly onOpen: (dialog: OpenDialog) => void
+}
+
+/** How all tables are read from files and kept in them, where an end of the route has files. */
+export function SharedSettings({ plan, route: { source, sink }, onOpen }: SharedSettingsProps): ReactNode {
+  const reading = useMessages(readingMessages)
+  const storage = useMessages(storageMessages)
+  const { locale } = useLocale()
+  const table = plan.tables.find(({ missing }) => !missing) ?? plan.tables[0]
+  const readFields = optionFields(plan.source.manifest.source ?? {})
+  const stores = plan.target.manifest.sink?.options !== undefined
+  if (!table || (readFields.length === 0 && !stores)) return null
+  const overridden = readFields.filter(({ name }) => source.options?.[name] !== undefined)
+  const caption = (text: string, ml?: string): ReactNode => (
+    <Text size="xs" c="dimmed" flex="none" ml={ml} aria-hidden>
+      {text}
+    </Text>
+  )
+  return (
+    <Box className={layout.bar} mih={32}>
+      {readFields.length > 0 && (
+        <>
+          {caption(reading.settingsOfAll)}
+          <Anchor
+            component="button"
+            type="button"
+            fz="xs"
+            truncate
+            aria-label={reading.settingsOfAll}
+            onClick={() => onOpen({ kind: 'reading', table: table.reading, forAll: true })}
+          >
+            {overridden.map(({ label }) => label[locale]).join(' · ') || reading.inferred}
+          </Anchor>
+        </>
+      )}
+      {stores && (
+        <>
+          {caption(storage.storageOfAll, readFields.length > 0 ? 'lg' : undefined)}
+          <StorageSummary
+            label={storage.storageOfAll}
+            manifest={plan.target.manifest}
+            options={sink.options}
+            keys={sink.partitions?.map(({ name }) => name)}
+            onEdit={() => onOpen({ kind: 'storage', table, forAll: true })}
+          />
+        </>
+      )}
+    </Box>
+  )
+}

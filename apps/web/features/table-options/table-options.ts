@@ -1,0 +1,45 @@
+import { optionFields, type Manifest, type OptionField, type TableOptions } from '@penstock/core'
+import { formatFacts } from './formats.ts'
+
+/** A manifest's source or sink. */
+export type Side = Pick<NonNullable<Manifest['source']>, 'options'>
+
+/** Left out of a document when there are none. */
+export function tidyOptions(options: TableOptions): TableOptions | undefined {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined)
+  return given.length > 0 ? Object.fromEntries(given) : undefined
+}
+
+/** The options that apply to a format, with only the choices that it has; all of them while it is unknown. */
+export function fieldsFor(side: Side, format: unknown): OptionField[] {
+  const facts = formatFacts(format)
+  const fields = optionFields(side)
+  if (!facts) return fields
+  return fields
+    .filter(({ formats }) => formats?.includes(String(format)) ?? true)
+    .map((field) => {
+      if (field.name !== 'compression') return field
+      const choices = facts.compressions.flatMap((name) =>
+        field.choices?.[name] ? [[name, field.choices[name]] as const] : [],
+      )
+      return { ...field, choices: Object.fromEntries(choices) }
+    })
+}
+
+/** Drops the options that `side` lacks, or that do not apply to the format, since no form would show them. */
+export function keptOptions(options: TableOptions = {}, side: Side = {}, format?: unknown): TableOptions | undefined {
+  const kept = fieldsFor(side, format).flatMap(({ name, choices }) =>
+    !choices || String(options[name]) in choices ? [[name, options[name]] as const] : [],
+  )
+  return tidyOptions(Object.fromEntries(kept))
+}
+
+/** The names of the options that the connector's schema refuses. */
+export function faultyTableOptions(side: Side, options: TableOptions = {}): string[] {
+  return side.options?.safeParse(options).error?.issues.map(({ path }) => String(path[0])) ?? []
+}
+
+/** Whether its tables can be named by a file, a folder or a pattern. */
+export function readsPaths({ source }: Manifest): boolean {
+  return source?.options?.shape['path'] !== undefined
+}
