@@ -1,17 +1,14 @@
-import { option, optionFields, say, type Manifest, type OptionHints } from '@penstock/core'
+import { option, optionFields, say, type ConnectionOptions, type Manifest, type OptionHints } from '@penstock/core'
 import { writeOptions } from '@penstock/formats/options'
 import * as z from 'zod'
 import { FILE_GUARANTEE, NO_UPSERT, rowsPerFileOption } from '../file-tables/options.ts'
 import { portOption, serverOptions, serverOptionsFromUrl } from '../sql/options.ts'
-import { s3Options, webHdfsOptions } from '../storage/options.ts'
+import { s3Options, webHdfsOptions, type S3Options } from '../storage/options.ts'
 
-/** Another connector's option, folded away: most users of Hive need none of these. */
-function folded<Shape extends Record<string, z.ZodType>, Name extends keyof Shape & string>(
-  from: z.ZodObject<Shape>,
-  name: Name,
-): Shape[Name] {
-  const hints: OptionHints = optionFields({ options: from }).find((field) => field.name === name)!
-  return option(from.shape[name], { ...hints, advanced: true })
+/** Folded away, since most users of Hive need none of these. */
+function s3Option<Name extends keyof S3Options>(name: Name): (typeof s3Options.shape)[Name] {
+  const hints: OptionHints = optionFields({ options: s3Options }).find((field) => field.name === name)!
+  return option(s3Options.shape[name], { ...hints, advanced: true })
 }
 
 const options = z.strictObject({
@@ -47,10 +44,10 @@ const options = z.strictObject({
     help: say('By default, the Hive user.', '默认为 Hive 用户。'),
     advanced: true,
   }),
-  endpoint: folded(s3Options, 'endpoint'),
-  region: folded(s3Options, 'region'),
-  accessKey: folded(s3Options, 'accessKey'),
-  secretKey: folded(s3Options, 'secretKey'),
+  endpoint: s3Option('endpoint'),
+  region: s3Option('region'),
+  accessKey: s3Option('accessKey'),
+  secretKey: s3Option('secretKey'),
 })
 
 export const HIVE_FORMATS = ['orc', 'parquet', 'text'] as const
@@ -69,15 +66,31 @@ export type HiveOptions = z.output<typeof options>
 export type HiveSinkOptions = z.output<typeof hiveSinkOptions>
 export type HiveFormat = (typeof HIVE_FORMATS)[number]
 
+/** A JDBC URL has its options after the database, as in `/sales;ssl=true`. */
+function fromUrl(given: URL): ConnectionOptions {
+  const url = new URL(given)
+  const [path = '', ...pairs] = url.pathname.split(';')
+  url.pathname = path
+  for (const [name, value] of new URLSearchParams(pairs.join('&'))) url.searchParams.set(name, value)
+  return serverOptionsFromUrl(url)
+}
+
 export const hiveManifest: Manifest<typeof options> = {
   id: 'hive',
   title: 'Hive',
   urlSchemes: ['hive', 'hive2'],
   options,
-  fromUrl: serverOptionsFromUrl,
+  fromUrl,
   levels: ['database'],
   names: { maxLength: 128, unit: 'characters', refused: /\W/g, lowerCase: true },
-  columnNames: { maxLength: 128, unit: 'characters', refused: /[.:,]/g, lowerCase: true, caseBlindColumns: true },
+  // Hive expands ${…} even within quotes.
+  columnNames: {
+    maxLength: 128,
+    unit: 'characters',
+    refused: /[.:,\p{Cc}]|\$(?=\{)/gu,
+    lowerCase: true,
+    caseBlindColumns: true,
+  },
   sql: { backslashEscapes: true },
   source: { queries: true },
   sink: {
