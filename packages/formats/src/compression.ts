@@ -10,8 +10,8 @@ interface Implementation {
   decompress(bytes: Uint8Array, limit: number): Promise<Uint8Array>
 }
 
-/** Level 6 takes twice as long, for files that are about 3% smaller. */
-const DEFLATE_LEVEL = 3
+/** The default, 6, takes half as long again, and encoded columns come out only about 2% smaller. */
+const DEFLATE_LEVEL = 2
 const LZ4_GREATEST_RATIO = 255
 const LZ4_LARGEST_BLOCK = 4 << 20
 const MAX_CHUNK_BYTES = 8 << 20

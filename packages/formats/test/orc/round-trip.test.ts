@@ -1,4 +1,3 @@
-import type { LogicalType } from '@penstock/core'
 import { SEEDED } from '@penstock/core/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import * as fc from 'fast-check'
@@ -11,12 +10,9 @@ import { expectPyarrowAgrees } from '../support/pyarrow.ts'
 import { expectRoundTrips } from '../support/round-trip.ts'
 import { integerRuns } from './integer-runs.ts'
 
-/** pyarrow reads times as 64 bits of nanoseconds, which reach from 1677 to 2262. */
-function withinNanos(text: string, type: LogicalType): string {
-  if (!/timestamp|instant/.test(JSON.stringify(type))) return text
-  return text.replace(/\b(\d{4})(-\d\d-\d\d )/g, (_, year, rest) =>
-    `${2000 + (Number(year) % 400) - (Number(year) % 400 > 200 ? 400 : 0)}${rest}`.replace(/^16/, '20'),
-  )
+/** pyarrow reads times as 64 bits of nanoseconds, which reach from 1677 to 2262. Leap years stay leap years. */
+function withinNanos(text: string): string {
+  return text.replace(/\d{4}(?=-\d\d-\d\d \d\d:)/g, (year) => String(1800 + ((Number(year) + 200) % 400)))
 }
 
 it('reads back every type', async () => {
@@ -35,7 +31,7 @@ it('reads or refuses damaged files', async () => {
   await expectDamageHandled(
     orc,
     files.map(({ bytes }) => bytes),
-    Number(process.env.RUNS ?? 1000),
+    1_000,
   )
 })
 

@@ -1,6 +1,7 @@
 import { say, type Batch, type ColumnSchema, type Localized, type StructType } from '@penstock/core'
+import { checkedBatch } from '../../columnar/checked-batch.ts'
 import { asBadFile, Damage } from '../../columnar/damage.ts'
-import type { FilePart, FileReader, InputFile } from '../../format.ts'
+import type { FilePart, FileReader, InputFile, ReadSettings } from '../../format.ts'
 import { STRIPE_STATISTICS, type Statistics } from '../layout.ts'
 import { decode } from '../protobuf.ts'
 import { flatten, orcColumn, type TypeNode } from '../types.ts'
@@ -15,7 +16,7 @@ const MAX_BATCH_ROWS = 65_536
 const MAX_ROW_BYTES = 256 << 20
 
 /** Names the column in what its reader throws. */
-function placed(file: Tail['file'], place: Localized, open: () => ValueReader): ValueReader {
+function placed(file: InputFile, place: Localized, open: () => ValueReader): ValueReader {
   const fail = (error: unknown): never => {
     throw asBadFile(file, place, error)
   }
@@ -53,15 +54,21 @@ class OrcReader implements FileReader {
   private readonly tail: Tail
   /** One for each column. */
   private readonly nodes: readonly TypeNode[]
+  /** For each stripe, from 0. */
+  private readonly firstRows = [0]
   private decoded: { stripe: number; columns: readonly Statistics[] } | undefined
 
-  constructor(tail: Tail) {
+  constructor(tail: Tail, { expected = [] }: ReadSettings) {
     const { root } = tail
     const isTable = root.kind === 'struct'
     const fields = isTable ? (root.type as StructType).fields : [{ name: 'value', type: root.type }]
     this.tail = tail
-    this.nodes = isTable ? root.children : [root]
-    this.columns = fields.map(({ name, type }) => orcColumn(name, type))
+    for (const { rows } of tail.stripes) this.firstRows.push(this.firstRows.at(-1)! + rows)
+    const binaries = new Set(expected.filter(({ type }) => type.kind === 'binary').map(({ name }) => name))
+    this.nodes = (isTable ? root.children : [root]).map((node, place) =>
+      node.kind === 'string' && binaries.has(fields[place]!.name) ? { ...node, type: { kind: 'binary' } } : node,
+    )
+    this.columns = fields.map(({ name }, place) => orcColumn(name, this.nodes[place]!.type))
     this.parts = tail.stripes.map(({ rows, indexLength, dataLength, footerLength }, stripe) => ({
       rows,
       bytes: indexLength + dataLength + footerLength,
@@ -75,12 +82,21 @@ class OrcReader implements FileReader {
   async *read(columns: readonly number[], parts: readonly number[] = [...this.parts.keys()]): AsyncIterable<Batch> {
     const distinct = [...new Set(columns)]
     const places = columns.map((column) => distinct.indexOf(column))
+    const names = columns.map((column) => this.columns[column]!.name)
     for (const part of parts) {
       const { rows } = this.tail.stripes[part]!
       if (rows === 0) continue
+      let rowsBefore = this.firstRows[part]!
       try {
-        for await (const batch of inBatches(await this.stripeReader(part, distinct), rows))
-          yield { length: batch.length, columns: places.map((place) => batch.columns[place]!) }
+        for await (const { length, columns: read } of inBatches(await this.stripeReader(part, distinct), rows)) {
+          yield checkedBatch(
+            this.tail.file,
+            { length, columns: places.map((place) => read[place]!) },
+            names,
+            rowsBefore,
+          )
+          rowsBefore += length
+        }
       } catch (error) {
         throw asBadFile(this.tail.file, say(`stripe ${part + 1}`, `第 ${part + 1} 个条带`), error)
       }
@@ -115,9 +131,9 @@ class OrcReader implements FileReader {
   }
 }
 
-export async function openOrc(file: InputFile): Promise<FileReader> {
+export async function openOrc(file: InputFile, settings: ReadSettings): Promise<FileReader> {
   try {
-    return new OrcReader(await readTail(file))
+    return new OrcReader(await readTail(file), settings)
   } catch (error) {
     throw asBadFile(file, say('the ORC footer', 'ORC 文件尾'), error)
   }

@@ -2,6 +2,7 @@
 import { sliceBits } from '../../columnar/bitmaps.ts'
 import { ByteBuffer, concatBytes } from '../../columnar/byte-buffer.ts'
 import { check, Damage } from '../../columnar/damage.ts'
+import { ahead } from '../../columnar/ranges.ts'
 import { decompress, type Codec } from '../../compression.ts'
 import { BLOCK_HEADER_BYTES } from '../layout.ts'
 import { decodeBits } from '../runs/bytes.ts'
@@ -86,10 +87,7 @@ export class StreamReader implements Input {
   }
 
   private readAhead(): void {
-    if (!this.readsAhead) return
-    this.coming = this.blocks.next()
-    // A failure is thrown where this is awaited, which a reader that stops early never does.
-    this.coming.catch(() => {})
+    if (this.readsAhead) this.coming = ahead(this.blocks.next())
   }
 }
 

@@ -1,26 +1,23 @@
 // The streams of some columns of one stripe, fetched in few round trips and bounded memory.
 import { check } from '../../columnar/damage.ts'
+import { readRanges, type ByteRange } from '../../columnar/ranges.ts'
+import type { InputFile } from '../../format.ts'
 import { ENCODINGS, STREAMS, STRIPE_FOOTER, type Encoding, type StreamName, type Stripe } from '../layout.ts'
 import { decode, type Message } from '../protobuf.ts'
 import { integerDecoder } from '../runs/decode-integers.ts'
 import { blocksOf, RunReader, StreamReader, type Windows } from './stream.ts'
-import { unpackMetadata, type Tail } from './tail.ts'
+import { fetched, unpackMetadata, type Tail } from './tail.ts'
 
 /** The most that is fetched of a stripe at once. Beyond it, each stream gets a share by its length. */
 const FETCH_BYTES = 16 << 20
 const LEAST_WINDOW_BYTES = 64 << 10
-/** Reading a gap of this size costs less than another round trip. */
-const GAP_BYTES = 32 << 10
 /** With more streams than this, the thread pool has enough to do, and a second block of each would only take memory. */
 const MOST_STREAMS_AHEAD = 48
 
-type File = Tail['file']
 type StripeFooter = Message<typeof STRIPE_FOOTER>
 
-interface Place {
+interface Place extends ByteRange {
   readonly key: string
-  readonly start: number
-  readonly length: number
 }
 
 const keyOf = (column: number, kind: number): string => `${column}/${kind}`
@@ -38,34 +35,26 @@ function placesOf({ streams = [] }: StripeFooter, stripe: Stripe, ids: ReadonlyS
   return places
 }
 
-async function* inWindows(file: File, { start, length }: Place, windowBytes: number): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < length; at += windowBytes) yield await file.read(start + at, Math.min(windowBytes, length - at))
+/** The first window of every stream is asked for at once, so that neighbours share a read. */
+function fetchStreams(file: InputFile, places: readonly Place[]): Map<string, Windows> {
+  const share = FETCH_BYTES / places.reduce((sum, { length }) => sum + length, 0)
+  const sizes = places.map(({ length }) => Math.min(Math.max(Math.ceil(length * share), LEAST_WINDOW_BYTES), length))
+  const firsts = readRanges(
+    file,
+    places.map(({ start }, i) => ({ start, length: sizes[i]! })),
+  )
+  return new Map(places.map((place, i) => [place.key, inWindows(file, place, sizes[i]!, [firsts[i]!])]))
 }
 
-/** Streams that fit their window are fetched now, neighbours together. */
-async function fetchStreams(file: File, places: readonly Place[]): Promise<Map<string, Windows>> {
-  const share = FETCH_BYTES / places.reduce((sum, { length }) => sum + length, 0)
-  const windows = new Map<string, Windows>()
-  const groups: { start: number; end: number; members: Place[] }[] = []
-  for (const place of places) {
-    const { key, start, length } = place
-    const windowBytes = Math.max(Math.ceil(length * share), LEAST_WINDOW_BYTES)
-    const last = groups.at(-1)
-    if (length > windowBytes) windows.set(key, inWindows(file, place, windowBytes))
-    else if (!last || start - last.end > GAP_BYTES) groups.push({ start, end: start + length, members: [place] })
-    else {
-      last.end = start + length
-      last.members.push(place)
-    }
-  }
-  await Promise.all(
-    groups.map(async ({ start: first, end, members }) => {
-      const bytes = await file.read(first, end - first)
-      for (const { key, start, length } of members)
-        windows.set(key, [bytes.subarray(start - first).subarray(0, length)])
-    }),
-  )
-  return windows
+/** The first window comes in a list, from which it is taken so that it can be freed. */
+async function* inWindows(
+  file: InputFile,
+  { start, length }: Place,
+  size: number,
+  first: Promise<Uint8Array>[],
+): AsyncGenerator<Uint8Array> {
+  for (let at = 0; at < length; at += size)
+    yield await (first.pop() ?? file.read(start + at, Math.min(size, length - at)))
 }
 
 export class StripeStreams {
@@ -86,12 +75,8 @@ export class StripeStreams {
     const start = isAll && footerStart - offset <= FETCH_BYTES ? offset : footerStart
     const bytes = await tail.file.read(start, footerStart + footerLength - start)
     const footer = decode(STRIPE_FOOTER, await unpackMetadata(bytes.subarray(footerStart - start), tail))
-    const fetched: File = {
-      name: tail.file.name,
-      read: async (at, length) => bytes.subarray(at - start, at - start + length),
-    }
-    const file = start === offset ? fetched : tail.file
-    return new StripeStreams(tail, footer, await fetchStreams(file, placesOf(footer, stripe, ids)))
+    const file = start === offset ? fetched(tail.file, start, bytes) : tail.file
+    return new StripeStreams(tail, footer, fetchStreams(file, placesOf(footer, stripe, ids)))
   }
 
   /** Where the writer ran. */

@@ -29,7 +29,7 @@ const ACID_FIELDS = 'operation,originaltransaction,bucket,rowid,currenttransacti
 
 export interface Tail extends Blocking {
   /** For a small file, one that needs no more round trips. */
-  readonly file: Pick<InputFile, 'name' | 'read'>
+  readonly file: InputFile
   readonly root: TypeNode
   readonly stripes: readonly Stripe[]
   /** Encoded, for each stripe; or none. */
@@ -39,6 +39,16 @@ export interface Tail extends Blocking {
   readonly software: string | undefined
   /** Days before 1582-10-15 are counted by the Julian calendar. */
   readonly isHybrid: boolean
+}
+
+/** The file, for reads that lie within `bytes`, which it has from `start`. */
+export function fetched(file: InputFile, start: number, bytes: Uint8Array): InputFile {
+  return {
+    name: file.name,
+    size: file.size,
+    read: async (at, length) => bytes.subarray(at - start, at - start + length),
+    stream: (at) => file.stream(at),
+  }
 }
 
 export async function unpackMetadata(bytes: Uint8Array, blocking: Blocking): Promise<Uint8Array> {
@@ -129,7 +139,7 @@ async function stripeStatistics(bytes: Uint8Array, blocking: Blocking): Promise<
 }
 
 export async function readTail(file: InputFile): Promise<Tail> {
-  const { name, size } = file
+  const { size } = file
   let end = await file.read(Math.max(size - FIRST_READ_BYTES, 0), Math.min(size, FIRST_READ_BYTES))
   const postscript = await readPostscript(file, end)
   const { footerLength = 0, statisticsLength = 0, writerVersion = 0 } = postscript
@@ -146,7 +156,7 @@ export async function readTail(file: InputFile): Promise<Tail> {
   const statistics = await stripeStatistics(fromEnd(start, footerStart - start), blocking)
   return {
     ...blocking,
-    file: size <= FIRST_READ_BYTES ? { name, read: async (at, length) => fromEnd(at, length) } : file,
+    file: size <= FIRST_READ_BYTES ? fetched(file, 0, end) : file,
     root: typeTree(footer.types ?? []),
     stripes,
     statistics: statistics.length === stripes.length ? statistics : [],

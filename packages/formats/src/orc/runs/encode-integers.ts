@@ -1,5 +1,6 @@
 // Version 2 of the run-length coding of integers.
 import type { ByteBuffer } from '../../columnar/byte-buffer.ts'
+import { TWO_32 } from '../../columnar/ticks.ts'
 import {
   bitsOf,
   DELTA,
@@ -9,7 +10,6 @@ import {
   pack,
   PATCHED_BASE,
   setNumber,
-  TWO_32,
   WIDTH_CODES,
   WIDTHS,
 } from './packing.ts'

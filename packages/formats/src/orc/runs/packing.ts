@@ -1,8 +1,8 @@
 // What the run-length codecs share. A 64-bit integer is a pair of 32-bit halves, the low one first, so that none needs
 // a BigInt, and a list of them already is an int64 column.
 import type { ByteBuffer } from '../../columnar/byte-buffer.ts'
+import { TWO_32 } from '../../columnar/ticks.ts'
 
-export const TWO_32 = 4_294_967_296
 export const LONGEST_RUN = 512
 export const [SHORT_REPEAT, DIRECT, PATCHED_BASE, DELTA] = [0, 1, 2, 3] as const
 

@@ -1,5 +1,6 @@
 // A stripe's streams while it is written. Full blocks are compressed at once, so that little is held uncompressed.
 import { ByteBuffer, concatBytes } from '../../columnar/byte-buffer.ts'
+import { ahead } from '../../columnar/ranges.ts'
 import { compress, type Codec } from '../../compression.ts'
 import { BLOCK_HEADER_BYTES, STREAMS, type StreamName } from '../layout.ts'
 
@@ -88,8 +89,6 @@ export class StripeStreams {
       blocks[place] = packed
       this.blockBytes += packed.length - block.length
     })
-    // A failure is thrown where this is awaited, which a dropped writer never does.
-    done.catch(() => {})
-    this.running.push(done)
+    this.running.push(ahead(done))
   }
 }

@@ -1,5 +1,5 @@
 import { PenstockError, say, type Batch, type ColumnSchema } from '@penstock/core'
-import { ByteBuffer } from '../../columnar/byte-buffer.ts'
+import { GatheredOutput } from '../../columnar/gathered-output.ts'
 import { compressionOf } from '../../columnar/settings.ts'
 import type { Codec } from '../../compression.ts'
 import type { FileWriter, Output, WriteSettings } from '../../format.ts'
@@ -26,13 +26,12 @@ import { Summary } from './summary.ts'
 const STRIPE_BYTES = 32 << 20
 /** Keeps the stripes of a narrow table small enough for statistics to skip. */
 const STRIPE_ROWS = 1 << 20
-const OUTPUT_BYTES = 1 << 20
 const FILE_VERSION = [0, 12]
 /** The first whose timestamp statistics are in UTC. */
 const WRITER_VERSION = 6
 
 export class OrcWriter implements FileWriter {
-  private readonly output: Output
+  private readonly output: GatheredOutput
   private readonly compression: number
   private readonly codec: Codec | undefined
   private readonly types: readonly TypeEntry[]
@@ -42,7 +41,6 @@ export class OrcWriter implements FileWriter {
   private readonly stripes: Stripe[] = []
   private readonly stripeStatistics: Uint8Array[] = []
   private stripe: StripeWriter | undefined
-  private position = 0
 
   constructor(columns: readonly ColumnSchema[], output: Output, settings: WriteSettings) {
     const compression = compressionOf('orc', settings)
@@ -53,7 +51,7 @@ export class OrcWriter implements FileWriter {
         say('Choose zlib, snappy or lz4.', '请选择 zlib、snappy 或 lz4。'),
       )
     }
-    this.output = output
+    this.output = new GatheredOutput(output, Buffer.from(MAGIC))
     this.compression = COMPRESSIONS.indexOf(compression)
     this.codec = codecOf(compression)
     this.types = typeEntries(columns, settings)
@@ -77,9 +75,9 @@ export class OrcWriter implements FileWriter {
     if (!stripe) return
     this.stripe = undefined
     const { blocks, footer, summaries } = await stripe.finish()
-    const offset = this.position || MAGIC.length
+    const offset = this.output.position
     await this.send([...blocks, footer])
-    const dataLength = this.position - offset - footer.length
+    const dataLength = this.output.position - offset - footer.length
     this.stripes.push({ offset, indexLength: 0, dataLength, footerLength: footer.length, rows: stripe.rows })
     this.stripeStatistics.push(encode(STRIPE_STATISTICS, { columns: this.statistics(summaries) }))
     for (const [id, summary] of summaries.entries()) this.summaries[id]!.merge(summary)
@@ -93,7 +91,7 @@ export class OrcWriter implements FileWriter {
       codec,
       encode(FOOTER, {
         headerLength: MAGIC.length,
-        contentLength: this.position || MAGIC.length,
+        contentLength: this.output.position,
         stripes,
         types,
         rows: stripes.reduce((sum, { rows }) => sum + rows, 0),
@@ -119,15 +117,8 @@ export class OrcWriter implements FileWriter {
     return summaries.map((summary, id) => summary.statistics(this.nodes[id]!.type))
   }
 
-  /** Joins small pieces, since each call of the output may be a call of the system. */
   private async send(pieces: readonly Uint8Array[]): Promise<void> {
-    const joined = new ByteBuffer()
-    if (this.position === 0) joined.append(Buffer.from(MAGIC))
-    for (const [place, piece] of pieces.entries()) {
-      joined.append(piece)
-      if (joined.length < OUTPUT_BYTES && place < pieces.length - 1) continue
-      this.position += joined.length
-      await this.output(joined.take())
-    }
+    await this.output.write(pieces)
+    await this.output.flush()
   }
 }
