@@ -1,35 +1,13 @@
 // Prints rows as JSON Lines. Nothing is staged, so there is nothing to commit or undo.
 import { pipeline } from 'node:stream/promises'
-import {
-  jsonElement,
-  PenstockError,
-  say,
-  textsOf,
-  type Batch,
-  type Claim,
-  type OpenEndpoint,
-  type Sink,
-} from '@penstock/core'
+import { PenstockError, say, type Claim, type OpenEndpoint, type Sink } from '@penstock/core'
+import { jsonLinesEncoder } from '@penstock/formats/json-lines'
 
 const nothing = async (): Promise<void> => {}
 const none = async (): Promise<never[]> => []
 
 function refuse(): never {
   throw new PenstockError('invalid', say('Standard output only takes rows.', '标准输出只能接收数据行。'))
-}
-
-function jsonLines(names: readonly string[], { length, columns }: Batch): string {
-  const members = columns.map((column, i) => {
-    const name = JSON.stringify(names[i])
-    const { type, outliers } = column
-    return textsOf(column).map((text, row) => {
-      const isJson = type.kind === 'json' || type.kind === 'array'
-      if (outliers?.has(row)) return `${name}:${JSON.stringify(text)}`
-      // In JSON text, a line break can only be white space.
-      return `${name}:${isJson ? (text?.replace(/[\r\n]/g, ' ') ?? 'null') : jsonElement(text, type)}`
-    })
-  })
-  return Array.from({ length }, (_, row) => `{${members.map((column) => column[row]).join(',')}}\n`).join('')
 }
 
 const claim: Claim = {
@@ -54,8 +32,9 @@ const sink: Sink = {
   execute: refuse,
   openTask: async ({ columns }) => ({
     async write(batches) {
-      async function* lines(): AsyncGenerator<string> {
-        for await (const batch of batches) yield jsonLines(columns, batch)
+      const encode = jsonLinesEncoder(columns)
+      async function* lines(): AsyncGenerator<Uint8Array> {
+        for await (const batch of batches) yield encode(batch)
       }
       await pipeline(lines(), process.stdout, { end: false }).catch((error: unknown) => {
         if (!(error instanceof Error && 'code' in error && error.code === 'EPIPE')) throw error
