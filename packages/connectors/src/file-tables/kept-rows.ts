@@ -1,6 +1,7 @@
 // Appending to a table that is one file writes that file anew, its old rows first.
 import { isDeepStrictEqual } from 'node:util'
 import { PenstockError, say, type TableSchema } from '@penstock/core'
+import type { InputFile } from '@penstock/formats'
 import type { DataFile } from './host.ts'
 import type { PartitionWriter } from './partition-writer.ts'
 import type { Readers } from './readers.ts'
@@ -9,16 +10,17 @@ import { TableFile } from './table-file.ts'
 const LINE_FEED = 0x0a
 
 /** Lines can simply follow lines, which leaves the old ones exactly as they were spelled. */
-function canBeContinued({ file, reader }: TableFile, { columns }: TableSchema): boolean {
+async function canBeContinued(
+  { file, reader }: TableFile,
+  { columns }: TableSchema,
+  input: InputFile,
+): Promise<boolean> {
   const { format, settings, size } = file
-  if (
-    size === 0 ||
-    (settings.compression ?? 'none') !== 'none' ||
-    /^(?:utf-?(?:16|32)|ucs)/i.test(settings.encoding ?? '')
-  )
-    return false
   const [old, now] = [reader.columns, columns].map((list) => list.map(({ name }) => name))
-  return format === 'jsonl' || (format === 'csv' && isDeepStrictEqual(old, now))
+  const hasSameLines = format === 'jsonl' || (format === 'csv' && isDeepStrictEqual(old, now))
+  if (!hasSameLines || size < 2 || (settings.compression ?? 'none') !== 'none') return false
+  const start = Buffer.from(await input.read(0, 2)).toString('hex')
+  return !/^(?:utf-?(?:16|32)|ucs)/i.test(settings.encoding ?? '') && start !== 'fffe' && start !== 'feff'
 }
 
 async function* wholeLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
@@ -37,7 +39,8 @@ export async function keepRows(
   writer: PartitionWriter,
 ): Promise<void> {
   const old = await TableFile.open(file, table, readers)
-  if (canBeContinued(old, table)) return writer.continueFrom(wholeLines(readers.inputOf(file).stream()))
+  const input = readers.inputOf(file)
+  if (await canBeContinued(old, table, input)) return writer.continueFrom(wholeLines(input.stream()))
   for await (const batch of old.read(table.columns, [...old.reader.parts.keys()])) {
     const [reason] = batch.unreadable?.values() ?? []
     if (reason) {

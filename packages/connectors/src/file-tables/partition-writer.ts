@@ -18,8 +18,10 @@ class OpenFile {
   size = 0
   rows = 0
   nulls = 0
+  hasOutliers = false
 
-  get bounds(): Bounds {
+  get bounds(): Bounds | undefined {
+    if (this.hasOutliers) return undefined
     const [least, greatest] = this.extremes.column ? textsOf(this.extremes.column) : []
     return { least: least ?? undefined, greatest: greatest ?? undefined, nulls: this.nulls }
   }
@@ -75,6 +77,7 @@ export class PartitionWriter {
       const cursor = rows.columns[this.cursor]
       if (cursor) {
         file.extremes.add(cursor)
+        file.hasOutliers ||= cursor.outliers !== undefined
         file.nulls += rows.length - countSet(cursor.validity, rows.length)
       }
       await file.writer.write(rows)

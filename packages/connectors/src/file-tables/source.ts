@@ -22,10 +22,10 @@ export class FileSource implements Source {
   private readonly host: Host
   private readonly signal: AbortSignal
 
-  constructor(host: Host, signal: AbortSignal) {
+  constructor(host: Host, signal: AbortSignal, readers = new Readers(host)) {
     this.host = host
     this.signal = signal
-    this.readers = new Readers(host)
+    this.readers = readers
   }
 
   async estimateRows(relation: Relation): Promise<number> {

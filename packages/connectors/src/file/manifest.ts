@@ -11,7 +11,7 @@ const format = option(z.enum(FORMAT_NAMES).optional(), {
   choices: Object.fromEntries(FORMAT_NAMES.map((name) => [name, say(FORMATS[name].title, FORMATS[name].title)])),
 })
 
-const sourceOptions = z.strictObject({
+export const sourceOptions = z.strictObject({
   path: option(path.optional(), {
     label: say('File, folder or pattern', '文件、目录或通配符'),
     help: say('Such as orders/2024-*.csv. By default, the table’s name.', '例如 orders/2024-*.csv，默认为表名。'),
@@ -20,7 +20,7 @@ const sourceOptions = z.strictObject({
   ...readOptions.shape,
 })
 
-const sinkOptions = z.strictObject({ format, rowsPerFile: rowsPerFileOption, ...writeOptions.shape })
+export const sinkOptions = z.strictObject({ format, rowsPerFile: rowsPerFileOption, ...writeOptions.shape })
 
 export type FileSourceOptions = z.output<typeof sourceOptions>
 export type FileSinkOptions = z.output<typeof sinkOptions>
@@ -63,6 +63,7 @@ export const fileManifest: Manifest<typeof localOptions> = {
   title: 'Local files',
   urlSchemes: ['file'],
   options: localOptions,
+  localFolder: ({ path: folder = '.' }) => String(folder),
   fromUrl: (url) => ({ ...Object.fromEntries(url.searchParams), path: decodeURIComponent(url.pathname) }),
 }
 

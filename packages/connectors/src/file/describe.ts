@@ -1,0 +1,168 @@
+import { posix } from 'node:path'
+import { findByName, hasCode, parseTypeText, PenstockError, say, toProblem } from '@penstock/core'
+import type { ColumnSchema, TableSchema } from '@penstock/core'
+import { FORMATS, loadFormat, parseFileName, writeOptions } from '@penstock/formats'
+import { commitTagOf } from '../file-tables/file-names.ts'
+import type { DataFile } from '../file-tables/host.ts'
+import type { Readers } from '../file-tables/readers.ts'
+import type { Storage } from '../storage/storage.ts'
+import { NO_KEYS, settingsByName } from './design.ts'
+import { isOwn, optionsFor, type Details } from './details.ts'
+import type { FileKinds } from './file-kinds.ts'
+import { partitionColumns } from './partition-columns.ts'
+import { baseOf } from './place.ts'
+import { dataFile } from './scan.ts'
+import { survey, type Request, type Survey } from './survey.ts'
+import { notedColumns, plainColumn } from './table-note.ts'
+import { uniteFiles, type United } from './unite-files.ts'
+
+export interface Describer {
+  readonly connector: string
+  readonly storage: Storage
+  readonly kinds: FileKinds
+  readonly readers: Readers
+  readonly locate: (path: string) => Promise<string>
+}
+
+/** Ours are as the note says and, in a format with types, as any other of their commit. */
+function filesToOpen({ details, files }: Survey): DataFile[] {
+  const seen = new Set<string>()
+  const isKnown = ({ path }: DataFile): boolean => {
+    if (details.hasNote) return isOwn(details, path)
+    const tag = FORMATS[details.format].typed ? commitTagOf(path) : undefined
+    return tag !== undefined && (seen.has(tag) || !seen.add(tag))
+  }
+  return files
+    .filter((file) => !isKnown(file))
+    .map((file) => ({ ...dataFile(details, [], file), stagedAt: file.stagedAt }))
+}
+
+function withGivenTypes(columns: readonly ColumnSchema[], { details }: Survey): ColumnSchema[] {
+  const given = Object.entries(details.read.types ?? {}).map(([name, type]) => ({ name, type }))
+  return columns.map((column) => {
+    const type = FORMATS[details.format].typed ? undefined : findByName(given, column.name)?.type
+    return type ? plainColumn(column.name, parseTypeText(type)!) : column
+  })
+}
+
+/** New files are spelled and named as those that are there. */
+function forWriting({ details, files }: Survey, { settled }: United, { options }: Request): Details {
+  const { format, hasNote } = details
+  const name = posix.basename(files[0]?.path ?? '')
+  const { stem, compression } = parseFileName(name)
+  const spelling = hasNote ? details.write : { ...details.write, ...optionsFor(writeOptions, settled) }
+  const chosen = options.compression ?? (hasNote ? details.write.compression : compression)
+  const write = settingsByName(details, format, optionsFor(writeOptions, { ...spelling, compression: chosen }))
+  const ending = name
+    .slice(stem.length + 1)
+    .split('.')[0]!
+    .toLowerCase()
+  const isUsual = (FORMATS[format].extensions as readonly string[]).includes(ending)
+  return { ...details, write, ending: hasNote ? details.ending : isUsual ? ending : undefined }
+}
+
+/** The scale of the numbers that text holds today is no limit on those it can hold. */
+async function withLimits(
+  columns: readonly ColumnSchema[],
+  { format, write, hasNote }: Details,
+): Promise<ColumnSchema[]> {
+  const writer = await loadFormat(format)
+  return columns.map((column) => {
+    const isGuess = !hasNote && !FORMATS[format].typed && column.type.kind === 'decimal' && column.type.scale > 0
+    const designed = writer.design(isGuess ? plainColumn(column.name, { kind: 'numeric' }) : column, write)
+    return { ...designed, nullable: column.nullable }
+  })
+}
+
+function checkFormat({ options }: Request, { format }: Details, location: string): void {
+  if (!options.format || options.format === format) return
+  const [has, wanted] = [FORMATS[format].title, FORMATS[options.format].title]
+  throw new PenstockError(
+    'invalid',
+    say(
+      `${location} holds ${has} files, and this job writes ${wanted}.`,
+      `${location} 中是 ${has} 文件，而此作业写入 ${wanted}。`,
+    ),
+    say(
+      'Leave the format out, recreate the table, or choose another folder.',
+      '请不要指定格式、重建该表，或改用其他目录。',
+    ),
+  )
+}
+
+async function otherSheets({ details, files }: Survey, readers: Readers): Promise<TableSchema['unwritable']> {
+  if (details.kind !== 'file' || details.format !== 'excel' || details.hasNote) return undefined
+  const input = readers.inputOf(files[0]!)
+  if (((await (await loadFormat('excel')).sheets?.(input)) ?? []).length < 2) return undefined
+  return {
+    code: 'invalid',
+    message: say(
+      `${input.name} has several sheets, which writing it would lose.`,
+      `${input.name} 有多个工作表，写入会丢失它们。`,
+    ),
+    remedy: say('Write to another file.', '请写入其他文件。'),
+  }
+}
+
+async function contentsOf(
+  found: Survey,
+  request: Request,
+  table: TableSchema,
+  { storage, readers }: Describer,
+): Promise<TableSchema> {
+  const { note, files } = found
+  const isTarget = request.side === 'sink'
+  if (isTarget) checkFormat(request, found.details, table.files!.location)
+  const noted = note && withGivenTypes(notedColumns(note), found)
+  const isKey = ({ name }: ColumnSchema): boolean => note?.partitionKeys.includes(name) === true
+  const united = await uniteFiles(
+    filesToOpen(found),
+    readers,
+    noted?.filter((column) => !isKey(column)),
+  )
+  const paths = files.map(({ path }) => path)
+  const urlOf = (path: string): string => storage.urlOf(path)
+  const named =
+    files.length > 0
+      ? partitionColumns(baseOf(request), paths, urlOf, noted ?? [], found.details.read.types)
+      : noted!.filter(isKey)
+  // Some writers keep a partition's column in its files too.
+  const keys = named.filter(({ name }) => !findByName(united.columns, name))
+  const written = isTarget ? forWriting(found, united, request) : found.details
+  const details = { ...written, read: { ...united.agreed, ...written.read } }
+  const stored = isTarget ? await withLimits(united.columns, details) : united.columns
+  return {
+    ...table,
+    columns: [...stored, ...keys],
+    ...(keys.length > 0 && { partitionKeys: keys.map(({ name }) => name) }),
+    files: { ...table.files!, details },
+    notes: [...found.notes, ...united.notes],
+    ...(isTarget && { unwritable: await otherSheets(found, readers) }),
+  }
+}
+
+const passesAll = (error: unknown): boolean => hasCode(error, 'stopped', 'transient', 'unreachable', 'tls', 'login')
+
+/** Undefined where there is no table. A fault of its files is in `unreadable`. */
+export async function describeTable(
+  name: string,
+  request: Request,
+  describer: Describer,
+): Promise<TableSchema | undefined> {
+  const bare: TableSchema = { ...NO_KEYS, name, connector: describer.connector, columns: [] }
+  let table = bare
+  try {
+    const found = await survey(describer.storage, describer.kinds, request)
+    if (!found) return undefined
+    const { details } = found
+    const location = await describer.locate(details.path)
+    table = { ...bare, files: { format: details.format, location, single: details.kind === 'file', details } }
+    const described = await contentsOf(found, request, table, describer)
+    return described.columns.length > 0 ? described : undefined
+  } catch (error) {
+    if (passesAll(error)) throw error
+    const problem = toProblem(error)
+    // Until it is known which files are the table's, none may be replaced.
+    return { ...table, unreadable: problem, ...(request.side === 'sink' && table === bare && { unwritable: problem }) }
+  }
+}
