@@ -10,7 +10,9 @@ const CHECKS = { Lint: 'lint', Format: 'format:check', Types: 'typecheck' }
 async function runAll(): Promise<Tally> {
   if (!(await build('generate'))) return failure('Generate')
   // Downloads and starts go on beside the checks. One that fails is reported by the suites that need it.
-  const prepared = Promise.allSettled([...DEFAULT_SERVERS, 'pyarrow' as const].map((need) => skipReason([need])))
+  const prepared = Promise.allSettled(
+    ([...DEFAULT_SERVERS, 'pyarrow', 'series-clients'] as const).map((need) => skipReason([need])),
+  )
   const tallies: Tally[] = []
   for (const [title, script] of Object.entries(CHECKS)) {
     if (!(await step(title, ['npm', 'run', '--silent', script]))) tallies.push(failure(title))

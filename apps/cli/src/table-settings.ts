@@ -17,6 +17,7 @@ export function isTableSetting({ source, sink }: Manifest, key: string): boolean
 
 function valueOf({ input }: OptionField, text: string): unknown {
   if (input === 'number') return text.trim() === '' ? text : Number(text)
+  if (input === 'list') return text.split(',').map((item) => item.trim())
   if (input === 'boolean') return /^(?:true|yes|1)$/i.test(text) || (/^(?:false|no|0)$/i.test(text) ? false : text)
   return input === 'choice' ? text.toLowerCase() : text
 }

@@ -22,7 +22,9 @@ function fromZlib(pack: ZlibCall, unpack: ZlibCall, options: object = {}): Imple
   // Each chunk of output is a trip to the pool and back, so one should do.
   const chunk = (size: number): number => Math.min(size + 1024, MAX_CHUNK_BYTES)
   return {
-    compress: (bytes) => promisify(pack)(bytes, { ...options, chunkSize: chunk(bytes.length) }),
+    // Some readers of zstd need the size in the frame.
+    compress: (bytes) =>
+      promisify(pack)(bytes, { ...options, chunkSize: chunk(bytes.length), pledgedSrcSize: bytes.length }),
     decompress: (bytes, limit) =>
       promisify(unpack)(bytes, { chunkSize: chunk(limit), maxOutputLength: Math.max(limit, 1) }),
   }

@@ -35,7 +35,7 @@ export interface FileReader {
   /** What was inferred. */
   readonly notes: readonly Localized[]
   /** The options that inference settled on, such as the delimiter, with which more rows could be written alike. */
-  readonly settled?: ReadOptions
+  readonly settled?: ReadOptions & WriteOptions
   /**
    * Non-empty batches of about 1 MB, in the file's order. Both lists hold places, and `parts` is by default all of them.
    * `columns` may be empty, and the batches then only count rows.
@@ -54,6 +54,8 @@ export interface ReadSettings extends ReadOptions {
 export interface WriteSettings extends WriteOptions {
   /** For Hive 2 to 4 to read: timestamps and metadata are written as they need them. */
   readonly hive?: boolean
+  /** Tells the user what became of rows, such as those that were merged into one point. */
+  readonly notice?: (message: Localized) => void
 }
 
 /** Takes the file's next bytes, and resolves when it can take more. It may keep the buffer. */

@@ -13,6 +13,7 @@ const implementations: Readonly<Record<FormatName, () => Promise<Format>>> = {
   excel: async () => (await import('./excel/index.ts')).excel,
   parquet: async () => (await import('./parquet/index.ts')).parquet,
   orc: async () => (await import('./orc/index.ts')).orc,
+  tsfile: async () => (await import('./tsfile/index.ts')).tsFile,
   arrow: async () => (await import('./arrow/index.ts')).arrowFile,
   'arrow-stream': async () => (await import('./arrow/index.ts')).arrowStream,
 }

@@ -43,6 +43,12 @@ export const FORMATS = {
     typed: true,
     compressions: ['none', 'zstd', 'lz4'],
   },
+  tsfile: {
+    title: 'TsFile',
+    extensions: ['tsfile'],
+    typed: true,
+    compressions: ['lz4', 'zstd', 'snappy', 'gzip', 'none'],
+  },
 } as const satisfies Record<string, FormatFacts>
 
 export type FormatName = keyof typeof FORMATS
@@ -132,9 +138,33 @@ const textOptions = {
   sheet: option(z.string().min(1).max(255).optional(), { label: say('Sheet', '工作表'), formats: ['excel'] }),
 }
 
+const columnName = z.string().min(1).max(255)
+
+const tsFileOptions = {
+  tableName: option(z.string().trim().min(1).max(255).optional(), {
+    label: say('Table within the file', '文件中的表名'),
+    formats: ['tsfile'],
+  }),
+  timePrecision: option(z.enum(['s', 'ms', 'us', 'ns']).optional(), {
+    label: say('Time precision', '时间精度'),
+    help: say(
+      'The unit of times that are numbers. New files have milliseconds by default.',
+      '数字形式的时间所用的单位，新文件默认为毫秒。',
+    ),
+    choices: {
+      s: say('Seconds', '秒'),
+      ms: say('Milliseconds', '毫秒'),
+      us: say('Microseconds', '微秒'),
+      ns: say('Nanoseconds', '纳秒'),
+    },
+    formats: ['tsfile'],
+  }),
+}
+
 /** What is left out is inferred, or has the format's usual value. */
 export const readOptions = z.strictObject({
   ...textOptions,
+  ...tsFileOptions,
   skipLines: option(z.int().min(0).max(1_000_000).optional(), {
     label: say('Lines to skip at the top', '跳过开头的行数'),
     formats: ['csv', 'text', 'excel'],
@@ -198,6 +228,17 @@ export const writeOptions = z.strictObject({
     ),
   }),
   ...textOptions,
+  ...tsFileOptions,
+  timeColumn: option(columnName.optional(), {
+    label: say('Time column', '时间列'),
+    help: say('By default, the one called time.', '默认为名为 time 的字段。'),
+    formats: ['tsfile'],
+  }),
+  tagColumns: option(z.array(columnName).max(64).optional(), {
+    label: say('Tag columns', '标签列'),
+    help: say('Together they name a device.', '它们共同标识一个设备。'),
+    formats: ['tsfile'],
+  }),
   decimalMark: decimalMark(['csv']),
   forSpreadsheet: option(z.boolean().optional(), {
     label: say('For opening in a spreadsheet', '供电子表格软件打开'),

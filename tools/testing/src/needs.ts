@@ -1,10 +1,12 @@
-import { reasonOf, UnsupportedMachine, type ServerName } from '@penstock/servers'
+import { isServerName, reasonOf, UnsupportedMachine, type ServerName } from '@penstock/servers'
 import { ensureBrowser } from './browser.ts'
 import { hasCorpus, NO_CORPUS } from './corpus.ts'
-import { ensurePyarrow } from './python.ts'
+import { ensurePyarrow, ensureSeriesClients } from './python.ts'
 import { runningServer } from './servers.ts'
 
-export type Need = ServerName | 'browser' | 'pyarrow' | 'corpus'
+const PROGRAMS = { browser: ensureBrowser, pyarrow: ensurePyarrow, 'series-clients': ensureSeriesClients }
+
+export type Need = ServerName | keyof typeof PROGRAMS | 'corpus'
 
 /**
  * Installs and starts what a test needs. Gives the reason to skip it, or undefined when all is there.
@@ -17,7 +19,7 @@ export async function skipReason(needs: readonly Need[]): Promise<string | undef
 async function whyMissing(need: Need): Promise<string | undefined> {
   if (need === 'corpus') return hasCorpus() ? undefined : NO_CORPUS
   try {
-    await (need === 'browser' ? ensureBrowser() : need === 'pyarrow' ? ensurePyarrow() : runningServer(need))
+    await (isServerName(need) ? runningServer(need) : PROGRAMS[need]())
     return undefined
   } catch (cause) {
     const reason = `${need} is unavailable. ${reasonOf(cause)}`

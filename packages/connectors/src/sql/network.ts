@@ -3,6 +3,8 @@ import type { ServerOptions } from './options.ts'
 
 export const CONNECT_TIMEOUT_MILLISECONDS = 10_000
 
+type Server = Pick<ServerOptions, 'host' | 'port'>
+
 export interface TlsPlan {
   /** Go on without TLS when the server has none. */
   readonly optional: boolean
@@ -43,7 +45,7 @@ export function preferringTls<Session>(
   }
 }
 
-export function serverName({ host, port }: ServerOptions): string {
+export function serverName({ host, port }: Server): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`
 }
 
@@ -67,7 +69,7 @@ export function driverMessage(error: unknown): string {
   return (error instanceof Error ? error.message || driverCode(error) : String(error)).trim().replace(/\.$/, '')
 }
 
-export function connectionLost(options: ServerOptions, detail: string): PenstockError {
+export function connectionLost(options: Server, detail: string): PenstockError {
   const server = serverName(options)
   return new PenstockError(
     'transient',
@@ -77,7 +79,7 @@ export function connectionLost(options: ServerOptions, detail: string): Penstock
 }
 
 /** Why a connection could not be made, when the server itself gave no reason. */
-export function unreachable(options: ServerOptions, product: string, error: unknown): PenstockError {
+export function unreachable(options: Server, product: string, error: unknown): PenstockError {
   const [server, code, detail] = [serverName(options), driverCode(error), driverMessage(error)]
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') {
     return new PenstockError(

@@ -17,7 +17,10 @@ function takeValues(column: Column, rows: Rows): Partial<Column> {
   if (width > 0) {
     const taken = new Uint8Array(rows.length * width)
     const [from, to] = [viewOf(data), viewOf(taken)]
-    for (let i = 0; i < rows.length; i++) copyBytes(from, rows[i]! * width, to, i * width, width)
+    const count = rows.length
+    if (width === 8) for (let i = 0; i < count; i++) to.setBigInt64(i * 8, from.getBigInt64(rows[i]! * 8, true), true)
+    else if (width === 4) for (let i = 0; i < count; i++) to.setInt32(i * 4, from.getInt32(rows[i]! * 4, true), true)
+    else for (let i = 0; i < count; i++) copyBytes(from, rows[i]! * width, to, i * width, width)
     return { data: taken, nanos: nanos && Uint16Array.from(rows, (row) => nanos[row]!) }
   }
   if (elements) {

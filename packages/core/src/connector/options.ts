@@ -19,7 +19,7 @@ export interface OptionHints {
 
 export interface OptionField extends OptionHints {
   readonly name: string
-  readonly input: 'text' | 'number' | 'boolean' | 'choice' | 'record'
+  readonly input: 'text' | 'number' | 'boolean' | 'choice' | 'record' | 'list'
   readonly required: boolean
   readonly defaultValue?: unknown
 }
@@ -35,6 +35,7 @@ export function option<Schema extends z.ZodType>(schema: Schema, hints: OptionHi
 function inputOf(schema: z.core.$ZodType): OptionField['input'] {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return inputOf(schema.unwrap())
   if (schema instanceof z.ZodEnum) return 'choice'
+  if (schema instanceof z.ZodArray) return 'list'
   if (schema instanceof z.ZodRecord) return 'record'
   if (schema instanceof z.ZodNumber) return 'number'
   return schema instanceof z.ZodBoolean ? 'boolean' : 'text'

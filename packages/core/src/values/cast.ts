@@ -78,6 +78,21 @@ function booleansAsBytes(column: Column): Column {
   return result
 }
 
+const fitsDouble = (type: Exact): boolean =>
+  type.kind === 'int' ? type.bits <= 32 : type.precision <= 15 && type.scale <= 15
+
+/** Both sides of the division are exact, so its result is the nearest double. */
+function exactAsDoubles(column: Column, from: Exact, to: LogicalType): Column {
+  const result = emptyLike(column, to)
+  const [source, target, width, unit] = [viewOf(column.data), viewOf(result.data), widthOf(from), 10 ** scaleOf(from)]
+  const unsigned = from.kind === 'int' && from.unsigned === true
+  for (let row = 0; row < column.length; row++) {
+    magnitude.load(source, row * width, width, unsigned)
+    target.setFloat64(row * 8, (magnitude.negative ? -magnitude.small : magnitude.small) / unit, true)
+  }
+  return result
+}
+
 function widenFloats(column: Column, to: LogicalType): Column {
   const result = emptyLike(column, to)
   const [source, target] = [viewOf(column.data), viewOf(result.data)]
@@ -216,6 +231,8 @@ export function cast(column: Column, to: LogicalType, how: Conversion): Column {
   if (isTicks(to) && (from.kind === 'int' || (from.kind === 'decimal' && from.scale === 0)))
     return instantsFromTicks(cast(column, TICKS, how), to, how)
   if (isTicks(from) && isExact(to)) return cast(ticksOf(column, from, how), to, how)
+  if (isExact(from) && to.kind === 'float' && to.bits === 64 && fitsDouble(from) && !column.outliers)
+    return exactAsDoubles(column, from, to)
   if (from.kind === 'int' && to.kind === 'bits') return integersAsBits(column, to, how)
   if (from.kind === 'int' && to.kind === 'int') return narrowInteger(column, from, to, how)
   if (from.kind === 'float' && to.kind === 'float' && from.bits <= to.bits) {
