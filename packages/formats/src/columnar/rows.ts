@@ -49,6 +49,20 @@ export function gather(dictionary: Column, ids: Int32Array): Column {
   return takeValues(dictionary, ids)
 }
 
+/** In bytes or elements; 0 for a fixed-width column. */
+export function longestValue({ offsets }: Column): number {
+  let longest = 0
+  for (let i = 1; i < offsets.length; i++) longest = Math.max(longest, offsets[i]! - offsets[i - 1]!)
+  return longest
+}
+
+/** The offsets of rows that each take `step` bytes or elements. */
+export function regularOffsets(length: number, step: number): Int32Array {
+  const offsets = new Int32Array(length + 1)
+  for (let row = 1; row <= length; row++) offsets[row] = row * step
+  return offsets
+}
+
 /** Only the rows that have a value. */
 export function dropNulls(column: Column): Column {
   const { validity, length, offsets } = column

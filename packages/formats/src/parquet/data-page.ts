@@ -1,6 +1,7 @@
 import type { Column } from '@penstock/core'
+import { MAX_STEP_BYTES } from '../columnar/batch-pace.ts'
 import { check } from '../columnar/damage.ts'
-import { gather } from '../columnar/rows.ts'
+import { gather, longestValue } from '../columnar/rows.ts'
 import { bitsFor, PageCursor } from './bits.ts'
 import { storedDecoder, type Decoder } from './decoders.ts'
 import type { Encoding } from './metadata.ts'
@@ -25,8 +26,6 @@ export interface Dictionary {
 }
 
 export const NO_LEVELS: Uint8Array = new Uint8Array(0)
-/** The most that one step may decode, however often the page repeats a long value. */
-const MAX_STEP_BYTES = 8 << 20
 
 export function countOf(levels: Uint8Array, level: number): number {
   let count = 0
@@ -38,10 +37,7 @@ export function readDictionary(leaf: Leaf, { header, body }: Page, convert: Conv
   const entries = header.dictionary?.entries ?? -1
   check(entries >= 0)
   const values = convert(storedDecoder(leaf, 'PLAIN', body, entries).take(entries))
-  const { offsets } = values
-  let longest = 0
-  for (let i = 1; i < offsets.length; i++) longest = Math.max(longest, offsets[i]! - offsets[i - 1]!)
-  return { values, longest }
+  return { values, longest: longestValue(values) }
 }
 
 function dictionaryDecoder({ values, longest }: Dictionary, bytes: Uint8Array): Decoder<Column> {

@@ -13,6 +13,7 @@ import {
 import { plainBytes } from '../columnar/byte-buffer.ts'
 import { check } from '../columnar/damage.ts'
 import { bigIntOf, fromHalfFloats, intervalText, numericColumn, widenDecimals } from '../columnar/numbers.ts'
+import { regularOffsets } from '../columnar/rows.ts'
 import { fromTicks } from '../columnar/ticks.ts'
 import type { Stored } from './decoders.ts'
 import { fromInt96 } from './int96.ts'
@@ -30,10 +31,7 @@ function narrowIntegers({ bits, unsigned }: IntType, { data, length }: Stored): 
 }
 
 function offsetsOf({ offsets, length }: Stored, width: number): Int32Array {
-  if (offsets) return offsets
-  const regular = new Int32Array(length + 1)
-  for (let row = 1; row <= length; row++) regular[row] = row * width
-  return regular
+  return offsets ?? regularOffsets(length, width)
 }
 
 function bigEndianDecimals(data: Uint8Array, offsets: Int32Array, length: number): Uint8Array {

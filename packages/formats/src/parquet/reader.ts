@@ -1,4 +1,5 @@
-import { batchBytes, listNames, say, type Batch, type Localized } from '@penstock/core'
+import { listNames, say, type Batch, type Localized } from '@penstock/core'
+import { BATCH_BYTES, BatchPace } from '../columnar/batch-pace.ts'
 import { checkedBatch } from '../columnar/checked-batch.ts'
 import { asBadFile, check } from '../columnar/damage.ts'
 import type { RangeCursor } from '../columnar/ranges.ts'
@@ -12,9 +13,6 @@ import { KEYS, keyValue, type Footer } from './metadata.ts'
 import { readSchema, type Field, type Leaf } from './schema.ts'
 import { converterFor, type Converter } from './writer-clock.ts'
 
-const BATCH_BYTES = 1 << 20
-const FIRST_BATCH_ROWS = 1024
-const MAX_BATCH_ROWS = 65_536
 /** Reading ahead holds a second page of every leaf. */
 const MOST_LEAVES_READ_AHEAD = 48
 
@@ -86,7 +84,7 @@ class ParquetReader implements FileReader {
         load.map((place) => groups[place]!),
         leaves,
       )
-    const pace = { rows: FIRST_BATCH_ROWS }
+    const pace = new BatchPace()
     let next: RangeCursor[][] | undefined
     for (const [index, load] of loads.entries()) {
       const cursors = next ?? start(load)
@@ -106,7 +104,7 @@ class ParquetReader implements FileReader {
     fields: readonly Field[],
     leaves: readonly Leaf[],
     cursors: readonly RangeCursor[],
-    pace: { rows: number },
+    pace: BatchPace,
   ): AsyncGenerator<Batch> {
     const group = this.footer.groups[place]!
     const names = fields.map(({ column }) => column.name)
@@ -134,9 +132,7 @@ class ParquetReader implements FileReader {
         })
         const batch = checkedBatch(this.file, { length, columns }, names, this.rowsBefore[place]! + done)
         done += length
-        // A multiple of 8 lets bitmaps be cut without shifting them.
-        const fitting = Math.ceil((length * BATCH_BYTES) / (batchBytes(batch) + 1))
-        pace.rows = Math.min(fitting > 8 ? fitting - (fitting % 8) : fitting, MAX_BATCH_ROWS)
+        pace.note(batch)
         yield batch
       }
       for (const [leaf, reader] of readers) {
