@@ -1,4 +1,4 @@
-// Whole-column moves of rows. Files hold no outliers, so these keep none.
+// Whole-column moves of rows. Only slicing and joining keep outliers.
 import {
   batchBytes,
   bitAt,
@@ -133,7 +133,9 @@ export function sliceColumn(column: Column, start: number, end: number): Column 
   if (start === 0 && end === column.length) return column
   const { type, data, offsets, elements, fields, nanos } = column
   const length = end - start
-  const parts = { type, length, validity: column.validity && sliceBits(column.validity, start, length) }
+  const validity = column.validity && sliceBits(column.validity, start, length)
+  const kept = [...(column.outliers ?? [])].filter(([row]) => row >= start && row < end)
+  const parts = { type, length, validity, outliers: new Map(kept.map(([row, text]) => [row - start, text])) }
   if (type.kind === 'boolean') return makeColumn({ ...parts, data: sliceBits(data, start, length) })
   if (fields) return makeColumn({ ...parts, fields: fields.map((field) => sliceColumn(field, start, end)) })
   const width = widthOf(type)
@@ -184,6 +186,16 @@ function concatNanos(columns: readonly Column[], length: number): Uint16Array {
   return joined
 }
 
+function concatOutliers(columns: readonly Column[]): Map<number, string> {
+  const joined = new Map<number, string>()
+  let at = 0
+  for (const { outliers, length } of columns) {
+    for (const [row, text] of outliers ?? []) joined.set(at + row, text)
+    at += length
+  }
+  return joined
+}
+
 /** One or more columns of one type, end to end. */
 export function concatColumns(columns: readonly Column[]): Column {
   const [first] = columns as [Column]
@@ -191,7 +203,7 @@ export function concatColumns(columns: readonly Column[]): Column {
   const { type } = first
   const length = columns.reduce((sum, column) => sum + column.length, 0)
   const validity = columns.some((column) => column.validity) ? concatBits(columns, length, 'validity') : undefined
-  const parts = { type, length, validity }
+  const parts = { type, length, validity, outliers: concatOutliers(columns) }
   if (type.kind === 'boolean') return makeColumn({ ...parts, data: concatBits(columns, length, 'data') })
   if (first.fields) {
     const fields = first.fields.map((_, place) => concatColumns(columns.map((column) => column.fields![place]!)))

@@ -3,6 +3,7 @@ import { entryType, MAX_NESTING, say, type ColumnSchema, type LogicalType } from
 import { check, Damage } from '../columnar/damage.ts'
 import { distinctNames, fileColumn } from '../columnar/names.ts'
 import { tickLimits } from '../columnar/ticks.ts'
+import { INT96_LIMITS } from './int96.ts'
 import { leafElement, leafType, storedWidth } from './leaf-type.ts'
 import type { SchemaElement } from './metadata.ts'
 
@@ -143,7 +144,10 @@ export function readSchema(elements: readonly SchemaElement[], expected: readonl
     const node = fieldNode(tree, { defined: 0, placed: 0, depth: 0 }, typeNamed(expected, name))
     if (nestingOf(node) > MAX_NESTING) throw tooDeep()
     const hasInt96 = node.leaves.some(({ element }) => element.physical === 'INT96')
-    return { node, column: fileColumn(name, node.type, node.defined > 0, hasInt96 ? undefined : tickLimits(node.type)) }
+    return {
+      node,
+      column: fileColumn(name, node.type, node.defined > 0, hasInt96 ? INT96_LIMITS : tickLimits(node.type)),
+    }
   })
 }
 

@@ -1,10 +1,12 @@
 // pyarrow as the independent reader. Its values become canonical text through BigInt and Date, not the code under test.
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Texts } from '@penstock/core/testing'
 import { runPython } from '@penstock/testing'
 import { expect } from 'vitest'
+import type { Format } from '../../src/format.ts'
+import { readTable } from './files.ts'
 import type { WrittenTable } from './round-trip.ts'
 
 export type PyarrowFormat = 'parquet' | 'orc' | 'arrow' | 'arrow-stream'
@@ -16,8 +18,9 @@ export interface PyarrowTable {
   readonly texts: Texts[]
 }
 
-type Shape = string | { element: Shape } | { key: Shape; value: Shape } | { fields: [string, Shape][] }
-type Value = string | null | Value[]
+export type Shape = string | { element: Shape } | { key: Shape; value: Shape } | { fields: [string, Shape][] }
+/** As dump.py gives it. */
+export type Value = string | null | Value[]
 
 const SECOND = 10n ** 9n
 const DAY = 86_400n * SECOND
@@ -51,7 +54,7 @@ function floatText(repr: string, shape: string): string {
   return String(shorter.find((candidate) => Math.fround(candidate) === value) ?? value)
 }
 
-function textOf(value: Value, shape: Shape): string | null {
+export function textOf(value: Value, shape: Shape): string | null {
   if (value === null) return null
   if (typeof shape !== 'string') {
     const items = value as Value[][]
@@ -114,4 +117,26 @@ export async function expectPyarrowAgrees(format: PyarrowFormat, written: readon
     expect(read[place]!.names).toEqual(columns.map(({ name }) => name))
     expect(read[place]!.texts, read[place]!.types.join(', ')).toEqual(texts)
   }
+}
+
+/** The files that a script writes into the folder that is its last argument, by name. */
+export function writeWithPyarrow(script: string | URL, ...args: string[]): Promise<Record<string, Uint8Array>> {
+  return inScratchFolder(async (folder) => {
+    await runPython(script, { args: [...args, folder] })
+    const names = await readdir(folder)
+    return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await readFile(join(folder, name))])))
+  })
+}
+
+/** Gives pyarrow's own sample files, after finding that `format` reads from each what pyarrow does. */
+export async function expectSamplesRead(format: Format, kind: 'parquet' | 'arrow-stream'): Promise<Uint8Array[]> {
+  const files = await writeWithPyarrow(new URL('samples.py', import.meta.url), kind)
+  const expected = await readWithPyarrow(kind, Object.values(files))
+  for (const [place, [file, bytes]] of Object.entries(files).entries()) {
+    const { columns, texts } = await readTable(format, bytes)
+    expect(columns.map(({ name }) => name)).toEqual(expected[place]!.names)
+    for (const [i, { name }] of columns.entries())
+      expect(texts[i], `${name} of ${file}`).toEqual(expected[place]!.texts[i])
+  }
+  return Object.values(files)
 }
