@@ -175,6 +175,14 @@ export const readOptions = z.strictObject({
     formats: UNTYPED,
   }),
   decimalMark: decimalMark(UNTYPED),
+  records: option(z.string().max(255).optional(), {
+    label: say('Key of the records', '记录所在的键'),
+    help: say(
+      'Such as data or result.items. A dot alone reads the outer object as one row.',
+      '例如 data 或 result.items。只写一个点则把最外层对象读作一行。',
+    ),
+    formats: ['json', 'jsonl'],
+  }),
   footerLines: option(z.int().min(0).max(1_000).optional(), {
     label: say('Lines to skip at the end', '跳过末尾的行数'),
     formats: DELIMITED,

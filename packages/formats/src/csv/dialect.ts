@@ -1,6 +1,6 @@
 import { say } from '@penstock/core'
 import type { ReadOptions } from '../options.ts'
-import { badSyntax, unescapeOption } from '../text/records.ts'
+import { badSyntax, unescapeOption } from '../text/syntax.ts'
 
 /** Those that are looked for, the likeliest first. */
 export const DELIMITERS = [',', '\t', ';', '|', '\x01']

@@ -3,12 +3,13 @@ import { hasCode, say, type Localized } from '@penstock/core'
 import { badFile } from '../errors.ts'
 import type { InputFile, ReadSettings } from '../format.ts'
 import { delimiterOf } from '../options.ts'
-import { kindOf } from '../text/guess.ts'
-import { findHeader, hasExpectedNames, HEADER_ROWS, headerNote, isBlank, usualLength } from '../text/header.ts'
+import { findHeader, hasExpectedNames, HEADER_ROWS, headerNote, isBlank, isTyped, usualLength } from '../text/header.ts'
 import type { Row } from '../text/header.ts'
 import { MAX_RECORD_BYTES } from '../text/input.ts'
 import { shown } from '../text/messages.ts'
-import { blockOf, readBody, Records, unescapeOption } from '../text/records.ts'
+import { readBody } from '../text/blocks.ts'
+import { blockOf, Records } from '../text/records.ts'
+import { unescapeOption } from '../text/syntax.ts'
 import { DELIMITERS, dialectOf, type DialectOptions } from './dialect.ts'
 import { csvSplitter } from './split.ts'
 
@@ -35,6 +36,7 @@ interface Head {
 interface Trial {
   readonly rows: Row[]
   readonly records: Records
+  readonly failed: boolean
 }
 
 const HEAD_BYTES = 64 << 10
@@ -70,16 +72,18 @@ function refuseBinary(file: InputFile, { bytes }: Head): void {
 /** The records before the first fault: reading the file reports that, if this dialect is chosen. */
 function trial(file: InputFile, head: Head, options: DialectOptions): Trial {
   const records = new Records()
-  records.reset(blockOf([head.bytes]), 0)
+  records.reset(blockOf(head.bytes), 0)
+  let failed = false
   try {
     csvSplitter(file, dialectOf(options))(records, head.isWhole)
   } catch (error) {
     if (!hasCode(error, 'bad-file')) throw error
+    failed = true
   }
-  return { records, rows: records.rows(HEADER_ROWS) }
+  return { records, failed, rows: records.rows(HEADER_ROWS) }
 }
 
-/** Compared in order: how many rows have one width, how many cells are numbers or dates, then that width. */
+/** Compared in order: how many rows have one width, what share of the cells are numbers or dates, then that width. */
 function scoreOf({ rows, records }: Trial, settings: ReadSettings): number[] | undefined {
   const lines = rows.filter((row, i) => (row.length > 1 || !isBlank(row[0])) && !records.faults.has(i))
   if (lines[0] && hasExpectedNames(lines[0], settings)) return [Infinity, 0, 0]
@@ -87,7 +91,7 @@ function scoreOf({ rows, records }: Trial, settings: ReadSettings): number[] | u
   const even = lines.filter((row) => row.length === width)
   if (even.length === 0 || (even.length <= lines.length / 3 && lines[0]!.length === 1)) return undefined
   const cells = even.slice(0, 10).flatMap((row) => row.slice(0, 50))
-  return [even.length, cells.filter((cell) => (kindOf(cell ?? '') ?? 'text') !== 'text').length, width]
+  return [even.length, cells.filter(isTyped).length / cells.length, width]
 }
 
 function findDelimiter(file: InputFile, head: Head, settings: ReadSettings): string {
@@ -123,8 +127,9 @@ function layoutOf(file: InputFile, whole: Head, settings: ReadSettings): Layout 
     /^"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)/i.exec(whole.bytes.toString('utf8', 0, 256)) ?? []
   const head = { ...whole, bytes: whole.bytes.subarray(Buffer.byteLength(sepLine)) }
   const delimiter = unescapeOption(settings.delimiter ?? named ?? findDelimiter(file, head, settings))
-  const { rows, records } = trial(file, head, { ...settings, delimiter, trim: false })
-  if (!head.isWhole && rows.length < 10 && head.bytes.length < MAX_RECORD_BYTES / 8) return undefined
+  const { rows, records, failed } = trial(file, head, { ...settings, delimiter, trim: false })
+  const enough = rows.length === 0 ? MAX_RECORD_BYTES : rows.length < 10 ? HEAD_BYTES * 64 : 0
+  if (!head.isWhole && !failed && whole.bytes.length < enough) return undefined
   const { header, firstData, names } = findHeader(rows, settings)
   const above = (settings.skipLines ?? 0) + (named ? 1 : 0)
   const skipLines = above + records.lineOf(header ?? 0)
@@ -150,13 +155,14 @@ function layoutOf(file: InputFile, whole: Head, settings: ReadSettings): Layout 
     header: header === undefined ? undefined : rows[header],
     skipLines,
     linesAbove: above + records.lineOf(firstData),
-    fromSpreadsheet: named !== undefined || skipLines > above || /^[^\n]*\r\n/.test(head.bytes.toString('latin1')),
+    fromSpreadsheet:
+      named !== undefined || skipLines > above || /^[^\n]*\r\n/.test(head.bytes.toString('latin1', 0, HEAD_BYTES)),
     notes: notes.filter((note) => note !== false),
   }
 }
 
 export async function findLayout(file: InputFile, settings: ReadSettings): Promise<Layout> {
-  for (let most = HEAD_BYTES; ; most *= 16) {
+  for (let most = HEAD_BYTES; ; most = Math.min(most * 8, MAX_RECORD_BYTES + 2)) {
     const head = await readHead(file, settings, most)
     refuseBinary(file, head)
     const layout = layoutOf(file, head, settings)

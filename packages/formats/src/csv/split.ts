@@ -2,10 +2,9 @@
 import { say, type Localized } from '@penstock/core'
 import type { InputFile } from '../format.ts'
 import { shown } from '../text/messages.ts'
-import { byteSet, checkWidth, CR, LF, matchesAt, unclosedQuote, type Records, type Splitter } from '../text/records.ts'
+import { checkWidth, unclosedQuote, type Records, type Splitter } from '../text/records.ts'
+import { byteSet, CR, LF, matchesAt, SPACE } from '../text/syntax.ts'
 import type { Dialect } from './dialect.ts'
-
-const SPACE = 0x20
 
 function strayQuote(field: string): Localized {
   return say(

@@ -13,7 +13,7 @@ import {
 } from '@penstock/core'
 import type { Cells, Column, LogicalType, StructType } from '@penstock/core'
 import { cellReader, cellsOf, parseCells, type OnOddity } from '../text/parse.ts'
-import { CR, LF, matchesAt } from '../text/records.ts'
+import { CR, LF, matchesAt } from '../text/syntax.ts'
 import { plainColumn, type TextColumn } from '../text/text-column.ts'
 import type { Syntax } from './syntax.ts'
 

@@ -1,14 +1,16 @@
-import { say, type Batch, type Localized } from '@penstock/core'
+import { say } from '@penstock/core'
 import type { FileReader, InputFile, ReadSettings } from '../format.ts'
 import { TypeGuess } from '../text/guess.ts'
-import { HEADER_ROWS, nameColumns, usualLength } from '../text/header.ts'
+import { areNumbered, HEADER_ROWS, nameColumns, usualLength } from '../text/header.ts'
 import { emptyFile } from '../text/messages.ts'
-import { parseBatch } from '../text/parse.ts'
-import { byteSet, checkWidth, CR, LF, placeIn, readRecords, rowsOf, type Splitter } from '../text/records.ts'
+import type { parseCells } from '../text/parse.ts'
+import { readRecords } from '../text/blocks.ts'
+import { checkWidth, type Splitter } from '../text/records.ts'
+import { readerOf, type Shape } from '../text/rows.ts'
+import { byteSet, CR, LF } from '../text/syntax.ts'
 import { sampleRecords } from '../text/sample.ts'
 import { givenTypes, settleColumns, type SettledColumns } from '../text/settle.ts'
 import { plainColumn } from '../text/text-column.ts'
-import { textReader } from '../text/text-reader.ts'
 import { Decoder, lengthOrNull } from './decode.ts'
 import { checkLevels, syntaxOf, type Syntax } from './syntax.ts'
 
@@ -48,30 +50,26 @@ async function usualWidth(file: InputFile, settings: ReadSettings, split: Splitt
   throw emptyFile(file)
 }
 
+const shapeOf = (width: number, { raggedLines }: ReadSettings): Shape => ({ least: width, most: width, raggedLines })
+
 /** For a file that belongs to no table. */
 async function infer(file: InputFile, settings: ReadSettings, split: Splitter): Promise<SettledColumns> {
-  const width = settings.expected?.length ?? (await usualWidth(file, settings, split))
+  const width = settings.expected?.length || (await usualWidth(file, settings, split))
   const guesses = Array.from({ length: width }, () => new TypeGuess())
-  const sample = await sampleRecords(file, settings, split, (block, isProbe) => {
-    const { records, unreadable } = rowsOf(file, block, width, settings.raggedLines)
-    const sound = records.filter((_, row) => !unreadable.has(row))
-    const lines = isProbe ? undefined : Float64Array.from(sound, (record) => block.lineOf(record))
-    for (const [place, guess] of guesses.entries()) guess.addCells(block.cells(sound, place), lines)
+  const table = { file, extent: settings, split, shape: shapeOf(width, settings) }
+  const sample = await sampleRecords(table, (block, records, lines) => {
+    for (const [place, guess] of guesses.entries()) guess.addCells(block.cells(records, place), lines)
     return true
   })
   const found = settleColumns(nameColumns(guesses.map(() => null)), guesses, settings, { ...sample, byPlace: true })
-  const numbered: Localized = say(
-    'Hive text has no header, so the columns are numbered.',
-    'Hive 文本没有表头，字段按序号命名。',
-  )
+  const numbered = say('Hive text has no header, so the columns are numbered.', 'Hive 文本没有表头，字段按序号命名。')
   return { ...found, notes: [numbered, ...found.notes, ...sample.notes] }
 }
 
 /** A table's types were chosen by someone, so its INT column reads 007 as 7, as Hive does. */
 function tableColumns(settings: ReadSettings): SettledColumns | undefined {
   const names = settings.expected?.map(({ name }) => name) ?? []
-  const madeUp = nameColumns(names.map(() => null))
-  if (names.every((name, place) => name === madeUp[place])) return undefined
+  if (areNumbered(names)) return undefined
   const columns = givenTypes(names, settings, true).map((given, place) => plainColumn(names[place]!, given!.type, true))
   return { columns, notes: [], settled: {} }
 }
@@ -82,20 +80,7 @@ export async function openHiveText(file: InputFile, settings: ReadSettings): Pro
   const { columns, notes, settled } = tableColumns(settings) ?? (await infer(file, settings, split))
   for (const { schema } of columns) checkLevels(schema.name, schema.type, syntax)
   const decoder = new Decoder(syntax)
-
-  async function* read(places: readonly number[]): AsyncGenerator<Batch> {
-    const chosen = places.map((place) => columns[place]!)
-    for await (const block of readRecords(file, settings, split)) {
-      const { records, unreadable } = rowsOf(file, block, columns.length, settings.raggedLines)
-      yield parseBatch(
-        records.length,
-        places.map((place) => block.cells(records, place)),
-        chosen,
-        (row) => placeIn(file, block.lineOf(row)),
-        unreadable,
-        (cells, column, onOddity) => decoder.decode(cells, column, 1, onOddity),
-      )
-    }
-  }
-  return textReader(file, columns, read, { notes, settled })
+  const parse: typeof parseCells = (cells, column, onOddity) => decoder.decode(cells, column, 1, onOddity)
+  const shape = shapeOf(columns.length, settings)
+  return readerOf({ file, extent: settings, split, shape, columns, parse }, { notes, settled })
 }

@@ -1,7 +1,7 @@
 // The rules of Hive's LazySimpleSerDe: one separator for each level of nesting, no quotes, and perhaps an escape.
 import { say, type LogicalType } from '@penstock/core'
 import type { WriteOptions } from '../options.ts'
-import { badSyntax, unescapeOption } from '../text/records.ts'
+import { badSyntax, unescapeOption } from '../text/syntax.ts'
 
 export interface Syntax {
   /** By level: between a line's fields, then between items, and so on. */

@@ -18,7 +18,7 @@ import type { FileWriter, Output, WriteSettings } from '../format.ts'
 import { asBuffer } from '../text/input.ts'
 import { shown } from '../text/messages.ts'
 import { textOutput } from '../text/output.ts'
-import { byteSet, CR, LF } from '../text/records.ts'
+import { byteSet, CR, LF } from '../text/syntax.ts'
 import { lengthOrNull } from './decode.ts'
 import { checkLevels, levelsOf, syntaxOf, type Syntax } from './syntax.ts'
 

@@ -20,12 +20,15 @@ const MOST_TITLE_ROWS = 30
 
 export const isBlank = (cell: string | null | undefined): boolean => !cell?.trim()
 const filled = (row: Row): number => row.filter((cell) => !isBlank(cell)).length
-const isTyped = (cell: string | null): boolean => (kindOf(cell ?? '') ?? 'text') !== 'text'
+export const isTyped = (cell: string | null): boolean => (kindOf(cell ?? '') ?? 'text') !== 'text'
 
 /** Trimmed and distinct: a blank third cell gives `column_3`, and a second `a` gives `a_2`. */
 export function nameColumns(cells: Row): string[] {
   return distinctNames(cells.map((cell) => cell?.trim() ?? ''))
 }
+
+/** Whether these are the names that the columns of a file with no header get. */
+export const areNumbered = (names: readonly string[]): boolean => names.every((name, i) => name === `column_${i + 1}`)
 
 /** The length that most rows have; among equals, the first. */
 export function usualLength(rows: readonly Row[]): number {
@@ -33,15 +36,17 @@ export function usualLength(rows: readonly Row[]): number {
   return [...groups].reduce((best, next) => (next[1].length > best[1].length ? next : best), [0, []])[0]
 }
 
-/** Whether a cell of `row` is of another kind than the numbers, dates or booleans below it. */
+/** Of the cells of `row` that lie above numbers, dates or booleans, whether most are of another kind. */
 function standsOut(row: Row, below: readonly Row[]): boolean {
-  return row.some((cell, i) => {
+  const votes = row.map((cell, i) => {
     const kinds = below.flatMap((other) => kindOf(other[i] ?? '') ?? [])
-    const own = kindOf(cell ?? '')
-    const others = kinds.filter((kind) => kind !== own && kind !== 'text')
+    const [own, typed] = [kindOf(cell ?? ''), kinds.filter((kind) => kind !== 'text')]
+    if (own === undefined || typed.length <= kinds.length / 2) return 0
     // A code such as 007 above numbers is one of them.
-    return own !== undefined && others.length > kinds.length / 2 && (own !== 'text' || /\p{L}|[#%]/u.test(cell!))
+    const blendsIn = own === 'text' ? !/\p{L}|[#%]/u.test(cell!) : typed.includes(own)
+    return blendsIn ? -1 : 1
   })
+  return votes.reduce((sum: number, vote) => sum + vote, 0) > 0
 }
 
 function hasYears(row: Row): boolean {
@@ -88,8 +93,10 @@ export function findHeader(rows: readonly Row[], settings: ReadSettings): Header
   let isHeader = settings.header ?? false
   if (first >= 0 && settings.header !== false) {
     const isKnown = hasExpectedNames(rows[first]!, settings)
-    if (settings.skipLines === undefined && !isKnown) at = belowTitles(rows, first)
-    isHeader ||= isKnown || at > first || looksLikeNames(rows[at]!, rows.slice(at + 1))
+    const { expected = [] } = settings
+    const isOpen = !isKnown && (isHeader || expected.length === 0 || !areNumbered(expected.map(({ name }) => name)))
+    if (isOpen && settings.skipLines === undefined) at = belowTitles(rows, first)
+    isHeader ||= isKnown || at > first || (isOpen && looksLikeNames(rows[at]!, rows.slice(at + 1)))
   }
   if (isHeader && at >= 0) return { header: at, firstData: at + 1, names: nameColumns(rows[at]!) }
   const length = usualLength(rows.filter((row) => row.length > 1 || filled(row) > 0))

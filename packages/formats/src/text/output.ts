@@ -6,6 +6,7 @@ import { PenstockError, say } from '@penstock/core'
 import type { Output } from '../format.ts'
 import type { Compression, WriteOptions } from '../options.ts'
 import { asBuffer, encodingName } from './input.ts'
+import { BYTE_ORDER_MARK, matchesAt } from './syntax.ts'
 
 export interface TextOutput {
   /** UTF-8, of whole characters. The buffer may be kept. */
@@ -55,7 +56,8 @@ function compressed(output: Output, compression: Compression): TextOutput {
 
 async function encode(utf8: Uint8Array, encoding: string): Promise<Uint8Array> {
   const { default: iconv } = await import('iconv-lite')
-  if (!iconv.encodingExists(encoding)) {
+  const isKnown: boolean = iconv.encodingExists(encoding.toLowerCase())
+  if (!isKnown) {
     throw new PenstockError(
       'invalid',
       say(`Files cannot be written in ${encoding}.`, `无法以 ${encoding} 编码写入文件。`),
@@ -84,12 +86,15 @@ async function encode(utf8: Uint8Array, encoding: string): Promise<Uint8Array> {
 export function textOutput(output: Output, settings: WriteOptions, marked = false): TextOutput {
   const encoding = encodingName(settings.encoding)
   const target = compressed(output, settings.compression ?? 'none')
-  let needsMark = encoding.startsWith('utf-16') || (marked && encoding === 'utf-8')
+  let isFirst = true
   return {
     async write(given) {
       if (given.length === 0) return
-      const text = needsMark ? Buffer.concat([Buffer.from('\uFEFF'), given]) : given
-      needsMark = false
+      // Readers drop one mark, so text that starts with that character needs another.
+      const needsMark =
+        encoding === 'utf-8' ? marked || matchesAt(given, 0, BYTE_ORDER_MARK) : encoding.startsWith('utf-16')
+      const text = isFirst && needsMark ? Buffer.concat([BYTE_ORDER_MARK, given]) : given
+      isFirst = false
       await target.write(encoding === 'utf-8' ? text : await encode(text, encoding))
     },
     end: () => target.end(),

@@ -53,7 +53,15 @@ function respellNumber(text: string, { marks, declared }: TextColumn): Respelt {
   return plain ?? { why: 'unreadable' }
 }
 
-function respellDate(text: string, { dateOrder, schema }: TextColumn): Respelt {
+/** 20240131 is a date only where someone says so. */
+function withSeparators(text: string): string {
+  const [, year, month, day, hour, minute, second] =
+    /^(\d{4})(\d\d)(\d\d)(?:[ T]?(\d\d)(\d\d)(\d\d))?$/.exec(text) ?? []
+  return year ? `${year}-${month}-${day}${hour ? ` ${hour}:${minute}:${second}` : ''}` : text
+}
+
+function respellDate(given: string, { dateOrder, declared, schema }: TextColumn): Respelt {
+  const text = declared ? withSeparators(given) : given
   const plain = plainDate(text, dateOrder ?? 'dmy') ?? text
   if (!dateOrder && plain !== text && plain !== plainDate(text, 'mdy')) return { why: 'unknown-order' }
   const zoned = parseDateTime(plain)?.zoned
@@ -146,5 +154,9 @@ export function parseBatch(
       if (!unreadable.has(row)) unreadable.set(row, oddValue(placeOf(row, i), column.schema, text, why))
     }),
   )
-  return { length, columns: parsed, unreadable: unreadable.size > 0 ? unreadable : undefined }
+  return {
+    length,
+    columns: parsed,
+    unreadable: unreadable.size > 0 ? new Map([...unreadable].sort(([a], [b]) => a - b)) : undefined,
+  }
 }
