@@ -17,7 +17,7 @@ import { int64At, setInt64 } from '../columnar/ticks.ts'
 
 const JULIAN_DAY_OF_1970 = 2_440_588
 /** The days that Hive's calendar skips. */
-export const INT96_LIMITS: ValueLimits = { gap: ['1582-10-05 00:00:00', '1582-10-14 23:59:59.999999'] }
+export const INT96_LIMITS: ValueLimits = { gaps: [['1582-10-05 00:00:00', '1582-10-14 23:59:59.999999']] }
 
 /** Spark's arithmetic wraps around for its latest years, and wrapping here undoes that. */
 export function fromInt96(type: LogicalType, stored: Uint8Array, length: number): Column {
