@@ -1,76 +1,29 @@
 // Where a sheet's table lies and what its columns are, from its first rows.
+import { listNames, say, type Localized } from '@penstock/core'
 import { distinctNames } from '../columnar/names.ts'
 import type { ReadSettings } from '../format.ts'
-import { ColumnSample, SAMPLE_BYTES, SAMPLE_ROWS } from '../json/sample.ts'
-import { asBuffer, findHeader, givenTypes, HEADER_ROWS, headerNote, nameColumns, plainColumn } from '../text/index.ts'
-import { settleColumns, TypeGuess, type SettledColumns } from '../text/index.ts'
-import { ERROR, NUMBER, SheetRows, SPAN, TEXT, TYPED } from './sheet-rows.ts'
+import { ColumnSample } from '../json/sample.ts'
+import {
+  findHeader,
+  givenTypes,
+  HEADER_ROWS,
+  headerNote,
+  nameColumns,
+  plainColumn,
+  settleColumns,
+  TypeGuess,
+} from '../text/index.ts'
+import type { SettledColumns, TextColumn } from '../text/index.ts'
+import { footerStart, sampleOf, textsOf, usedPlaces, type Sample, type SampledRow } from './sample.ts'
+import { ERROR, NUMBER, SPAN, TEXT, TYPED } from './sheet-rows.ts'
 import type { Sheet, Workbook } from './workbook.ts'
 
 export interface Description extends SettledColumns {
   /** The sheet's column for each of `columns`. */
   readonly places: readonly number[]
-  /** Data starts below this row. */
+  /** Data lies between these rows. */
   readonly above: number
-}
-
-interface SampledRow {
-  readonly number: number
-  /** Four numbers for each cell: its place, start, end and kind. */
-  readonly cells: Int32Array
-}
-
-interface Sample {
-  readonly rows: readonly SampledRow[]
-  readonly bytes: Buffer
-  readonly whole: boolean
-}
-
-const SAMPLE_CELLS = 500_000
-
-async function sampleOf(workbook: Workbook, sheet: Sheet, skipped: number): Promise<Sample> {
-  const reader = new SheetRows(workbook, sheet)
-  const { row, texts } = reader
-  const rows: SampledRow[] = []
-  let cellCount = 0
-  try {
-    while (!reader.finished && rows.length < SAMPLE_ROWS && cellCount < SAMPLE_CELLS && texts.length < SAMPLE_BYTES) {
-      const { length } = texts
-      if (!reader.next()) await reader.advance()
-      else if (reader.number <= skipped || reader.isBlank) texts.length = length
-      else {
-        const cells = new Int32Array(row.count * 4)
-        for (let i = 0; i < row.count; i++) {
-          cells[4 * i] = row.places[i]!
-          cells[4 * i + 1] = row.starts[i]!
-          cells[4 * i + 2] = row.ends[i]!
-          cells[4 * i + 3] = row.kinds[i]!
-        }
-        rows.push({ number: reader.number, cells })
-        cellCount += row.count
-      }
-    }
-    return { rows, bytes: asBuffer(reader.takeTexts()), whole: reader.finished }
-  } finally {
-    await reader.close()
-  }
-}
-
-/** The sheet's columns that have something in these rows, in order. */
-function usedPlaces(rows: readonly SampledRow[], all: boolean): number[] {
-  const used = new Set<number>()
-  for (const { cells } of rows) {
-    for (let at = 0; at < cells.length; at += 4)
-      if (all || cells[at + 2]! > cells[at + 1]! || cells[at + 3] !== TEXT) used.add(cells[at]!)
-  }
-  return [...used].sort((a, b) => a - b)
-}
-
-function textsOf({ cells }: SampledRow, places: readonly number[], bytes: Buffer): string[] {
-  const texts = new Map<number, string>()
-  for (let at = 0; at < cells.length; at += 4)
-    texts.set(cells[at]!, bytes.toString('utf8', cells[at + 1], cells[at + 2]))
-  return places.map((place) => texts.get(place) ?? '')
+  readonly below: number
 }
 
 function headerOf({ rows, bytes }: Sample, { own }: Workbook, settings: ReadSettings): SampledRow | undefined {
@@ -103,9 +56,32 @@ function guessOf(sample: ColumnSample, bytes: Buffer, declared: boolean): [guess
   return [guess, isSpan]
 }
 
+/** Names the columns that look like numbers, but have only text cells. */
+function storedAsTextNotes(
+  columns: readonly TextColumn[],
+  samples: readonly ColumnSample[],
+  bytes: Buffer,
+): Localized[] {
+  const found = columns.filter(({ schema, declared }, i) => {
+    if (declared || schema.type.kind !== 'text' || samples[i]!.has(NUMBER)) return false
+    const guess = new TypeGuess()
+    samples[i]!.show(guess, bytes, TEXT, 'add')
+    return guess.kinds.size === 1 && guess.kinds.has('number')
+  })
+  if (found.length === 0) return []
+  const names = listNames(found.map(({ schema }) => schema.name))
+  return [
+    say(
+      `Numbers that are stored as text stay text, in: ${names}. The "types" option overrides this.`,
+      `以下字段中以文本形式存储的数字仍按文本读取：${names}。可用 types 选项更改。`,
+    ),
+  ]
+}
+
 export async function describeSheet(workbook: Workbook, sheet: Sheet, settings: ReadSettings): Promise<Description> {
-  const { skipLines = 0, expected = [] } = settings
-  const sample = await sampleOf(workbook, sheet, skipLines)
+  const { skipLines = 0, footerLines = 0, expected = [] } = settings
+  const below = await footerStart(workbook, sheet, footerLines)
+  const sample = await sampleOf(workbook, sheet, skipLines, below)
   const { bytes, whole } = sample
   const isOwn = workbook.own !== undefined
   const header = headerOf(sample, workbook, settings)
@@ -137,9 +113,13 @@ export async function describeSheet(workbook: Workbook, sheet: Sheet, settings: 
     columns: columns.map((column, i) =>
       !given[i] && guesses[i]![1] ? plainColumn(names[i]!, { kind: 'duration', precision: 6 }) : column,
     ),
-    notes: sample.rows.length > 0 ? [headerNote(header?.number, 'row'), ...notes] : notes,
+    notes:
+      sample.rows.length > 0
+        ? [headerNote(header?.number, 'row'), ...notes, ...storedAsTextNotes(columns, [...samples.values()], bytes)]
+        : notes,
     settled: { ...settled, ...(sample.rows.length > 0 && { header: header !== undefined }) },
     places,
     above,
+    below,
   }
 }

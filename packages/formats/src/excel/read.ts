@@ -28,6 +28,7 @@ export async function* readSheet(
 ): AsyncGenerator<Batch> {
   const columns = asked.map((i) => description.columns[i]!)
   const places = asked.map((i) => description.places[i]!)
+  const { above, below } = description
   const commas = columns.map(needsComma)
   const grid = new Grid(MAX_COLUMNS, description.places, places)
   const numbers = new Float64Array(grid.capacity)
@@ -71,7 +72,7 @@ export async function* readSheet(
     while (!rows.finished) {
       const { length } = texts
       if (!rows.next()) await rows.advance()
-      else if (rows.number <= description.above || (rows.isBlank && !workbook.own)) texts.length = length
+      else if (rows.number <= above || rows.number >= below || (rows.isBlank && !workbook.own)) texts.length = length
       else addRow()
       if (grid.count === grid.capacity || texts.length >= BATCH_BYTES) yield take()
     }

@@ -61,9 +61,12 @@ export class SheetRows {
   readonly #sheet: Sheet
   readonly #scanner: XmlScanner
   readonly #strings: SharedStrings
+  readonly #glance: boolean
   #needsStrings = false
 
-  constructor(workbook: Workbook, sheet: Sheet) {
+  /** At a `glance`, shared strings are not looked up, since those of a late sheet lie at the end of a long table. */
+  constructor(workbook: Workbook, sheet: Sheet, glance = false) {
+    this.#glance = glance
     this.#workbook = workbook
     this.#sheet = sheet
     this.#scanner = new XmlScanner(workbook.archive.read(sheet.part))
@@ -188,6 +191,7 @@ export class SheetRows {
   }
 
   #shared(start: number): void {
+    if (this.#glance) return
     const { texts } = this
     const index = plainSerial(texts.bytes, start, texts.length)
     if (index >= this.#strings.count && !this.#strings.complete) throw new NeedsStrings()

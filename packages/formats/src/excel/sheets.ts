@@ -8,7 +8,7 @@ const GLANCE_ROWS = 50
 
 /** How many cells the fullest of a sheet's first rows has, counting no further than two. */
 async function breadthOf(workbook: Workbook, sheet: Sheet): Promise<number> {
-  const rows = new SheetRows(workbook, sheet)
+  const rows = new SheetRows(workbook, sheet, true)
   let [most, seen] = [0, 0]
   try {
     while (most < 2 && seen < GLANCE_ROWS && !rows.finished) {

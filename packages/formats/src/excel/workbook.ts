@@ -1,6 +1,6 @@
 // A workbook's small parts: its sheets, date system and number formats.
 import { posix } from 'node:path'
-import { say } from '@penstock/core'
+import { formatCount, say } from '@penstock/core'
 import { events } from 'sax'
 import { badFile } from '../errors.ts'
 import type { InputFile } from '../format.ts'
@@ -10,6 +10,8 @@ import { unescapeText } from './xml-text.ts'
 
 const MAX_PART_BYTES = 64 << 20
 const MAX_DEPTH = 100
+/** Excel itself stops at some 65,000 styles. */
+const MAX_ELEMENTS = 300_000
 export const APPLICATION = 'Penstock'
 
 export interface Sheet {
@@ -56,6 +58,7 @@ async function elementsOf(archive: Archive, part: string | undefined, ...names: 
           const element = { name: local(data.name), parent: parent?.name, attributes, text: '' }
           open.push(element)
           if (names.includes(element.name)) found.push(element)
+          if (found.length > MAX_ELEMENTS) throw new Error(`${part} has more than ${formatCount(MAX_ELEMENTS)} entries`)
         } else if (parent) parent.text += data
       }
     }

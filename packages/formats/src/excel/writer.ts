@@ -9,7 +9,7 @@ import { encodeRows } from './encode.ts'
 import { fixedParts, HEADER_STYLE, SHEET_END, SHEET_PART, sheetStart, stylesFor } from './parts.ts'
 import { MAX_COLUMNS, MAX_ROWS } from './sheet-rows.ts'
 
-/** A fixed time, so that the same rows give the same bytes. Higher levels take twice as long to save a tenth. */
+/** A fixed time, so that the same rows give the same bytes. A low level keeps up with the encoder. */
 const ENTRY = { mtime: new Date(2000, 0, 1), forceDosTimestamp: true, compressionLevel: 2 }
 
 function checkSheet(name: string, columnCount: number): void {

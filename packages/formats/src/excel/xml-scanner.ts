@@ -1,5 +1,5 @@
 // XML on bytes, for the two parts that can be huge: sheets and shared strings. A general parser makes an object and
-// several strings for each cell, and is some ten times slower.
+// several strings for each cell, and is several times slower.
 import { isUtf8 } from 'node:buffer'
 import { copyBytes } from '@penstock/core'
 import type { ByteBuffer } from '../columnar/byte-buffer.ts'

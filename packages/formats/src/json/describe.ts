@@ -7,7 +7,7 @@ import { givenTypes, plainColumn, settleColumns, TypeGuess, type SettledColumns 
 import { outerObject, recordsPath } from './envelope.ts'
 import { Keys } from './keys.ts'
 import { Records, type Wrapping } from './records.ts'
-import { ColumnSample, SAMPLE_BYTES, SAMPLE_ROWS } from './sample.ts'
+import { ColumnSample, SAMPLE_BYTES } from './sample.ts'
 import { BOOLEAN, ESCAPED_STRING, isEndless, NESTED, NULL, NUMBER, STRING, unescape } from './scanner.ts'
 import type { Scanner } from './scanner.ts'
 
@@ -17,6 +17,8 @@ export interface Description extends SettledColumns {
   readonly wrapping: Wrapping
 }
 
+/** Of a file that is larger than `SAMPLE_BYTES`. A smaller one is seen whole. */
+export const SAMPLE_RECORDS = 20_000
 /** NaN or an infinity, with or without quotes. */
 const ENDLESS = 32
 
@@ -93,7 +95,7 @@ export async function describeJson(file: InputFile, settings: ReadSettings): Pro
     const samples: ColumnSample[] = []
     let objects = 0
     while (records.number === 0 && !records.finished) {
-      while (records.number < SAMPLE_ROWS && records.next()) {
+      while ((records.scanner.done || records.number < SAMPLE_RECORDS) && records.next()) {
         objects += Number(records.isObject)
         sampleRecord(records, samples)
       }

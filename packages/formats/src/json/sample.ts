@@ -1,33 +1,43 @@
 // What JSON and Excel share in typing columns: their cells come a record at a time, and each says what it is.
-import { viewOf, type Cells } from '@penstock/core'
+import { viewOf } from '@penstock/core'
+import { ByteBuffer } from '../columnar/byte-buffer.ts'
 import type { FilePart, InputFile } from '../format.ts'
 import type { TextColumn, TypeGuess } from '../text/index.ts'
 
 export const SAMPLE_BYTES = 4 << 20
-export const SAMPLE_ROWS = 20_000
 
-/** Where one column's sampled cells lie, by their kind. */
+/** Where one column's sampled cells lie, by their kind. It is kept outside the heap. */
 export class ColumnSample {
-  readonly #kinds = new Map<number, { starts: number[]; lengths: number[]; lines: number[] }>()
+  readonly #kinds: (Record<'starts' | 'lengths' | 'lines', ByteBuffer> | undefined)[] = []
 
   add(kind: number, start: number, end: number, line: number): void {
-    let cells = this.#kinds.get(kind)
-    if (!cells) this.#kinds.set(kind, (cells = { starts: [], lengths: [], lines: [] }))
-    cells.starts.push(start)
-    cells.lengths.push(end - start)
-    cells.lines.push(line)
+    const cells = (this.#kinds[kind] ??= {
+      starts: new ByteBuffer(),
+      lengths: new ByteBuffer(),
+      lines: new ByteBuffer(),
+    })
+    cells.starts.int32(start)
+    cells.lengths.int32(end - start)
+    cells.lines.int32(line)
   }
 
   has(kind: number): boolean {
-    return this.#kinds.has(kind)
+    return this.#kinds[kind] !== undefined
   }
 
   show(guess: TypeGuess, bytes: Uint8Array, kind: number, as: Parameters<TypeGuess['addCells']>[2]): void {
-    const found = this.#kinds.get(kind)
+    const found = this.#kinds[kind]
     if (!found) return
-    const [starts, lengths] = [Int32Array.from(found.starts), Int32Array.from(found.lengths)]
-    const cells: Cells = { bytes, view: viewOf(bytes), count: starts.length, starts, lengths }
-    guess.addCells(cells, found.lines, as)
+    const count = found.starts.length / 4
+    const valuesOf = (list: ByteBuffer): Int32Array => new Int32Array(list.bytes.buffer, 0, count)
+    const cells = {
+      bytes,
+      view: viewOf(bytes),
+      count,
+      starts: valuesOf(found.starts),
+      lengths: valuesOf(found.lengths),
+    }
+    guess.addCells(cells, valuesOf(found.lines), as)
   }
 }
 
