@@ -65,7 +65,7 @@ export class FileClaim implements Claim {
   /** Locks the table, fences out whoever held it, and finishes what they had committed. */
   async take(): Promise<void> {
     const { work, key } = this
-    const { own, others, remains } = await lockTable(work, key)
+    const { own, others, remains } = await lockTable(work, this.cleanUp, key)
     this.own = own
     this.stopBeating = keepAlive(work, own)
     let isReshaped = false
@@ -149,12 +149,10 @@ export class FileClaim implements Claim {
   }
 
   private async letGo(): Promise<void> {
-    const { cleanUp, key } = this
-    // A claim that failed half-way may have left its file.
-    const own = this.own ?? (await this.ownAttempts(cleanUp)).find(({ fence }) => fence === key.fence)
-    if (own && this.own && this.state !== 'idle' && (await cleanUp.stillClaims(own)))
+    const { cleanUp, own } = this
+    if (own && this.state !== 'idle' && (await cleanUp.stillClaims(own)))
       return writeText(cleanUp.storage, cleanUp.pathOf(own, '.left'), '')
-    if (own && (this.own ?? !own.staging)) await cleanUp.clear(own)
+    if (own) await cleanUp.clear(own)
     await cleanUp.storage.removeIfEmpty(cleanUp.location.path)
   }
 

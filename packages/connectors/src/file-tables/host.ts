@@ -80,6 +80,8 @@ export type Confirm = () => Promise<void>
 export interface TableHost<Steps = unknown> {
   /** A table that has no partition keys and no rows gets one file, which shows its columns. */
   readonly writesEmptyFiles?: boolean
+  /** Hears what a format has to say of the rows that it writes. */
+  readonly notice?: WriteSettings['notice']
   /** A file's name in the inventory. By default, its path. */
   nameOf?(file: DataFile): string
   /** Once a table's work folder may be gone. */

@@ -76,28 +76,33 @@ export interface Lock {
   readonly remains: readonly Attempt[]
 }
 
-export async function lockTable(work: WorkFolder, key: LoadKey): Promise<Lock> {
+/** `cleanUp` is the same folder, for taking the claim back even after a stop. */
+export async function lockTable(work: WorkFolder, cleanUp: WorkFolder, key: LoadKey): Promise<Lock> {
   const isOwn = ({ id, fence }: Attempt): boolean => id === key.id && fence === key.fence
   const before = await work.attempts()
   if (isSuperseded(key, before)) throw fenced(key.table)
   if (before.some((attempt) => isOwn(attempt) && attempt.claim)) throw busy(key.table)
   const path = work.pathOf(key, `.${MACHINE}-${process.pid}.claim`)
-  await writeText(work.storage, path, '')
-  const attempts = await work.attempts()
-  const own = attempts.find(isOwn)
-  if (!own?.claim) throw await lostClaim(work, key)
-  const others = attempts.filter((attempt) => attempt !== own && attempt.claim)
-  const rivals = others.filter((other) => other.id !== key.id && isLive(other, own.claim!.modified))
   const wasSeen = (attempt: Attempt): boolean => before.some((old) => work.pathOf(old) === work.pathOf(attempt))
-  if (rivals.length === 0 && !isSuperseded(key, attempts)) {
+  let collided = false
+  try {
+    await writeText(work.storage, path, '')
+    const attempts = await work.attempts()
+    const own = attempts.find(isOwn)
+    if (!own?.claim) throw await lostClaim(work, key)
+    if (isSuperseded(key, attempts)) throw fenced(key.table)
+    const others = attempts.filter((attempt) => attempt !== own && attempt.claim)
+    const rivals = others.filter((other) => other.id !== key.id && isLive(other, own.claim!.modified))
+    collided = rivals.length > 0 && !rivals.some(wasSeen)
+    if (rivals.length > 0) throw busy(key.table)
     const remains = attempts.filter((old) => !old.claim && (old.staging ?? old.beat ?? old.left) && wasSeen(old))
     return { own, others, remains }
+  } catch (error) {
+    await cleanUp.storage.remove(path).catch(() => {})
+    // Two that came together may both give way, and must not come together again.
+    if (collided) await sleep(Math.random() * MOST_JITTER_MILLISECONDS)
+    throw error
   }
-  await work.storage.remove(path)
-  if (rivals.length === 0) throw fenced(key.table)
-  // Two that came together may both give way, and must not come together again.
-  if (!rivals.some(wasSeen)) await sleep(Math.random() * MOST_JITTER_MILLISECONDS)
-  throw busy(key.table)
 }
 
 /** Keeps the lease. The function that it gives stops that, and resolves when no beat is under way. */

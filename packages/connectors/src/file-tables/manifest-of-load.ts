@@ -13,6 +13,7 @@ import { lostClaim } from './lock.ts'
 import { PartitionWriter } from './partition-writer.ts'
 import { readJson, writeText } from './small-files.ts'
 import { recordName, type StagedFile, type TaskRecord } from './staged-tasks.ts'
+import { storedColumns } from './table-file.ts'
 import { BEFORE_MOVES, RECEIPT, type Manifest, type WorkFolder } from './work-folder.ts'
 
 export function changedMeanwhile(table: string): PenstockError {
@@ -28,7 +29,10 @@ export function changedMeanwhile(table: string): PenstockError {
 function isAsPlanned({ create, replace, target }: TableLoad, existing: TableSchema | undefined): boolean {
   if (create) return replace === true || !existing
   const shapeOf = (table: TableSchema): unknown => [table.files?.format, table.partitionKeys ?? []]
-  return existing !== undefined && isDeepStrictEqual(shapeOf(existing), shapeOf(target))
+  if (!existing || !isDeepStrictEqual(shapeOf(existing), shapeOf(target))) return false
+  // Others may have added columns. One file gains its new columns only now.
+  const now = storedColumns(existing)
+  return target.files?.single === true || storedColumns(target).every(({ name }, place) => now[place]?.name === name)
 }
 
 /** A folder may spell its value in any way that the key's type reads. */
@@ -97,6 +101,7 @@ export async function stageManifest(
   const { target, table } = load
   const records = await finishedTasks(work, load)
   const existing = await host.describe(table, load.options)
+  if (existing?.unreadable && !load.create) throw PenstockError.from(existing.unreadable)
   if (!isAsPlanned(load, existing)) throw changedMeanwhile(table)
   if (existing?.unwritable) throw PenstockError.from(existing.unwritable)
 

@@ -1,7 +1,7 @@
 // One task's files for one partition.
 import { randomBytes } from 'node:crypto'
 import { textsOf, type Batch, type ColumnSchema, type TableLoad } from '@penstock/core'
-import { loadFormat, type Bounds, type FileWriter } from '@penstock/formats'
+import { loadFormat, type Bounds, type FileWriter, type WriteSettings } from '@penstock/formats'
 import { Extremes } from '@penstock/formats/columnar/extremes'
 import { countSet, sliceColumn } from '@penstock/formats/columnar/rows'
 import type { FileOutput } from '../storage/storage.ts'
@@ -9,6 +9,8 @@ import type { Partition } from './host.ts'
 import type { StagedFile } from './staged-tasks.ts'
 import { storedColumns } from './table-file.ts'
 import type { WorkFolder } from './work-folder.ts'
+
+const ROWS_IN_A_SHEET = 1_048_575
 
 class OpenFile {
   readonly staged = randomBytes(8).toString('hex')
@@ -32,19 +34,23 @@ export class PartitionWriter {
   private readonly load: TableLoad
   private readonly partition: Partition
   private readonly columns: readonly ColumnSchema[]
+  private readonly notice: WriteSettings['notice']
   private readonly cursor: number
   private readonly rowsPerFile: number
   private readonly files: StagedFile[] = []
   private file: OpenFile | undefined
 
-  constructor(work: WorkFolder, load: TableLoad, partition: Partition) {
+  constructor(work: WorkFolder, load: TableLoad, partition: Partition, notice?: WriteSettings['notice']) {
     const { target, options, cursor } = load
     this.work = work
     this.load = load
     this.partition = partition
+    this.notice = notice
     this.columns = storedColumns(target)
     this.cursor = this.columns.findIndex(({ name }) => name === cursor)
-    this.rowsPerFile = target.files?.single ? Infinity : Number(options?.rowsPerFile ?? Infinity)
+    this.rowsPerFile = target.files?.single
+      ? Infinity
+      : Math.min(Number(options?.rowsPerFile ?? Infinity), partition.format === 'excel' ? ROWS_IN_A_SHEET : Infinity)
   }
 
   static async emptyFile(work: WorkFolder, load: TableLoad, partition: Partition): Promise<StagedFile[]> {
@@ -114,7 +120,11 @@ export class PartitionWriter {
   private async open(file = new OpenFile(), changes: Partition['settings'] = {}): Promise<OpenFile> {
     const { format, settings } = this.partition
     const send = (bytes: Uint8Array): Promise<void> => this.send(file, bytes)
-    file.writer = (await loadFormat(format)).create(this.columns, send, { ...settings, ...changes })
+    file.writer = (await loadFormat(format)).create(this.columns, send, {
+      ...settings,
+      ...changes,
+      notice: this.notice,
+    })
     return (this.file = file)
   }
 

@@ -39,7 +39,14 @@ export class Readers {
     if (file.size === 0 && (!named || file.match !== 'every-name' || !(typed || file.format === 'excel')))
       return NO_ROWS
     const expected = typed && file.match === 'every-name' ? undefined : columns
-    const key = JSON.stringify([file.store, file.stagedAt ?? file.path, file.version, file.format, expected])
+    const key = JSON.stringify([
+      file.store,
+      file.stagedAt ?? file.path,
+      file.version,
+      file.format,
+      file.settings,
+      expected,
+    ])
     const known = this.kept.get(key)
     if (known) return known
     const format = await loadFormat(file.format)

@@ -55,7 +55,7 @@ export class RollForward {
   /** Whether the load has landed. If not, someone removed files of it, and it must be done again. */
   async run(): Promise<boolean> {
     const { host, work, attempt, manifest } = this
-    if (!(await work.isStaged(attempt, RECEIPT))) return true
+    if (!(await work.isStaged(attempt, RECEIPT))) return this.hasLanded()
     await this.beforeMoves()
     const isWhole = await this.moveFiles()
     if (!isWhole) {
@@ -71,8 +71,13 @@ export class RollForward {
     for (const { store, path } of manifest.emptied) await work.storageOf(store).removeIfEmpty(path)
     if (manifest.steps !== undefined) await host.afterMoves?.(manifest.steps, this.while(RECEIPT))
     const receipt = work.staged(attempt, RECEIPT)
-    await (isWhole ? work.storage.move(receipt, work.pathOf(attempt, '.done')) : work.storage.remove(receipt))
-    return isWhole
+    if (isWhole) return (await work.storage.move(receipt, work.pathOf(attempt, '.done'))) || this.hasLanded()
+    await work.storage.remove(receipt)
+    return false
+  }
+
+  private async hasLanded(): Promise<boolean> {
+    return (await this.work.storage.stat(this.work.pathOf(this.attempt, '.done'))) !== undefined
   }
 
   private while(staged: string): Confirm {

@@ -107,7 +107,12 @@ export class FileTaskWriter implements TaskWriter {
     const known = this.writers.get(partition)
     if (known) return known
     const { host, work, load } = this
-    const writer = new PartitionWriter(work, load, await host.partitionFor(load, this.partitioner.valuesOf(partition)))
+    const writer = new PartitionWriter(
+      work,
+      load,
+      await host.partitionFor(load, this.partitioner.valuesOf(partition)),
+      host.notice,
+    )
     this.writers.set(partition, writer)
     if (load.target.files?.single && load.mode === 'append' && !load.create) {
       const [file] = (await host.scan(load.target, () => true)).files

@@ -1,7 +1,14 @@
 // What a description carries for whoever reads or writes the table later.
 import { posix } from 'node:path'
 import type { TableSchema } from '@penstock/core'
-import { FORMATS, parseFileName, type FormatName, type ReadOptions, type WriteOptions } from '@penstock/formats'
+import {
+  FORMATS,
+  parseFileName,
+  readOptions,
+  type FormatName,
+  type ReadOptions,
+  type WriteOptions,
+} from '@penstock/formats'
 import type * as z from 'zod'
 import { commitTagOf } from '../file-tables/file-names.ts'
 import type { Layout } from '../file-tables/host.ts'
@@ -42,13 +49,9 @@ export function readLayout(details: Details, path: string): Layout {
 
 /** Leaves nothing to inference, which is for files that people made. */
 export function settingsToReadBack(format: FormatName, written: WriteOptions): ReadOptions {
-  if (FORMATS[format].typed) return {}
-  const {
-    compression: _compression,
-    forSpreadsheet: _forSpreadsheet,
-    escapeLineBreaks: _escapes,
-    ...spelling
-  } = written
+  const spelling = optionsFor(readOptions, written)
+  if (FORMATS[format].typed) return spelling
+
   const always = { skipLines: 0, decimalMark: 'point' } as const
   if (format === 'csv') return { ...always, delimiter: ',', header: true, trim: false, emptyRows: 'keep', ...spelling }
   return format === 'excel' ? { ...always, header: true, ...spelling } : { decimalMark: 'point', ...spelling }

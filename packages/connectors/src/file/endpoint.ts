@@ -38,7 +38,7 @@ export function fileEndpoint(
   const describer = { connector, storage, kinds, readers, locate }
   const names = new TableNames(root, store.mayLeave === true, storage, kinds, readers)
   const catalog = new FileCatalog(root, names, describer, store.probe)
-  const host = new FolderHost({ root, names, catalog, describer, unstoppable })
+  const host = new FolderHost({ root, names, catalog, describer, unstoppable }, context.notice)
   const source = new FileSource(host, signal, readers)
   return {
     address: storage.urlOf(root),

@@ -25,6 +25,7 @@ const DOCUMENT = /^(?:readme|license|licence|changelog|~\$.*)(?:\.|$)/i
 const MAGIC: readonly (readonly [start: string, FormatName])[] = [
   ['PAR1', 'parquet'],
   ['ARROW1', 'arrow'],
+  ['TsFile', 'tsfile'],
   ['\xff\xff\xff\xff', 'arrow-stream'],
 ]
 const HEAD_BYTES = 512

@@ -1,7 +1,7 @@
 // How tables in plain folders are scanned and written.
 import { posix } from 'node:path'
 import { findByName, parseOrThrow, PenstockError, say } from '@penstock/core'
-import type { ColumnSchema, TableDesign, TableLoad, TableOptions, TableSchema } from '@penstock/core'
+import type { ColumnSchema, ConnectorContext, TableDesign, TableLoad, TableOptions, TableSchema } from '@penstock/core'
 import { FORMATS } from '@penstock/formats'
 import { mapConcurrently } from '../file-tables/concurrently.ts'
 import { commitTagOf } from '../file-tables/file-names.ts'
@@ -66,11 +66,13 @@ function notTheTables(url: string, table: string): PenstockError {
 
 export class FolderHost implements TableHost<undefined> {
   readonly writesEmptyFiles = true
+  readonly notice: ConnectorContext['notice']
   private readonly parts: Parts
   /** By table, the folders that only its work folder has brought about. */
   private readonly madeFolders = new Map<string, string>()
 
-  constructor(parts: Parts) {
+  constructor(parts: Parts, notice: ConnectorContext['notice']) {
+    this.notice = notice
     this.parts = parts
   }
 
@@ -136,11 +138,14 @@ export class FolderHost implements TableHost<undefined> {
 
   /** Old files stay as they are. A table that is one file changes when it is next written. */
   async alter(
-    table: TableSchema,
+    described: TableSchema,
     altered: readonly ColumnSchema[],
     land: (note: Note) => Promise<void>,
   ): Promise<void> {
-    if (table.files?.single) return
+    if (described.files?.single) return
+    // Another job may have added columns since this one looked.
+    const now = await this.describe(described.name)
+    const table = now && detailsOf(now).hasNote && !now.unreadable ? now : described
     const changed = table.columns.map((column) => altered.find(({ name }) => name === column.name) ?? column)
     const added = altered.filter((column) => !changed.includes(column))
     await land(
@@ -163,7 +168,6 @@ export class FolderHost implements TableHost<undefined> {
     }
     await this.checkRemovals(commit)
     const hadNote = existing !== undefined && detailsOf(existing).hasNote
-    // Another job may have added columns since this one looked.
     if (hadNote && !load.create) return {}
     return { notes: hadNote || !typed || target.partitionKeys || load.cursor !== undefined ? [noteOf(target)] : [] }
   }

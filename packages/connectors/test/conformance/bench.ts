@@ -13,7 +13,9 @@ import type {
   TableLoad,
   TableSchema,
 } from '@penstock/core'
-import type { Subject, Texts } from './driver.ts'
+import type { Driver, Subject, Texts } from './driver.ts'
+
+export const AWKWARD_NAME = `Or'd"er \`%_\\ 数?`
 
 const NOTES = { id: { kind: 'int', bits: 32 }, note: { kind: 'text' } } as const
 
@@ -53,12 +55,23 @@ export function failureCode(work: Promise<unknown>): Promise<string | undefined>
 
 /** What a check works with: the subject, and the contract's calls in their usual order. */
 export class Bench {
+  readonly driver: Driver
   readonly subject: Subject
   endpoint!: Opened
   private readonly opened: Endpoint[] = []
 
-  constructor(subject: Subject) {
+  constructor(driver: Driver, subject: Subject) {
+    this.driver = driver
     this.subject = subject
+  }
+
+  get awkwardName(): string {
+    return this.driver.awkwardName ?? AWKWARD_NAME
+  }
+
+  /** The ways in which a load may reach a table that exists. */
+  get ways(): { direct: boolean }[] {
+    return this.driver.filesOnly ? [{ direct: false }] : [{ direct: false }, { direct: true }]
   }
 
   /** Another endpoint, as another process would have. */
@@ -75,7 +88,7 @@ export class Bench {
   }
 
   async describe(name: string): Promise<TableSchema> {
-    const [schema] = await this.endpoint.catalog.describeTables([name])
+    const [schema] = await this.endpoint.catalog.describeTables([name], { side: 'sink', optionsOf: () => ({}) })
     if (!schema) throw new Error(`The catalog does not describe ${name}.`)
     return schema
   }
@@ -105,7 +118,9 @@ export class Bench {
     }))
     const keys = { primaryKey: [columns[0]!.name], uniqueKeys: [], foreignKeys: [], indexed: [] }
     const wanted: TableSchema = { name, kind: 'table', connector: 'another', columns, ...keys }
-    return this.loadInto((await this.endpoint.sink.designTable(wanted, new Map())).schema, { create: true })
+    return this.loadInto((await this.endpoint.sink.designTable(wanted, new Map(), this.driver.options)).schema, {
+      create: true,
+    })
   }
 
   loadInto(target: TableSchema, changes: Partial<TableLoad> = {}): TableLoad {
@@ -123,6 +138,7 @@ export class Bench {
       signature: 'signature',
       direct: false,
       careful: false,
+      options: this.driver.options,
       ...changes,
     }
   }

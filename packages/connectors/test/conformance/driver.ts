@@ -1,4 +1,4 @@
-import type { Endpoint, LogicalType } from '@penstock/core'
+import type { ColumnSchema, Endpoint, LogicalType, TableOptions } from '@penstock/core'
 import type { Need } from '@penstock/testing'
 
 export type Texts = (string | null)[]
@@ -9,11 +9,11 @@ export type Texts = (string | null)[]
  */
 export interface Subject {
   open(signal: AbortSignal): Promise<Endpoint>
-  /** Makes a table with an integer key `id` and a text column `note` that may be NULL. */
+  /** Makes a table with an integer `id`, its key where there are keys, and a text column `note` that may be NULL. */
   createNotes(table: string, rows: readonly Texts[]): Promise<void>
   /** The rows in the order of the first column, as canonical text. */
   rows(table: string, columns: Readonly<Record<string, LogicalType>>): Promise<Texts[]>
-  /** Every table, the connector's own included. */
+  /** Every table, the connector's own included. For files, also whatever else was left in the namespace. */
   tables(): Promise<string[]>
   /** Left out by a system with no SQL; the checks of queries, views, keys and rights then do not apply. */
   readonly sql?: SqlSubject
@@ -41,5 +41,15 @@ export interface Driver {
   readonly needs: readonly Need[]
   /** Whether its subjects have `sql`. */
   readonly hasSql: boolean
+  /** It keeps tables as files, so it has no keys, no upsert and no direct loads, and splits go by files. */
+  readonly filesOnly?: boolean
+  /** The oddest name that it takes for a table, if not the usual one. It must sort before `b_b`. */
+  readonly awkwardName?: string
+  /** In place of sample values that lie outside its types, by the sample's name. */
+  readonly samples?: Readonly<Record<string, readonly [string, string]>>
+  /** Makes NULL of the random values that lie outside a designed column's limits, as the engine would reject them. */
+  readonly withinLimits?: (column: ColumnSchema, texts: Texts) => Texts
+  /** Passed with each design and load. */
+  readonly options?: TableOptions
   create(): Promise<Subject>
 }

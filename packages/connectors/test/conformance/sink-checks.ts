@@ -3,7 +3,6 @@ import * as fc from 'fast-check'
 import { expect } from 'vitest'
 import { allTypes, scalarTypes, SEEDED, valuesOf } from '../../../core/src/values/testing/arbitraries.ts'
 import { batchOf, byId, failureCode, notes, receiptFor, type Bench, type Checks } from './bench.ts'
-import { AWKWARD_NAME } from './source-checks.ts'
 
 /** Two values of each logical type, as canonical text. */
 const SAMPLES: Readonly<Record<string, readonly [LogicalType, string, string]>> = {
@@ -39,8 +38,6 @@ const STAND_INS: readonly (readonly [LogicalType, Readonly<Record<string, string
   ],
 ]
 
-const WAYS = [{ direct: false }, { direct: true }]
-
 async function expectRoundTrip(bench: Bench, types: fc.Arbitrary<LogicalType>): Promise<void> {
   const kinds = await fc.sample(types, { ...SEEDED, numRuns: 80 })
   const load = await bench.newTable('random', {
@@ -52,15 +49,24 @@ async function expectRoundTrip(bench: Bench, types: fc.Arbitrary<LogicalType>): 
     .slice(1)
     .map(({ type, limits }) => (limits?.respells ? fc.constant(null) : fc.option(valuesOf(type))))
   const samples = await fc.sample(fc.tuple(...values), { ...SEEDED, numRuns: 200 })
-  const rows = samples.map((texts, id) => [String(id), ...texts])
+  const { withinLimits = (_, texts) => texts } = bench.driver
+  const columns = load.target.columns.slice(1).map((column, i) =>
+    withinLimits(
+      column,
+      samples.map((texts) => texts[i] ?? null),
+    ),
+  )
+  const rows = samples.map((_, id) => [String(id), ...columns.map((texts) => texts[id] ?? null)])
   await bench.write(load, rows)
   expect(byId(await bench.read({ schema: await bench.describe('random') }))).toEqual(rows)
 }
 
 export const SINK_CHECKS: Checks = {
   async 'every logical type is written and read exactly'(bench) {
-    const samples = Object.values(SAMPLES)
-    const load = await bench.newTable(AWKWARD_NAME, {
+    const samples = Object.entries(SAMPLES).map(
+      ([name, [type, ...texts]]) => [type, ...(bench.driver.samples?.[name] ?? texts)] as const,
+    )
+    const load = await bench.newTable(bench.awkwardName, {
       ...Object.fromEntries(Object.entries(SAMPLES).map(([name, [type]]) => [name, type])),
       ...Object.fromEntries(STAND_INS.map(([type]) => [type.kind, type])),
     })
@@ -73,14 +79,14 @@ export const SINK_CHECKS: Checks = {
     ]
     await bench.write(load, rows)
     const types = Object.fromEntries(columns.map(({ name, type }) => [name, type]))
-    expect(await bench.subject.rows(AWKWARD_NAME, types)).toEqual(rows)
+    expect(await bench.subject.rows(bench.awkwardName, types)).toEqual(rows)
 
-    const schema = await bench.describe(AWKWARD_NAME)
+    const schema = await bench.describe(bench.awkwardName)
     expect(byId(await bench.read({ schema }))).toEqual(rows)
     const meaning = ({ columns: all }: typeof schema): unknown =>
       all.map(({ name, type, nullable }) => [name, type, nullable])
     expect(meaning(schema)).toEqual(meaning(load.target))
-    expect(schema.primaryKey).toEqual(['id'])
+    expect(schema.primaryKey).toEqual(bench.driver.filesOnly ? [] : ['id'])
   },
 
   // A sink may have a faster way for a table that has only these.
@@ -134,7 +140,7 @@ export const SINK_CHECKS: Checks = {
   },
 
   async 'an attempt with a lower fence can neither commit nor claim'(bench) {
-    for (const way of WAYS) {
+    for (const way of bench.ways) {
       const { schema } = await bench.notesTable(`fenced_${way.direct}`, [])
       const stale = bench.loadInto(schema, way)
       const later = { ...stale, fence: 2, signature: 'another' }
@@ -179,7 +185,7 @@ export const SINK_CHECKS: Checks = {
   },
 
   async 'a reader sees the old rows until an overwrite commits'(bench) {
-    for (const way of WAYS) {
+    for (const way of bench.ways) {
       const name = `replaced_${way.direct}`
       const { schema } = await bench.notesTable(name, notes(1, 3, 'old'))
       await bench.write(bench.loadInto(schema, { ...way, mode: 'overwrite' }), notes(3, 4), async () => {
@@ -191,8 +197,24 @@ export const SINK_CHECKS: Checks = {
     }
   },
 
+  async 'a load whose rows stop coming with an error changes nothing'(bench) {
+    const { schema } = await bench.notesTable('kept', notes(1, 2))
+    const load = bench.loadInto(schema, { ...bench.ways.at(-1), mode: 'overwrite' })
+    await bench.prepare(load)
+    const writer = await bench.endpoint.sink.openTask(load, 0)
+    function* failing(): Generator<ReturnType<typeof batchOf>> {
+      yield batchOf(schema, notes(3, 4))
+      throw new Error('the source broke')
+    }
+    await expect(writer.write(failing())).rejects.toThrow('the source broke')
+    await writer.close()
+    expect(await bench.storedNotes('kept')).toEqual(notes(1, 2))
+  },
+}
+
+export const UPSERT_CHECKS: Checks = {
   async 'upsert changes the rows that it has keys for, and adds the rest'(bench) {
-    for (const way of WAYS) {
+    for (const way of bench.ways) {
       const { schema } = await bench.notesTable(`merged_${way.direct}`, notes(1, 3, 'old'))
       await bench.write(bench.loadInto(schema, { ...way, mode: 'upsert' }), [['2', null], ...notes(3, 4)])
       expect(await bench.storedNotes(schema.name)).toEqual([['1', 'old 1'], ['2', null], ...notes(3, 4)])
@@ -207,19 +229,5 @@ export const SINK_CHECKS: Checks = {
       expect(await bench.storedNotes(load.table)).toEqual(notes(1, 2, 'c'))
     }
     expect(await bench.subject.tables()).toEqual(['existing', 'fresh'])
-  },
-
-  async 'a load whose rows stop coming with an error changes nothing'(bench) {
-    const { schema } = await bench.notesTable('kept', notes(1, 2))
-    const load = bench.loadInto(schema, { direct: true, mode: 'overwrite' })
-    await bench.prepare(load)
-    const writer = await bench.endpoint.sink.openTask(load, 0)
-    function* failing(): Generator<ReturnType<typeof batchOf>> {
-      yield batchOf(schema, notes(3, 4))
-      throw new Error('the source broke')
-    }
-    await expect(writer.write(failing())).rejects.toThrow('the source broke')
-    await writer.close()
-    expect(await bench.storedNotes('kept')).toEqual(notes(1, 2))
   },
 }

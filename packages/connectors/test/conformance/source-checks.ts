@@ -1,20 +1,18 @@
 import { expect } from 'vitest'
 import { byId, failureCode, notes, type Checks } from './bench.ts'
 
-export const AWKWARD_NAME = `Or'd"er \`%_\\ 数?`
-
 export const SOURCE_CHECKS: Checks = {
   async 'the catalog lists tables, and describes them by exact name'(bench) {
     const { catalog } = bench.endpoint
-    for (const name of ['b_b', 'bxb', AWKWARD_NAME]) await bench.subject.createNotes(name, [])
-    expect((await catalog.listTables()).map(({ name }) => name)).toEqual([AWKWARD_NAME, 'b_b', 'bxb'])
-    const described = await catalog.describeTables(['b_b', 'missing', 'BXB', AWKWARD_NAME])
-    expect(described.map(({ name }) => name).sort()).toEqual([AWKWARD_NAME, 'b_b'])
+    for (const name of ['b_b', 'bxb', bench.awkwardName]) await bench.subject.createNotes(name, [])
+    expect((await catalog.listTables()).map(({ name }) => name)).toEqual([bench.awkwardName, 'b_b', 'bxb'])
+    const described = await catalog.describeTables(['b_b', 'missing', 'BXB', bench.awkwardName])
+    expect(described.map(({ name }) => name).sort()).toEqual([bench.awkwardName, 'b_b'])
     expect(described[0]).toMatchObject({
       kind: 'table',
-      primaryKey: ['id'],
+      primaryKey: bench.driver.filesOnly ? [] : ['id'],
       columns: [
-        { name: 'id', type: { kind: 'int' }, nullable: false },
+        { name: 'id', type: { kind: 'int' }, nullable: bench.driver.filesOnly === true },
         { name: 'note', type: { kind: 'text' }, nullable: true },
       ],
     })
@@ -22,7 +20,7 @@ export const SOURCE_CHECKS: Checks = {
 
   async 'a read gives the columns, ranges and number of rows asked for'(bench) {
     const rows = [...notes(1, 4), ['5', null], ['6', '']]
-    const relation = await bench.notesTable(AWKWARD_NAME, rows)
+    const relation = await bench.notesTable(bench.awkwardName, rows)
     const ids = async (request: Parameters<typeof bench.read>[1]): Promise<string> =>
       byId(await bench.read(relation, { columns: ['id'], ...request })).join()
     expect(byId(await bench.read(relation))).toEqual(rows)
@@ -62,7 +60,7 @@ export const SOURCE_CHECKS: Checks = {
         await opened.close()
         expect(byId(found)).toEqual(rows)
         expect(opened.splits.length).toBeLessThanOrEqual(count)
-        if (column) expect(opened.splits.length).toBeGreaterThanOrEqual(Math.min(count, 2))
+        if (column && !bench.driver.filesOnly) expect(opened.splits.length).toBeGreaterThanOrEqual(Math.min(count, 2))
       }
     }
   },
