@@ -185,7 +185,7 @@ export const readOptions = z.strictObject({
   }),
   footerLines: option(z.int().min(0).max(1_000).optional(), {
     label: say('Lines to skip at the end', '跳过末尾的行数'),
-    formats: DELIMITED,
+    formats: ['csv', 'text', 'excel'],
     advanced: true,
   }),
   trim: option(z.boolean().optional(), {

@@ -31,6 +31,7 @@ describe('a file as people save it', () => {
     ['UTF-16LE', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le')],
     ['UTF-16BE', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le').swap16()],
     ['a title', `Sales, by day\n\n${CLEAN}`],
+    ['a title that is also the name of a column', `Price\n\n${semicolons}`],
     ['a title in a row of cells', `Sales;;;;\n;;;;\n${semicolons}`],
     ['details of the export', `# Made: 2024-03-01\nBy,Ann\n${CLEAN}`],
     ['group names', `Who,,What,,\n${CLEAN}`],

@@ -71,6 +71,18 @@ describe('writing CSV', () => {
     )
   })
 
+  it('adds rows to a file in the spelling that reading it settled on', async () => {
+    const first = Buffer.from('\uFEFFa;b\nx;1,5\n', 'utf16le')
+    const { encoding, delimiter, decimalMark } = (await readRows(csv, first)).settled!
+    const more = await written(tableOf({ 'a text': ['y'], 'b decimal(5,1)': ['2.5'] }), {
+      encoding,
+      delimiter,
+      decimalMark,
+      header: false,
+    })
+    expect(more.toString('utf16le')).toBe('y;2,5\n')
+  })
+
   it('compresses', async () => {
     const table = tableOf({ 'a int32': ['1', '2', '3'] })
     expect(String(gunzipSync(await written(table, { compression: 'gzip', batchRows: 1 })))).toBe('a\n1\n2\n3\n')

@@ -14,6 +14,8 @@ import { DELIMITERS, dialectOf, type DialectOptions } from './dialect.ts'
 import { csvSplitter } from './split.ts'
 
 export interface Layout {
+  /** As the byte-order mark or the option names it. */
+  readonly encoding: string
   readonly delimiter: string
   readonly trim: boolean
   readonly names: readonly string[]
@@ -31,6 +33,7 @@ export interface Layout {
 interface Head {
   readonly bytes: Buffer
   readonly isWhole: boolean
+  readonly encoding: string
 }
 
 interface Trial {
@@ -43,13 +46,13 @@ const HEAD_BYTES = 64 << 10
 
 async function readHead(file: InputFile, settings: ReadSettings, most: number): Promise<Head> {
   const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of readBody(file, settings)) {
+  let [size, encoding] = [0, '']
+  for await (const chunk of readBody(file, settings, (name) => (encoding = name))) {
     chunks.push(chunk)
     size += chunk.length
     if (size > most) break
   }
-  return { bytes: Buffer.concat(chunks, Math.min(size, most)), isWhole: size <= most }
+  return { bytes: Buffer.concat(chunks, Math.min(size, most)), isWhole: size <= most, encoding }
 }
 
 /** Text in UTF-16 without its mark, and many binary files, are valid UTF-8 that is full of NULs. */
@@ -149,6 +152,7 @@ function layoutOf(file: InputFile, whole: Head, settings: ReadSettings): Layout 
       ),
   ]
   return {
+    encoding: head.encoding,
     delimiter,
     trim: settings.trim ?? isPadded,
     names,

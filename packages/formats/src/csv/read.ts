@@ -30,7 +30,7 @@ function* quotedEmpties({ bytes, starts, lengths }: Cells, quote: number): Gener
 
 export async function openCsv(file: InputFile, settings: ReadSettings): Promise<FileReader> {
   const layout = await findLayout(file, settings)
-  const { delimiter, trim, skipLines } = layout
+  const { encoding, delimiter, trim, skipLines } = layout
   const byPlace = layout.header === undefined
   const dialect = dialectOf({ ...settings, delimiter, trim })
   const emptyLength = dialect.nullText.length === 0 ? -1 : 0
@@ -38,7 +38,11 @@ export async function openCsv(file: InputFile, settings: ReadSettings): Promise<
   const all = layout.names.length > 0 ? layout.names : expected.map(({ name }) => name)
   const given = givenTypes(all, settings, byPlace)
   const least = widthOf(all, layout, (place) => given[place] !== undefined)
-  const text = { file, extent: { ...settings, skipLines: layout.linesAbove }, split: csvSplitter(file, dialect) }
+  const text = {
+    file,
+    extent: { ...settings, encoding, skipLines: layout.linesAbove },
+    split: csvSplitter(file, dialect),
+  }
 
   const guesses = all.map(() => new TypeGuess())
   const survey = new RowSurvey()
@@ -79,6 +83,14 @@ export async function openCsv(file: InputFile, settings: ReadSettings): Promise<
   const table = { ...text, shape: { least: width, most: width, raggedLines }, columns, isRow, parse }
   return readerOf(table, {
     notes: [...layout.notes, ...more.filter((note) => note !== false), ...notes, ...sample.notes],
-    settled: { ...settled, delimiter, header: !byPlace, skipLines, trim, emptyRows },
+    settled: {
+      ...settled,
+      ...(encoding !== 'utf-8' && { encoding }),
+      delimiter,
+      header: !byPlace,
+      skipLines,
+      trim,
+      emptyRows,
+    },
   })
 }

@@ -1,11 +1,9 @@
-import { formatCount, say, type Cells, type Localized } from '@penstock/core'
+import { say, type Cells, type Localized } from '@penstock/core'
 import { BLOCK_BYTES } from '../text/blocks.ts'
-import { shown } from '../text/messages.ts'
+import { totalNote } from '../text/messages.ts'
 import { cellReader } from '../text/parse.ts'
 import type { Records } from '../text/records.ts'
 import { CR, LF, SPACE } from '../text/syntax.ts'
-
-const TOTAL = /^(?:(?:grand |sub)?totals?|sum|合计|总计|小计|汇总)[:：]?$/i
 
 export const isBlankLine = (block: Records, record: number): boolean =>
   block.widthOf(record) === 1 && block.isBlankFrom(record, 0)
@@ -31,7 +29,7 @@ export class RowSurvey {
   bareRows = 0
   /** The file is small, and ends with several such rows, as a sheet does whose last rows were cleared. */
   hasEmptyTail = false
-  total: { readonly text: string; readonly line: number } | undefined
+  total: Localized | undefined
   /** By place, what each column holds. */
   readonly columns: ColumnSurvey[] = []
   private isSmall = true
@@ -48,8 +46,7 @@ export class RowSurvey {
     this.hasEmptyTail = this.isSmall && bareAtEnd > 1 && [CR, LF].includes(block.bytes.at(-2)!)
     if (last < 0) return
     const cells = block.cells(Int32Array.of(last), 0)
-    const text = cells.lengths[0]! > 0 ? cellReader(cells)(0).trim() : ''
-    this.total = TOTAL.test(text) ? { text, line: block.lineOf(last) } : undefined
+    this.total = cells.lengths[0]! > 0 ? totalNote(cellReader(cells)(0), block.lineOf(last)) : undefined
   }
 
   /** A quoted value has its quote just before it. */
@@ -68,18 +65,13 @@ export class RowSurvey {
 }
 
 export function rowNotes({ bareRows, total }: RowSurvey, emptyRows: string, padded: string): (Localized | false)[] {
-  const line = formatCount(total?.line ?? 0)
   return [
     bareRows > 0 &&
       say(
         `Rows with no value at all are ${emptyRows === 'skip' ? 'skipped' : 'read as NULLs'}. The "emptyRows" option overrides this.`,
         `没有任何值的行${emptyRows === 'skip' ? '已跳过' : '读作 NULL'}。可用 emptyRows 选项更改。`,
       ),
-    total !== undefined &&
-      say(
-        `Line ${line} starts with ${shown(total.text)}, and is read as a row. To leave it out, set the "footerLines" option.`,
-        `第 ${line} 行以 ${shown(total.text)} 开头，按数据行读取。如需排除，请设置 footerLines 选项。`,
-      ),
+    total ?? false,
     padded !== '' &&
       say(
         `Spaces around text are kept in: ${padded}. To drop them, set the "trim" option.`,

@@ -132,7 +132,7 @@ function textOf(column: Column, { decimalMark }: WriteSettings): Column {
 export function createCsv(columns: readonly ColumnSchema[], output: Output, settings: WriteSettings): FileWriter {
   const joiner = new RowJoiner(dialectOf(settings), columns.length)
   const { forSpreadsheet = false, header = true } = settings
-  const text = textOutput(output, settings, forSpreadsheet && header)
+  const text = textOutput(output, settings, forSpreadsheet)
   const guarded = columns.map(({ type }) => forSpreadsheet && type.kind === 'text')
   const names = columns.map(({ name }) => textColumn([name]))
   /** Goes before the next rows. */

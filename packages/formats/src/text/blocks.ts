@@ -50,8 +50,13 @@ async function* beforeLines(chunks: AsyncIterable<Buffer>, count: number): Async
 export type Extent = Pick<ReadOptions, 'encoding' | 'skipLines' | 'footerLines'>
 
 /** The file's text without the lines that are skipped at either end. */
-export function readBody(file: InputFile, { encoding, skipLines, footerLines }: Extent): AsyncGenerator<Buffer> {
-  const text = skipLines ? afterLines(readText(file, encoding), skipLines) : readText(file, encoding)
+export function readBody(
+  file: InputFile,
+  { encoding, skipLines, footerLines }: Extent,
+  onEncoding?: (name: string) => void,
+): AsyncGenerator<Buffer> {
+  const whole = readText(file, encoding, onEncoding)
+  const text = skipLines ? afterLines(whole, skipLines) : whole
   return footerLines ? beforeLines(text, footerLines) : text
 }
 

@@ -60,9 +60,10 @@ function looksLikeNames(row: Row, below: readonly Row[]): boolean {
   return !row.some(isTyped) || hasYears(row) || standsOut(row, below.slice(0, 20))
 }
 
+/** A title that happens to be one column's name is not enough. */
 export function hasExpectedNames(row: Row, { expected = [] }: ReadSettings): boolean {
   const names = new Set(expected.map(({ name }) => name.trim().toLowerCase()))
-  return filled(row) > 0 && row.every((cell) => isBlank(cell) || names.has(cell!.trim().toLowerCase()))
+  return filled(row) > names.size / 2 && row.every((cell) => isBlank(cell) || names.has(cell!.trim().toLowerCase()))
 }
 
 /** The row of names under titles, notes and group names; or `first`, if what follows it does not look like one. */

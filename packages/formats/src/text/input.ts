@@ -131,7 +131,11 @@ async function lineOfBadByte(file: InputFile, given: string, sound: number): Pro
 }
 
 /** Valid UTF-8, cut at whole characters: decompressed as the name's ending says, and without a byte-order mark. */
-export async function* readText(file: InputFile, label?: string): AsyncGenerator<Buffer> {
+export async function* readText(
+  file: InputFile,
+  label?: string,
+  onEncoding?: (name: string) => void,
+): AsyncGenerator<Buffer> {
   const given = encodingName(label)
   let decode: Decode | undefined
   let [sound, name] = [0, given]
@@ -149,6 +153,7 @@ export async function* readText(file: InputFile, label?: string): AsyncGenerator
   }
   for await (const [bytes, encoding] of unmarked(file, given)) {
     name = encoding
+    if (!decode) onEncoding?.(encoding)
     decode ??= decoderOf(encoding)
     const text = await checked(decode(bytes))
     sound += bytes.length

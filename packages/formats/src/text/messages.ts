@@ -1,4 +1,12 @@
-import { say, typeText, type ColumnSchema, type Localized, type Misfit, type PenstockError } from '@penstock/core'
+import {
+  formatCount,
+  say,
+  typeText,
+  type ColumnSchema,
+  type Localized,
+  type Misfit,
+  type PenstockError,
+} from '@penstock/core'
 import { badFile } from '../errors.ts'
 import type { InputFile } from '../format.ts'
 
@@ -68,5 +76,26 @@ export function emptyFile(file: Pick<InputFile, 'name'>): PenstockError {
     file,
     say('it is empty, so it has no columns.', '文件为空，没有任何字段。'),
     say('Export it again, or leave it out.', '请重新导出，或排除该文件。'),
+  )
+}
+
+export function sampleNote(rows: number, further = 0): Localized {
+  const [first, rest] = [formatCount(rows), formatCount(further)]
+  const also = further > 0 ? say(` and ${rest} from further in`, `及其后抽取的 ${rest} 行`) : say('', '')
+  return say(
+    `Types are inferred from the first ${first} rows${also.en}. A later value that does not fit rejects its row.`,
+    `字段类型根据前 ${first} 行${also.zh}推断。之后不符合类型的值会使其所在行被拒绝。`,
+  )
+}
+
+const TOTAL = /^(?:(?:grand |sub)?totals?|sum|合计|总计|小计|汇总)[:：]?$/i
+
+/** For a last row whose first cell says that it sums up the others. */
+export function totalNote(firstCell: string, line: number, unit: 'line' | 'row' = 'line'): Localized | undefined {
+  if (!TOTAL.test(firstCell.trim())) return undefined
+  const [at, text] = [formatCount(line), shown(firstCell.trim())]
+  return say(
+    `${unit === 'line' ? 'Line' : 'Row'} ${at} starts with ${text}, and is read as data. To leave it out, set the "footerLines" option.`,
+    `第 ${at} 行以 ${text} 开头，按数据行读取。如需排除，请设置 footerLines 选项。`,
   )
 }

@@ -82,11 +82,14 @@ async function encode(utf8: Uint8Array, encoding: string): Promise<Uint8Array> {
   )
 }
 
-/** UTF-16 starts with a byte-order mark. So does UTF-8 with `marked`, which spreadsheets need to recognise it. */
+/**
+ * UTF-16 starts with a byte-order mark. So does UTF-8 with `marked`, which spreadsheets need to recognise it.
+ * With `header` off there is none, since the rows may follow others.
+ */
 export function textOutput(output: Output, settings: WriteOptions, marked = false): TextOutput {
   const encoding = encodingName(settings.encoding)
   const target = compressed(output, settings.compression ?? 'none')
-  let isFirst = true
+  let isFirst = settings.header !== false
   return {
     async write(given) {
       if (given.length === 0) return

@@ -1,8 +1,9 @@
 // How much of a delimited file inference looks at.
 import { isUtf8 } from 'node:buffer'
-import { formatCount, hasCode, say, type Localized } from '@penstock/core'
+import { hasCode, type Localized } from '@penstock/core'
 import { compressionOf, encodingName } from './input.ts'
 import { BLOCK_BYTES, readRecords } from './blocks.ts'
+import { sampleNote } from './messages.ts'
 import { blockOf, Records } from './records.ts'
 import { isSound, rowsOf, type Delimited, type Shape } from './rows.ts'
 import { LF } from './syntax.ts'
@@ -49,8 +50,7 @@ async function probe({ file, extent, split, shape }: Delimited, width: number, l
       throw error
     }
     const isEven = block.firsts.subarray(0, block.count).every((_, record) => block.widthOf(record) === width)
-    // In UTF-16, which the file's mark may have chosen, a line feed is next to a NUL.
-    if (!isEven || block.faults.size > 0 || lines.includes(0) || !isUtf8(lines)) continue
+    if (!isEven || block.faults.size > 0 || !isUtf8(lines)) continue
     lookAt(block, shape, look, true)
     rows += block.count
   }
@@ -69,13 +69,7 @@ export async function sampleRecords(table: Delimited, look: Look): Promise<Sampl
     canProbe &&= block.lines[block.count] === block.count
     if (!canProbe && size <= SAMPLE_BYTES + BLOCK_BYTES) continue
     const more = canProbe ? await probe(table, block.widthOf(block.count - 1), look) : 0
-    const [first, rest] = [formatCount(rows), formatCount(more)]
-    const also = more > 0 ? say(` and ${rest} from further in`, `及其后抽取的 ${rest} 行`) : say('', '')
-    const note = say(
-      `Types are inferred from the first ${first} rows${also.en}. A later value that does not fit rejects its row.`,
-      `字段类型根据前 ${first} 行${also.zh}推断。之后不符合类型的值会使其所在行被拒绝。`,
-    )
-    return { whole: false, notes: [note] }
+    return { whole: false, notes: [sampleNote(rows, more)] }
   }
   return { whole: true, notes: [] }
 }
