@@ -62,13 +62,38 @@ export function comparer(a: Column, b: Column): Comparer {
   return (i, j) => compareBytes(a.data, a.offsets[i]!, a.offsets[i + 1]!, b.data, b.offsets[j]!, b.offsets[j + 1]!)
 }
 
+/** For each row, a number that is greater only where its value is. Equal numbers, and NaN, say nothing. */
+function roughValues({ type, length, data }: Column): Float64Array | undefined {
+  const width = widthOf(type)
+  if (width === 0 || type.kind === 'uuid' || (type.kind === 'int' && (type.unsigned || width === 1))) return undefined
+  const view = viewOf(data)
+  const values = new Float64Array(length)
+  if (type.kind === 'float') {
+    for (let row = 0; row < length; row++)
+      values[row] = width === 4 ? view.getFloat32(row * 4, true) : view.getFloat64(row * 8, true)
+  } else if (width === 2) for (let row = 0; row < length; row++) values[row] = view.getInt16(row * 2, true)
+  else if (width === 4) for (let row = 0; row < length; row++) values[row] = view.getInt32(row * 4, true)
+  else {
+    for (let row = 0, at = 0; row < length; row++, at += width) {
+      const high = view.getInt32(at + 4, true)
+      const fits = width === 8 || (view.getInt32(at + 8) === high >> 31 && view.getInt32(at + 12) === high >> 31)
+      values[row] = fits ? high * 2 ** 32 + view.getUint32(at, true) : Number.NaN
+    }
+  }
+  return values
+}
+
 /** The rows of the least and the greatest value; undefined where no row has one. */
 export function extremeRows(column: Column): [least: number, greatest: number] | undefined {
+  const { length, validity } = column
   const compare = comparer(column, column)
+  const rough = roughValues(column)
   let [least, greatest] = [-1, -1]
-  for (let row = 0; row < column.length; row++) {
-    if (!isPresent(column.validity, row)) continue
+  for (let row = 0; row < length; row++) {
+    if (!isPresent(validity, row)) continue
     if (least < 0) least = greatest = row
+    else if (rough && rough[row]! > rough[greatest]!) greatest = row
+    else if (rough && rough[row]! < rough[greatest]! && rough[row]! > rough[least]!) continue
     else if (compare(row, greatest) > 0) greatest = row
     else if (compare(row, least) < 0) least = row
   }
