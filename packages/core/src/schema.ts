@@ -10,8 +10,8 @@ export interface ValueLimits {
   readonly maxBytes?: number
   /** Least and greatest value, as canonical text. */
   readonly range?: readonly [string, string]
-  /** The least and greatest timestamp or instant of a span that is not held, to the microsecond. */
-  readonly gap?: readonly [string, string]
+  /** Spans that are not held, each from one timestamp to another, to the microsecond. A date counts as its midnight. */
+  readonly gaps?: readonly (readonly [string, string])[]
   /** Zero is held too, though it lies outside `range`. */
   readonly orZero?: boolean
   /** Which values outside the type's layout the column holds. */

@@ -14,6 +14,8 @@ import {
   parseNumber,
   readJson,
   sameNumber,
+  SECONDS_PER_DAY,
+  secondsAt,
   textColumn,
   textsOf,
   viewOf,
@@ -198,11 +200,15 @@ function checkRange(column: Column, range: readonly [string, string], orZero: bo
   }
 }
 
-function checkGap({ length, data, validity }: Column, gap: readonly [string, string], how: Conversion): void {
+function checkGap({ type, length, data, validity }: Column, gap: readonly [string, string], how: Conversion): void {
   const ends = viewOf(parseColumn(gap, { kind: 'timestamp', precision: 6 }, how).data)
+  const [from, to] = [0, 8].map((at) => secondsAt(ends, at) / SECONDS_PER_DAY) as [number, number]
   const view = viewOf(data)
   for (let row = 0; row < length; row++) {
-    const isOutside = isLess(ends, 8, view, row * 8, 8) || isLess(view, row * 8, ends, 0, 8)
+    const isOutside =
+      type.kind === 'date'
+        ? view.getInt32(row * 4, true) < from || view.getInt32(row * 4, true) > to
+        : isLess(ends, 8, view, row * 8, 8) || isLess(view, row * 8, ends, 0, 8)
     if (!isOutside && isPresent(validity, row)) how.misfit(row, 'out-of-range')
   }
 }
@@ -251,7 +257,7 @@ export function checkLimits(given: Column, limits: ValueLimits, how: Conversion)
   if (column.offsets.length > 0) checkLengths(column, limits, how)
   if (limits.noNul) checkNul(column, how)
   if (range && isRangeOf(range, type)) checkRange(column, range, limits.orZero === true, how)
-  if (limits.gap && (type.kind === 'timestamp' || type.kind === 'instant')) checkGap(column, limits.gap, how)
+  if (isDated(type)) for (const gap of limits.gaps ?? []) checkGap(column, gap, how)
   if (limits.doubleJsonNumbers) checkJsonNumbers(column, how)
   if (limits.refuses && holdsText(type)) checkRefused(column, limits.refuses.pattern, how)
   if (labels) {

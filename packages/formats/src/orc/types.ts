@@ -10,7 +10,6 @@ import {
   type ColumnSchema,
   type LogicalType,
   type StructType,
-  type ValueLimits,
 } from '@penstock/core'
 import { check, Damage } from '../columnar/damage.ts'
 import { distinctNames, fileColumn } from '../columnar/names.ts'
@@ -135,20 +134,26 @@ function innerTypes(type: LogicalType): LogicalType[] {
   return struct.kind === 'struct' ? struct.fields.map((field) => field.type) : []
 }
 
-function holdsTimes(type: LogicalType): boolean {
-  return type.kind === 'timestamp' || type.kind === 'instant' || innerTypes(type).some(holdsTimes)
+function holds(type: LogicalType, ...kinds: LogicalType['kind'][]): boolean {
+  return kinds.includes(type.kind) || innerTypes(type).some((inner) => holds(inner, ...kinds))
 }
 
 /** These are stored as the same fraction of the first second of 1970, and so read back a second late. */
-const TIME_LIMITS: ValueLimits = { gap: ['1969-12-31 23:59:59.001', '1969-12-31 23:59:59.999999'] }
+const END_OF_1969 = ['1969-12-31 23:59:59.001', '1969-12-31 23:59:59.999999'] as const
+/** Hive reads ORC through the old calendar, which skips these days, and so shows them ten days late. */
+const SKIPPED_DAYS = ['1582-10-05 00:00:00', '1582-10-14 23:59:59.999999'] as const
 
 /** What `open` and `design` both give. */
-export function orcColumn(name: string, type: LogicalType): ColumnSchema {
-  return fileColumn(name, type, true, holdsTimes(type) ? TIME_LIMITS : undefined)
+export function orcColumn(name: string, type: LogicalType, hive = false): ColumnSchema {
+  const gaps = [
+    ...(hive && holds(type, 'date', 'timestamp') ? [SKIPPED_DAYS] : []),
+    ...(holds(type, 'timestamp', 'instant') ? [END_OF_1969] : []),
+  ]
+  return fileColumn(name, type, true, gaps.length > 0 ? { gaps } : undefined)
 }
 
 export function design({ name, type }: ColumnSchema, { hive = false }: WriteSettings): ColumnSchema {
-  return orcColumn(name, nearest(type, hive))
+  return orcColumn(name, nearest(type, hive), hive)
 }
 
 function entryOf(type: LogicalType, hive: boolean): Omit<TypeEntry, 'kind'> & { kind: Kind } {

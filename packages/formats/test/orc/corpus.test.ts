@@ -5,6 +5,7 @@ import { corpusPath } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, it } from 'vitest'
 import { orc } from '../../src/orc/index.ts'
+import { expectTrueBounds } from '../support/bounds.ts'
 import { readTable } from '../support/files.ts'
 
 type Json = null | boolean | string | Json[] | { [name: string]: Json }
@@ -44,10 +45,11 @@ describeWith(['corpus'], "ORC's example files", () => {
   const names = readdirSync(corpusPath('orc')).filter((name) => name.endsWith('.orc'))
 
   it.each(names)('%s reads to its expected values', async (name) => {
-    const { columns, texts, rows } = await readTable(orc, readFileSync(corpusPath('orc', name)))
+    const { columns, texts, rows, reader } = await readTable(orc, readFileSync(corpusPath('orc', name)))
     const listing = gunzipSync(readFileSync(corpusPath('orc', 'expected', name.replace(/orc$/, 'jsn.gz'))))
     const expected = parse(`[${listing.toString().trim().replaceAll('\n', ',')}]`) as Json[]
     expect(rows).toBe(expected.length)
+    await expectTrueBounds(reader)
     for (const [place, { name: field, type }] of columns.entries()) {
       const isNested = ['array', 'map', 'struct'].includes(type.kind)
       const read = texts[place]!.map((text) => plain(isNested && text ? parse(text) : text, type))

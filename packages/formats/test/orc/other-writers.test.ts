@@ -6,6 +6,7 @@ import { describeWith } from '@penstock/testing/vitest'
 import { describe, expect, it } from 'vitest'
 import { orc } from '../../src/orc/index.ts'
 import { CALENDARS, KINDS, WRITERS } from '../../src/orc/layout.ts'
+import { expectTrueBounds } from '../support/bounds.ts'
 import { columnSchema, memoryFile, readTable, writeBytes } from '../support/files.ts'
 import { inScratchFolder, readWithPyarrow } from '../support/pyarrow.ts'
 import { rewritten, tableOf, type Changes } from './rewrite.ts'
@@ -137,6 +138,7 @@ describeWith(['pyarrow'], "pyarrow's files", () => {
         if (path === paths[0]) expect(reader.parts).toHaveLength(3)
         expect(columns.map(({ name }) => name)).toEqual(expected!.names)
         expect(texts).toEqual(expected!.texts)
+        expect(await expectTrueBounds(reader)).toBeGreaterThan(20)
       }
     })
   })

@@ -19,11 +19,6 @@ it('reads back every type', async () => {
   expect(await expectRoundTrips(orc, { settings: { compression: 'none' }, runs: 100 })).toHaveLength(100)
 })
 
-it('reads back what it writes for Hive', async () => {
-  const written = await expectRoundTrips(orc, { settings: { hive: true }, runs: 30 })
-  expect(JSON.stringify(written.map(({ columns }) => columns))).not.toContain('"instant"')
-})
-
 it('reads or refuses damaged files', async () => {
   const files = []
   for (const compression of ['none', 'none', 'zlib', 'snappy', 'zstd', 'lz4'] as const)

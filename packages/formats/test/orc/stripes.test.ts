@@ -1,8 +1,8 @@
-import { batchBytes, comparer, makeColumn, parseTypeText, type Batch, type LogicalType } from '@penstock/core'
-import { columnOf } from '@penstock/core/testing'
+import { batchBytes, makeColumn, parseTypeText, type Batch, type LogicalType } from '@penstock/core'
 import { describe, expect, it } from 'vitest'
 import { plainBytes } from '../../src/columnar/byte-buffer.ts'
 import { orc } from '../../src/orc/index.ts'
+import { expectTrueBounds } from '../support/bounds.ts'
 import { columnSchema, memoryFile, memoryOutput, readTable, writeBytes } from '../support/files.ts'
 import { expectRoundTrips } from '../support/round-trip.ts'
 import { tableOf, tailOf } from './rewrite.ts'
@@ -43,21 +43,8 @@ describe('a file of ten stripes', async () => {
 describe('bounds', () => {
   it('hold every value of every type', async () => {
     let bounded = 0
-    for (const { bytes, columns, texts } of await expectRoundTrips(orc, { settings: { compression: 'none' } })) {
-      let first = 0
-      for (const part of (await orc.open(memoryFile(bytes), {})).parts) {
-        for (const [place, { name, type }] of columns.entries()) {
-          const values = texts[place]!.slice(first, first + part.rows!).filter((text) => text !== null)
-          const { least, greatest, nulls } = part.boundsOf(name)
-          expect(nulls).toBe(part.rows! - values.length)
-          if (least === undefined || greatest === undefined) continue
-          const compare = comparer(columnOf(values, type), columnOf([least, greatest], type))
-          expect(values.filter((_, row) => compare(row, 0) < 0 || compare(row, 1) > 0)).toEqual([])
-          bounded++
-        }
-        first += part.rows!
-      }
-    }
+    for (const { bytes } of await expectRoundTrips(orc, { settings: { compression: 'none' }, runs: 60 }))
+      bounded += await expectTrueBounds(await orc.open(memoryFile(bytes), {}))
     expect(bounded).toBeGreaterThan(100)
   })
 
@@ -118,7 +105,7 @@ describe('a large file', () => {
       blobBytes += blobs.length
     }
     expect(blobBytes).toBe(40 * MB)
-    expect(Math.max(...file.reads)).toBeLessThanOrEqual(16 * MB)
+    expect(Math.max(...file.reads)).toBeLessThanOrEqual(8 * MB)
   })
 })
 
@@ -141,8 +128,8 @@ describe('the writer', () => {
     const texts = ['1969-12-31 23:59:58.999999999', '1969-12-31 23:59:59.000999999', '1970-01-01 00:00:00.5']
     expect((await readTable(orc, await writeBytes(orc, tableOf('timestamp(9)', texts)))).texts).toEqual([texts])
     const { limits } = orc.design(columnSchema('c', parseTypeText('array<instant>')!), {})
-    expect(limits?.gap).toHaveLength(2)
-    for (const end of limits!.gap!)
+    expect(limits?.gaps).toHaveLength(1)
+    for (const end of limits!.gaps![0]!)
       await expect(writeBytes(orc, tableOf('timestamp', [end]))).rejects.toThrow('Column c has a time')
   })
 

@@ -1,6 +1,15 @@
 // What a stripe's statistics say of a column, where the writer is known to have got them right.
-import { makeColumn, MAX_SECONDS, SECONDS_PER_DAY, setMicros, textsOf, viewOf } from '@penstock/core'
-import { parseColumn, TimeZone, type LogicalType } from '@penstock/core'
+import {
+  makeColumn,
+  MAX_SECONDS,
+  parseColumn,
+  SECONDS_PER_DAY,
+  setMicros,
+  textsOf,
+  TimeZone,
+  viewOf,
+} from '@penstock/core'
+import type { LogicalType } from '@penstock/core'
 import { plainBytes } from '../../columnar/byte-buffer.ts'
 import { FIRST_GREGORIAN_DAY } from '../../columnar/hybrid-calendar.ts'
 import type { Bounds } from '../../format.ts'

@@ -9,7 +9,7 @@ import { blocksOf, RunReader, StreamReader, type Windows } from './stream.ts'
 import { fetched, unpackMetadata, type Tail } from './tail.ts'
 
 /** The most that is fetched of a stripe at once. Beyond it, each stream gets a share by its length. */
-const FETCH_BYTES = 16 << 20
+const FETCH_BYTES = 8 << 20
 const LEAST_WINDOW_BYTES = 64 << 10
 /** With more streams than this, the thread pool has enough to do, and a second block of each would only take memory. */
 const MOST_STREAMS_AHEAD = 48

@@ -13,7 +13,7 @@ export interface Target {
   /** The name of the table's column. */
   readonly name: string
   readonly summary: Summary
-  open(stream: StreamName): ByteBuffer
+  readonly open: (stream: StreamName) => ByteBuffer
 }
 
 export interface ValueWriter {
