@@ -10,7 +10,9 @@ import {
   headerNote,
   nameColumns,
   plainColumn,
+  sampleNote,
   settleColumns,
+  totalNote,
   TypeGuess,
 } from '../text/index.ts'
 import type { SettledColumns, TextColumn } from '../text/index.ts'
@@ -78,6 +80,14 @@ function storedAsTextNotes(
   ]
 }
 
+/** Where the sample stopped, or else whether the table ends with its totals. */
+function endNotes({ bytes, whole }: Sample, data: readonly SampledRow[], places: readonly number[]): Localized[] {
+  if (!whole) return [sampleNote(data.length)]
+  const last = data.at(-1)
+  const note = last && totalNote(textsOf(last, places, bytes).find(Boolean) ?? '', last.number, 'row')
+  return note ? [note] : []
+}
+
 export async function describeSheet(workbook: Workbook, sheet: Sheet, settings: ReadSettings): Promise<Description> {
   const { skipLines = 0, footerLines = 0, expected = [] } = settings
   const below = await footerStart(workbook, sheet, footerLines)
@@ -109,13 +119,14 @@ export async function describeSheet(workbook: Workbook, sheet: Sheet, settings: 
     settings,
     sampling,
   )
+  const asText = storedAsTextNotes(columns, [...samples.values()], bytes)
   return {
     columns: columns.map((column, i) =>
       !given[i] && guesses[i]![1] ? plainColumn(names[i]!, { kind: 'duration', precision: 6 }) : column,
     ),
     notes:
       sample.rows.length > 0
-        ? [headerNote(header?.number, 'row'), ...notes, ...storedAsTextNotes(columns, [...samples.values()], bytes)]
+        ? [headerNote(header?.number, 'row'), ...notes, ...asText, ...endNotes(sample, data, places)]
         : notes,
     settled: { ...settled, ...(sample.rows.length > 0 && { header: header !== undefined }) },
     places,

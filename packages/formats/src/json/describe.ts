@@ -3,7 +3,7 @@ import { listNames, say, type Localized } from '@penstock/core'
 import { distinctNames } from '../columnar/names.ts'
 import { badFile } from '../errors.ts'
 import type { InputFile, ReadSettings } from '../format.ts'
-import { givenTypes, plainColumn, settleColumns, TypeGuess, type SettledColumns } from '../text/index.ts'
+import { givenTypes, plainColumn, sampleNote, settleColumns, TypeGuess, type SettledColumns } from '../text/index.ts'
 import { outerObject, recordsPath } from './envelope.ts'
 import { Keys } from './keys.ts'
 import { Records, type Wrapping } from './records.ts'
@@ -118,7 +118,7 @@ export async function describeJson(file: InputFile, settings: ReadSettings): Pro
       columns: settled.columns.map((column, i) =>
         !given[i] && samples[i]?.has(NESTED) ? plainColumn(names[i]!, { kind: 'json' }) : column,
       ),
-      notes: [...notes, ...settled.notes],
+      notes: [...notes, ...settled.notes, ...(records.finished ? [] : [sampleNote(records.number)])],
       settled: settled.settled,
       keys: [...found.names, ...extra],
       wrapping,

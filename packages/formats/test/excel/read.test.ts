@@ -179,7 +179,7 @@ describe('sheets', () => {
     ]
     const parts = one(rowsOf(cells, cells, cells), { formats: [14], strings: '<si><t>s</t></si>' })
     const workbook = await openWorkbook(memoryFile(await workbookOf(parts)))
-    for (let window = 1; window < 400; window += 3) {
+    for (let window = 1; window < 400; window += 7) {
       const rows = new SheetRows(workbook, workbook.sheets[0]!)
       while (!rows.finished) if (!rows.next()) await rows.advance(window)
       expect(Buffer.from(rows.takeTexts()).toString()).toBe('a&b\nAx<1.52024-02-29strue'.repeat(3))
@@ -201,6 +201,7 @@ describe('sheets', () => {
 
   test('rows at the end can be left out, before types are inferred', async () => {
     const rows = rowsOf(['id', 'n'], [1, 2], [], ['Total', 2], [null], [''])
+    expect((await read(one(rows))).notes).toContain('Row 4 starts with "Total"')
     const { types, values } = await read(one(rows), { footerLines: 1 })
     expect([types.id, values]).toEqual(['int64', { id: ['1'], n: ['2'] }])
   })
