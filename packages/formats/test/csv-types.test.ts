@@ -1,11 +1,10 @@
-import { parseColumn, parseTypeText, textsOf } from '@penstock/core'
-import { EXACTLY, nanosecondTypes, scalarTypes, SEEDED, valuesOf } from '@penstock/core/testing'
+import { parseTypeText, textsOf, widthOf } from '@penstock/core'
+import { nanosecondTypes, scalarTypes, SEEDED, valuesOf } from '@penstock/core/testing'
 import * as fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { csv } from '../src/csv/index.ts'
 import type { ReadSettings } from '../src/format.ts'
-import { fill } from '../src/text/fill.ts'
-import { cellsOf } from '../src/text/index.ts'
+import { cellsOf, parseCells, plainColumn } from '../src/text/index.ts'
 import { columnSchema, memoryFile } from './support/files.ts'
 import { readRows } from './support/text.ts'
 
@@ -159,24 +158,39 @@ describe('a type that is already known', () => {
     expect((await readValues(['1'], { types: { w: 'text' } })).notes).toContain('names no column of this file: w')
   })
 
-  it('is filled from bytes exactly as from strings, whatever is mistyped', async () => {
-    const cases = fc
-      .oneof(scalarTypes, nanosecondTypes)
-      .filter(({ kind }) => !['text', 'binary', 'bits', 'json', 'numeric'].includes(kind))
-      .chain((type) =>
-        fc.tuple(fc.constant(type), valuesOf(type), fc.nat(40), fc.constantFrom(...'0159.-:+ '.split(''), '', '00')),
-      )
-    let filled = 0
-    await fc.assert(
-      fc.asyncProperty(cases, fc.nat(1), async ([type, value, at, typo], dropped) => {
-        const text = value.slice(0, at) + typo + value.slice(at + dropped)
-        const empty = parseColumn([null], type, EXACTLY)
-        if (fill(cellsOf([text]), empty, 'plain').length > 0) return
-        filled++
-        expect(textsOf({ ...empty, validity: undefined })).toEqual(textsOf(parseColumn([text], type, EXACTLY)))
-      }),
-      { ...SEEDED, numRuns: 3_000 },
+  it('is read from bytes exactly as from strings, whatever is mistyped', async () => {
+    const of = (type: string, ...texts: string[]) =>
+      fc.tuple(fc.constant(parseTypeText(type)!), fc.constantFrom(...texts))
+    const values = fc.oneof(
+      fc
+        .oneof(scalarTypes, nanosecondTypes)
+        .filter((type) => widthOf(type) > 0 || type.kind === 'boolean')
+        .chain((type) => fc.tuple(fc.constant(type), valuesOf(type))),
+      of('timestamp', '2024/2/29 9:05', '1.2.2024 23:59:59.5', '12/31/1999', '2024-1-05T10:30'),
+      of('instant', '2024/2/29 9:05+08', '1-2-2024 23:59:59-01:30'),
+      of('decimal(20,3)', '1,234', '-12.345.678,5', '123,456.789', '1.234.567.890.123.456'),
+      of('int32', '1,234', '-12.345.678'),
     )
-    expect(filled).toBeGreaterThan(300)
+    const typos = fc.tuple(fc.nat(20), fc.constantFrom(...'0159.,/-:+ '.split(''), '', '00'), fc.nat(1))
+    const spellings = fc.record({
+      marks: fc.constantFrom('plain', 'unknown', 'point', 'comma'),
+      dateOrder: fc.constantFrom(undefined, 'dmy', 'mdy'),
+    })
+    let read = 0
+    await fc.assert(
+      fc.asyncProperty(values, typos, spellings, async ([type, value], [at, typo, dropped], spelling) => {
+        const text = value.slice(0, at) + typo + value.slice(at + dropped)
+        // The loops over bytes leave a padded cell to those over strings.
+        const odd = new Set<number>()
+        const column = { ...plainColumn('v', type), ...spelling }
+        const [fast, slow] = textsOf(parseCells(cellsOf([text, ` ${text}`]), column, (row) => odd.add(row)))
+        expect(odd.has(0)).toBe(odd.has(1))
+        if (odd.size > 0) return
+        read++
+        expect(fast).toBe(slow)
+      }),
+      { ...SEEDED, numRuns: 4_000 },
+    )
+    expect(read).toBeGreaterThan(500)
   })
 })

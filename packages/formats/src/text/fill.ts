@@ -3,7 +3,8 @@ import { intRange, Magnitude, setBit, setMicros, viewOf, widthOf } from '@pensto
 import type { Cells, Column, DecimalType, IntType, TemporalType } from '@penstock/core'
 import { asBuffer } from './input.ts'
 import { COMMA, NumberScanner, POINT, POWERS_OF_TEN, SAFE_DIGITS, scanBoolean, TimeScanner } from './scan.ts'
-import type { Marks } from './text-column.ts'
+import type { DateOrder } from './spelling.ts'
+import type { Marks, TextColumn } from './text-column.ts'
 
 const number = new NumberScanner()
 const time = new TimeScanner()
@@ -12,6 +13,7 @@ const magnitude = new Magnitude()
 /** With marks unknown, three digits after a point may be thousands. */
 const doubtfulScale = (marks: Marks): number => (marks === 'unknown' ? 3 : -1)
 const markByte = (marks: Marks): number => (marks === 'comma' ? COMMA : POINT)
+const groupByte = (marks: Marks): number => (marks === 'comma' ? POINT : marks === 'point' ? COMMA : -1)
 
 /** Loads the number that was just scanned, with `zeros` more digits. */
 function loadMagnitude(bytes: Uint8Array, start: number, end: number, zeros: number): void {
@@ -24,15 +26,15 @@ function loadMagnitude(bytes: Uint8Array, start: number, end: number, zeros: num
   for (let i = 0; i < zeros; i++) magnitude.append(10, 0)
 }
 
-function fillIntegers({ bytes, count, starts, lengths }: Cells, to: DataView, type: IntType): number[] {
+function fillIntegers({ bytes, count, starts, lengths }: Cells, to: DataView, type: IntType, marks: Marks): number[] {
   const left: number[] = []
-  const width = widthOf(type)
+  const [width, group] = [widthOf(type), groupByte(marks)]
   const [min, max] = intRange(type).map(Number) as [number, number]
   for (let row = 0; row < count; row++) {
     if (lengths[row]! < 0) continue
     const start = starts[row]!
     const end = start + lengths[row]!
-    if (!number.scan(bytes, start, end, -1) || number.whole > 19) {
+    if (!number.scan(bytes, start, end, -1, group) || number.whole > 19) {
       left.push(row)
       continue
     }
@@ -51,12 +53,12 @@ function fillIntegers({ bytes, count, starts, lengths }: Cells, to: DataView, ty
 function fillDecimals(cells: Cells, to: DataView, { precision, scale }: DecimalType, marks: Marks): number[] {
   const { bytes, count, starts, lengths } = cells
   const left: number[] = []
-  const [mark, doubtful] = [markByte(marks), doubtfulScale(marks)]
+  const [mark, group, doubtful] = [markByte(marks), groupByte(marks), doubtfulScale(marks)]
   for (let row = 0; row < count; row++) {
     if (lengths[row]! < 0) continue
     const start = starts[row]!
     const end = start + lengths[row]!
-    const isPlain = number.scan(bytes, start, end, mark) && number.scale !== doubtful
+    const isPlain = number.scan(bytes, start, end, mark, group) && number.scale !== doubtful
     if (!isPlain || number.scale > scale || number.whole > precision - scale) left.push(row)
     else {
       loadMagnitude(bytes, start, end, scale - number.scale)
@@ -90,18 +92,25 @@ function fillFloats({ bytes, count, starts, lengths }: Cells, to: DataView, bits
   return left
 }
 
-function fillDates({ bytes, count, starts, lengths }: Cells, to: DataView): number[] {
+function fillDates({ bytes, count, starts, lengths }: Cells, to: DataView, order?: DateOrder): number[] {
   const left: number[] = []
   for (let row = 0; row < count; row++) {
     if (lengths[row]! < 0) continue
     const start = starts[row]!
-    if (lengths[row] === 10 && time.scanDate(bytes, start, start + 10)) to.setInt32(row * 4, time.days, true)
+    if (time.scanDate(bytes, start, start + lengths[row]!, order) && !time.hasClock)
+      to.setInt32(row * 4, time.days, true)
     else left.push(row)
   }
   return left
 }
 
-function fillTimes(cells: Cells, to: DataView, { kind, precision }: TemporalType, nanos?: Uint16Array): number[] {
+function fillTimes(
+  cells: Cells,
+  to: DataView,
+  { kind, precision }: TemporalType,
+  nanos?: Uint16Array,
+  order?: DateOrder,
+): number[] {
   const { bytes, count, starts, lengths } = cells
   const left: number[] = []
   const [isClock, zoned, tick] = [
@@ -113,7 +122,7 @@ function fillTimes(cells: Cells, to: DataView, { kind, precision }: TemporalType
     if (lengths[row]! < 0) continue
     const start = starts[row]!
     const end = start + lengths[row]!
-    const found = isClock ? time.scanClock(bytes, start, end) : time.scanDate(bytes, start, end)
+    const found = isClock ? time.scanClock(bytes, start, end) : time.scanDate(bytes, start, end, order)
     if (!found || time.zoned !== zoned || time.nanos % tick !== 0) left.push(row)
     else {
       setMicros(to, row * 8, time.epochSeconds, (time.nanos / 1_000) | 0)
@@ -141,24 +150,24 @@ export function presentRows({ count, lengths }: Cells): number[] {
 }
 
 /** Fills a column of booleans or of a fixed width that is still being made. */
-export function fill(cells: Cells, { type, data, nanos }: Column, marks: Marks): number[] {
+export function fill(cells: Cells, { type, data, nanos }: Column, { marks, dateOrder }: TextColumn): number[] {
   const to = viewOf(data)
   switch (type.kind) {
     case 'boolean':
       return fillBooleans(cells, data)
     case 'int':
-      return fillIntegers(cells, to, type)
+      return fillIntegers(cells, to, type, marks)
     case 'decimal':
       return fillDecimals(cells, to, type, marks)
     case 'float':
       return fillFloats(cells, to, type.bits, marks)
     case 'date':
-      return fillDates(cells, to)
+      return fillDates(cells, to, dateOrder)
     case 'time':
     case 'timestamp':
     case 'instant':
     case 'duration':
-      return fillTimes(cells, to, type, nanos)
+      return fillTimes(cells, to, type, nanos, dateOrder)
     default:
       return presentRows(cells)
   }

@@ -107,7 +107,7 @@ function parseFixed(cells: Cells, column: TextColumn, onOddity: OnOddity): Colum
   const data = width === 0 ? newBitmap(length) : new Uint8Array(length * width)
   const nanos = isTemporal(type) && type.precision > 6 ? new Uint16Array(length) : undefined
   const result = makeColumn({ type, length, validity: validityOf(cells), data, nanos })
-  const rows = fill(cells, result, column.marks)
+  const rows = fill(cells, result, column)
   if (rows.length === 0) return result
   const rest = parseRows(cells, rows, column, onOddity)
   const validity = result.validity ?? newBitmap(length).fill(0xff)

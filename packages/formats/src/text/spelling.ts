@@ -37,9 +37,11 @@ export function plainNumber(text: string, mark: DecimalMark, declared = false): 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ')
 
 /** Loosely spelt dates have likely years, which tells them from part numbers such as 4711-1-2. */
-const YEAR = String.raw`(?<year>(?:1[6-9]|2[0-2])\d\d|9999)`
+export const isLikelyYear = (year: number): boolean => (year >= 1600 && year < 2300) || year === 9999
+
+const YEAR = String.raw`(?<year>\d{4})`
 const DAYS = [
-  String.raw`(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)`,
+  String.raw`${YEAR}-(?<month>\d\d)-(?<day>\d\d)`,
   String.raw`${YEAR}(?<gap>[-/.])(?<month>\d\d?)\k<gap>(?<day>\d\d?)`,
   String.raw`(?<first>\d\d?)(?<gap>[-/.])(?<second>\d\d?)\k<gap>${YEAR}`,
   String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?) ?[日号일]`,
@@ -62,7 +64,7 @@ function plainClock(text: string): string | undefined {
 export function plainDate(text: string, order: DateOrder): string | undefined {
   for (const pattern of DAYS) {
     const found = pattern.exec(text)?.groups
-    if (!found) continue
+    if (!found || (pattern !== DAYS[0] && !isLikelyYear(Number(found.year)))) continue
     const { year, first, second, name, clock } = found
     const named = name && String(MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1)
     const month = found.month ?? named ?? (order === 'dmy' ? second : first)
