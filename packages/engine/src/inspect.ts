@@ -139,7 +139,7 @@ const answers: Answers = {
   namespaces: (inspector, request) => at(inspector, request, ({ catalog }) => catalog.listNamespaces(request.level)),
   tables: (inspector, request) =>
     at(inspector, request, ({ catalog }) =>
-      catalog.listTables({ side: 'source', optionsOf: () => request.options ?? {} }),
+      catalog.listTables({ side: request.side ?? 'source', optionsOf: () => request.options ?? {} }),
     ),
   describe: (inspector, request) => at(inspector, request, (endpoint) => describe(endpoint, request.table)),
   preview: (inspector, request) =>

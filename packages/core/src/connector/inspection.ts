@@ -42,7 +42,10 @@ export interface Inspections {
   /** For `schema`, within the namespace's database. */
   namespaces: { request: At & { readonly level: NamespaceLevel }; result: string[] }
   /** Tables and views, by name. A schema that does not exist has none. */
-  tables: { request: At & { readonly options?: TableOptions }; result: TableSummary[] }
+  tables: {
+    request: At & { readonly side?: 'source' | 'sink'; readonly options?: TableOptions }
+    result: TableSummary[]
+  }
   /** Here and in `preview`, the table comes with its node's options merged in and its parameters filled. */
   describe: { request: At & { readonly table: SourceTable }; result: TableSchema }
   preview: { request: At & { readonly table: SourceTable; readonly limit: number }; result: Preview }

@@ -49,6 +49,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
     /** Why a mode is not among them, and what to do instead. */
     readonly whyNot?: Readonly<Partial<Record<WriteMode, Localized>>>
     readonly options?: z.ZodObject
+    /** By format, where it takes fewer than the format has. The first is the default. */
+    readonly compressions?: Readonly<Record<string, readonly string[]>>
     readonly partitions?: boolean
     /** It has no transactions: no load is `direct`, no row can be removed, and no statement may use `@table`. */
     readonly filesOnly?: boolean
