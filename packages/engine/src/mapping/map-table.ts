@@ -240,6 +240,7 @@ export async function mapTable(unit: Unit, timeZone: string, readOnly = false): 
     notices,
   } = existing ? { schema: existing, ddl: undefined, notices: [] } : await design(draft, cursorField)
   findings.notices.push(...notices)
+  if (!existing && target.unwritable) findings.problems.push(target.unwritable)
 
   const fields = resolved.map((field): MappedField => {
     const from = valuesOf(field, source)
