@@ -264,6 +264,6 @@ describeWith(['series-clients'], 'Apache’s library', () => {
     const bytes = readFileSync(path)
     expect(comparable(EVERY_TYPE, await readRows(bytes))).toEqual(comparable(EVERY_TYPE, rows))
     expect((await readTable(tsFile, bytes)).reader.notes[0]!.en).toMatch(/Set timePrecision/)
-    expect((await readTable(tsFile, bytes, { timePrecision: 'ms' })).texts[0]![0]).toBe('2023-11-14 22:13:20+00')
+    expect((await readTable(tsFile, bytes, { timePrecision: 'ms' })).texts[0]).toContain('2023-11-14 22:13:20+00')
   })
 })

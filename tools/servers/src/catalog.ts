@@ -3,6 +3,7 @@ import { SERVERS_FOLDER } from './folders.ts'
 import type { ServerKind } from './kind.ts'
 import { hdfs } from './kinds/hdfs.ts'
 import { hive } from './kinds/hive.ts'
+import { iotdb } from './kinds/iotdb.ts'
 import { mariadb } from './kinds/mariadb.ts'
 import { mysql } from './kinds/mysql.ts'
 import { postgres } from './kinds/postgres.ts'
@@ -27,6 +28,15 @@ const CATALOG = {
   hive: { kind: hive, port: 20000, tls: false },
   hdfs: { kind: hdfs, port: 29870, tls: false },
   s3: { kind: s3, port: S3_PORT, tls: false },
+  iotdb: { kind: iotdb({ precision: 'ms', compact: false }), port: 26660, tls: false },
+  'iotdb-ns': { kind: iotdb({ precision: 'ns', compact: true }), port: 26670, tls: false },
+  'iotdb-us': { kind: iotdb({ precision: 'us', compact: false }), port: 26680, tls: false, onDemand: true },
+  'iotdb-fast': {
+    kind: iotdb({ precision: 'ms', compact: false, fast: true }),
+    port: 26690,
+    tls: false,
+    onDemand: true,
+  },
   'mariadb-plain': { kind: mariadb, port: 23308, tls: false, onDemand: true },
   'postgres-plain': { kind: postgres, port: 25433, tls: false, onDemand: true },
 } satisfies Record<string, Entry>

@@ -1,0 +1,159 @@
+// One login on one node. Field ids are those of IoTDB's client.thrift.
+import { connect, isIP, type Socket } from 'node:net'
+import { connect as connectTls } from 'node:tls'
+import { PenstockError } from '@penstock/core'
+import type { TimePrecision } from '@penstock/formats/series/types'
+import { connectionLost, driverMessage, unreachable } from '../sql/network.ts'
+import { ThriftConnection } from '../thrift/connection.ts'
+import type { Struct } from '../thrift/decode.ts'
+import { bool, i32, i64, struct, text, textMap, type Encoded, type Fields } from '../thrift/encode.ts'
+import type { IotdbOptions } from './manifest.ts'
+import { failureIn, statusError, statusOf, type Node, type Status } from './status.ts'
+
+const PROTOCOL = 2
+/** It runs while the client waits, and is a minute if none is given, which a slow sink would exceed. */
+const QUERY_TIMEOUT = i64(30n * 24n * 3_600_000n)
+const FETCH_ROWS = 10_000
+const GOODBYE_MILLISECONDS = 2_000
+
+export interface ServerFacts {
+  readonly version: string
+  readonly precision: TimePrecision
+  /** A longer frame closes the socket, with no status. */
+  readonly maxFrameBytes: number | undefined
+}
+
+/** A statement's first reply, and each TsBlock of its result. */
+export interface Result {
+  readonly reply: Struct
+  /** Leaving the loop early ends the query. It must be entered, or the query stays open. */
+  readonly blocks: AsyncGenerator<Uint8Array>
+}
+
+function openSocket({ host, port }: Node, { tls, tlsCa }: IotdbOptions): Socket {
+  if (tls === 'off' && !tlsCa) return connect({ host, port })
+  return connectTls({ host, port, ca: tlsCa, servername: isIP(host) ? undefined : host })
+}
+
+function blocksIn(reply: Struct, field: number): Uint8Array[] {
+  if (!reply.has(field)) return []
+  const { bytes, starts, lengths } = reply.cells(field)
+  return Array.from(starts, (start, i) => bytes.subarray(start, start + lengths[i]!))
+}
+
+export class IotdbSession {
+  readonly node: Node
+  facts!: ServerFacts
+  private readonly connection: ThriftConnection
+  private session: Encoded = i64(0n)
+  private statement: Encoded = i64(0n)
+
+  private constructor(node: Node, connection: ThriftConnection) {
+    this.node = node
+    this.connection = connection
+  }
+
+  /** In the table model, `options.database` is the one that statements use. */
+  static async open(node: Node, options: IotdbOptions): Promise<IotdbSession> {
+    const session = new IotdbSession(node, new ThriftConnection(openSocket(node, options)))
+    const timer = setTimeout(() => session.destroy(new Error('timed out')), options.connectionTimeoutMs)
+    try {
+      await session.logIn(options)
+      return session
+    } catch (error) {
+      session.destroy()
+      throw error instanceof PenstockError ? error : unreachable(node, 'IoTDB', error)
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+
+  /** The server ends a session's queries when its socket closes, so nothing needs to name it. */
+  readonly id = ''
+
+  get usable(): boolean {
+    return this.connection.usable
+  }
+
+  /** For a statement with no result. */
+  async execute(sql: string): Promise<number> {
+    await Array.fromAsync((await this.query(sql)).blocks)
+    return 0
+  }
+
+  async query(sql: string, fetchRows = FETCH_ROWS): Promise<Result> {
+    const request = { 1: this.session, 2: text(sql), 3: this.statement, 4: i32(fetchRows), 5: QUERY_TIMEOUT }
+    const reply = this.checked(await this.call('executeStatementV2', request))
+    return { reply, blocks: this.fetch(reply, sql, fetchRows) }
+  }
+
+  /** `request` lacks only the session, which is its field 1. A failure may still have stored part of it. */
+  async insert(method: 'insertTablet' | 'insertTablets', request: Fields): Promise<Status> {
+    return statusOf(await this.call(method, { 1: this.session, ...request }))
+  }
+
+  async end(): Promise<void> {
+    const timer = setTimeout(() => this.destroy(), GOODBYE_MILLISECONDS)
+    await this.call('closeSession', { 1: this.session }).catch(() => {})
+    clearTimeout(timer)
+    this.destroy()
+  }
+
+  destroy(reason?: Error): void {
+    this.connection.destroy(reason)
+  }
+
+  private async logIn({
+    user,
+    password = '',
+    zoneId = 'UTC',
+    version,
+    sqlDialect,
+    database,
+  }: IotdbOptions): Promise<void> {
+    const { connection } = this
+    const settings = { version, sql_dialect: sqlDialect, ...(sqlDialect === 'table' && database && { db: database }) }
+    const request = { 1: i32(PROTOCOL), 2: text(zoneId), 3: text(user), 4: text(password), 5: textMap(settings) }
+    const opened = this.checked((await connection.call('openSession', { 1: struct(request) })).struct(0))
+    this.session = i64(opened.i64(3))
+    this.statement = i64((await connection.call('requestStatementId', { 1: this.session })).i64(0))
+    const properties = (await connection.call('getProperties', {})).struct(0)
+    this.facts = {
+      version: properties.text(1),
+      precision: properties.text(3) as TimePrecision,
+      maxFrameBytes: properties.has(5) ? properties.number(5) : undefined,
+    }
+  }
+
+  private async *fetch(first: Struct, sql: string, rows: number): AsyncGenerator<Uint8Array> {
+    if (!first.has(2)) return
+    const query = i64(first.i64(2))
+    try {
+      yield* blocksIn(first, 13)
+      for (let more = first.has(14) && first.bool(14); more;) {
+        const request = { 1: this.session, 2: text(sql), 3: i32(rows), 4: query, 5: bool(true), 6: QUERY_TIMEOUT }
+        const reply = this.checked(await this.call('fetchResultsV2', request))
+        more = reply.has(7) && reply.bool(7)
+        yield* blocksIn(reply, 6)
+      }
+    } finally {
+      await this.call('closeOperation', { 1: this.session, 2: query, 3: this.statement }).catch(() => {})
+    }
+  }
+
+  private checked(reply: Struct): Struct {
+    const failure = failureIn(statusOf(reply.struct(1)))
+    if (failure) throw statusError(this.node, failure)
+    return reply
+  }
+
+  private async call(method: string, request: Fields): Promise<Struct> {
+    try {
+      return (await this.connection.call(method, { 1: struct(request) })).struct(0)
+    } catch (error) {
+      if (error instanceof PenstockError) throw error
+      this.destroy()
+      throw connectionLost(this.node, driverMessage(error))
+    }
+  }
+}
