@@ -14,8 +14,15 @@ describeWith(['hive'], 'a scratch Hive database', () => {
     const values = String.raw`cast(null as string), '', 'NULL', 'a\n\t西安 😀', unhex('00ff'), 9223372036854775807,
       cast('0.00000001' as decimal(38, 8)), timestamp '1986-05-04 02:30:00.000000001', from_unixtime(0)`
     expect((await sql(`select ${values}`))[0]).toEqual([
-      ...[null, '', 'NULL', 'a\n\t西安 😀', '00ff', '9223372036854775807'],
-      ...['0.00000001', '1986-05-04 02:30:00.000000001', '1970-01-01 08:00:00'],
+      null,
+      '',
+      'NULL',
+      'a\n\t西安 😀',
+      '00ff',
+      '9223372036854775807',
+      '0.00000001',
+      '1986-05-04 02:30:00.000000001',
+      '1970-01-01 08:00:00',
     ])
     await expect(sql('select * from absent')).rejects.toThrow('absent')
   })

@@ -51,7 +51,7 @@ export class Confinement {
     const absolute = absolutePath(path, this.#access)
     if (!this.#access) return absolute
     const parent = await follow(dirname(absolute))
-    const entry = this.#checked(parent && join(parent, basename(absolute)), path)
+    const entry = this.#checked(parent && join(/*turbopackIgnore: true*/ parent, basename(absolute)), path)
     if (this.#denied.some((folder) => holds(entry, folder))) throw this.#refusal(path)
     return entry
   }
@@ -100,7 +100,7 @@ async function follow(path: string, budget = { links: MAX_LINKS }): Promise<stri
   if (real !== undefined || dirname(path) === path) return real
   const parent = await follow(dirname(path), budget)
   if (parent === undefined) return undefined
-  const entry = join(parent, basename(path))
+  const entry = join(/*turbopackIgnore: true*/ parent, basename(path))
   const link = await readlink(entry).catch(() => undefined)
   if (link === undefined) return entry
   return budget.links-- > 0 ? follow(resolve(parent, link), budget) : undefined

@@ -225,9 +225,6 @@ async function makeFolders(path: string): Promise<void> {
 
 /** A name survives a power cut only once its folder is synced. Windows and some network disks have no such call. */
 async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path, 'r').catch(ignoring('ENOENT', 'EACCES', 'EISDIR'))
-  await folder
-    ?.sync()
-    .catch(ignoring('EINVAL', 'EPERM', 'ENOTSUP'))
-    .finally(() => folder.close())
+  await using folder = await open(path, 'r').catch(ignoring('ENOENT', 'EACCES', 'EISDIR'))
+  await folder?.sync().catch(ignoring('EINVAL', 'EPERM', 'ENOTSUP'))
 }

@@ -65,6 +65,7 @@ function trueException(exception: string, message: string): string {
   if (exception === 'AccessControlException' && message.includes('is not a directory')) {
     return 'ParentNotDirectoryException'
   }
+  if (message.startsWith('Invalid path name')) return 'InvalidPathException'
   if (exception !== 'IOException') return exception
   if (message.includes('out of the range')) return 'EOFException'
   return /still not started|in startup mode|Failed to find datanode/.test(message) ? 'RetriableException' : exception

@@ -73,6 +73,10 @@ export function serverOptions(heap: string, opens: readonly string[], properties
     '-XX:TieredStopAtLevel=1',
     '-XX:ReservedCodeCacheSize=160m',
     ...opens.map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`),
-    ...Object.entries(properties).map(([name, value]) => `-D${name}=${value}`),
+    ...systemProperties(properties),
   ]
+}
+
+export function systemProperties(properties: object): string[] {
+  return Object.entries(properties).map(([name, value]) => `-D${name}=${value}`)
 }
