@@ -1,16 +1,19 @@
 import { reasonOf } from '@penstock/servers'
-import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
-import { assertContents } from './checksum.ts'
+import type { ScratchDatabase } from '@penstock/testing'
+import { assertContents, checksums } from './checksum.ts'
+import { emptyEnd, isDatabase, type End } from './ends.ts'
 import type { BenchOptions } from './options.ts'
+import { outputSize } from './output-size.ts'
 import type { Result as AnyResult } from './report.ts'
 import { TOOLS, type ToolName } from './tools/index.ts'
-import { SERVERS, type Measurement, type Route, type Session, type Tables } from './work.ts'
+import type { Measurement, Route, Session, Tables } from './work.ts'
 
 type Result = AnyResult<ToolName>
 
 export interface Source extends Tables {
-  readonly database: ScratchDatabase
-  readonly checksums: readonly string[]
+  readonly end: End
+  /** The same rows in MariaDB, which every target is checked against. */
+  readonly generated: ScratchDatabase
 }
 
 /** Times each tool in turn, round after round, so that a slow spell of the machine falls on them all. */
@@ -32,11 +35,16 @@ export async function compareTools(
         open.adopt(session, async () => session.close?.()),
       )
   }
+  const expected = new Map<number | undefined, readonly string[]>()
   for (let round = 1; round <= options.repeats; round++) {
     for (const [result, session] of sessions) {
       signal.throwIfAborted()
       try {
-        const run = await checkedRun(session, route, source)
+        const work = { ...source, timeDigits: TOOLS[result.tool].timeDigits?.(route) }
+        if (!expected.has(work.timeDigits)) {
+          expected.set(work.timeDigits, await checksums(source.generated, work, { unkeyed: !work.shape.key }))
+        }
+        const run = await checkedRun(session, route, work, expected.get(work.timeDigits)!)
         result.runs.push(run)
         console.error(`Round ${round}, ${result.tool}: ${run.seconds.toFixed(2)} s`)
       } catch (error) {
@@ -57,7 +65,8 @@ async function openTool(result: Result, route: Route): Promise<Session | undefin
   }
   try {
     const session = await tool.open()
-    result.note = session.note
+    const digits = tool.timeDigits?.(route)
+    result.note = digits === undefined ? session.note : `${session.note}; times checked to ${digits} digits`
     return session
   } catch (error) {
     result.problem = { kind: 'unavailable', reason: reasonOf(error) }
@@ -65,14 +74,19 @@ async function openTool(result: Result, route: Route): Promise<Session | undefin
   }
 }
 
-async function checkedRun(session: Session, route: Route, source: Source): Promise<Measurement> {
-  const target = await scratchDatabase(SERVERS[route.to])
+async function checkedRun(
+  session: Session,
+  route: Route,
+  source: Source,
+  expected: readonly string[],
+): Promise<Measurement> {
+  const target = await emptyEnd(route.to)
   try {
     // No tool should pay for flushing what the last one wrote.
-    if (route.to === 'postgres') await target.sql('checkpoint')
-    const measurement = await session.copy({ ...source, source: source.database, target })
-    await assertContents(target, source, source.checksums)
-    return measurement
+    if (isDatabase(target) && route.to === 'postgres') await target.sql('checkpoint')
+    const measurement = await session.copy({ ...source, source: source.end, target })
+    await assertContents(target, source, expected)
+    return isDatabase(target) ? measurement : { ...measurement, ...(await outputSize(target)) }
   } finally {
     await target.drop()
   }

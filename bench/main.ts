@@ -1,15 +1,15 @@
 import { leavingServersAsFound, reasonOf } from '@penstock/servers'
-import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
-import { assertContents, checksums } from './checksum.ts'
+import { scratchDatabase } from '@penstock/testing'
 import { compareTools } from './compare.ts'
+import { emptyEnd, isDialect, isFiles, SERVERS } from './ends.ts'
 import { parseOptions, type BenchOptions } from './options.ts'
 import { formatReport, serverVersion } from './report.ts'
 import { runScenario } from './run-scenario.ts'
 import { isScenario } from './scenarios.ts'
-import { SHAPES, type Dialect } from './shapes.ts'
-import { generateRows, mirrorRows } from './source.ts'
+import { SHAPES } from './shapes.ts'
+import { generateRows, sourceOf } from './source.ts'
 import { TOOLS } from './tools/index.ts'
-import { ROUTES, SERVERS, type Route, type Tables } from './work.ts'
+import { ROUTES, type Route, type Tables } from './work.ts'
 
 function tablesOf({ tables: length }: Route, { shape }: BenchOptions): Tables {
   const name = shape.replace('-', '_')
@@ -21,26 +21,21 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
   const route: Route = ROUTES[options.route as keyof typeof ROUTES]
   const { from, to } = route
   await using cleanup = new AsyncDisposableStack()
-  const databases = new Map<Dialect, ScratchDatabase>()
-  for (const dialect of new Set(['mysql', from, to] as const)) {
-    const database = await scratchDatabase(SERVERS[dialect])
-    cleanup.defer(database.drop)
-    databases.set(dialect, database)
-  }
+  const generated = cleanup.adopt(await scratchDatabase(SERVERS.mysql), ({ drop }) => drop())
 
   console.error('Generating the source rows')
   const tables = tablesOf(route, options)
-  const generated = databases.get('mysql')!
-  const database = databases.get(from)!
   await generateRows(generated, tables, options.rows)
-  const expected = await checksums(generated, tables)
-  if (database !== generated) {
-    await mirrorRows(generated, database, tables)
-    await assertContents(database, tables, expected)
-  }
+  const end = await sourceOf(from, generated, tables, cleanup)
 
-  const results = await compareTools(route, options, { ...tables, database, checksums: expected }, signal)
-  const servers = await Promise.all([...new Set([from, to])].map((dialect) => serverVersion(databases.get(dialect)!)))
+  // Files and Hive tables have no key to give or to take.
+  const shape = isDialect(from) && isDialect(to) ? tables.shape : { columns: tables.shape.columns }
+  const results = await compareTools(route, options, { ...tables, shape, end, generated }, signal)
+  const servers: string[] = []
+  for (const kind of new Set([from, to])) {
+    const empty = cleanup.adopt(await emptyEnd(kind), ({ drop }) => drop())
+    if (!isFiles(empty)) servers.push(await serverVersion(empty))
+  }
   console.log(formatReport(options, servers, results, route.tables))
   if (results.some(({ tool, problem }) => problem && problem.kind !== 'not run' && !TOOLS[tool].peer)) {
     process.exitCode = 1

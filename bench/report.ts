@@ -1,5 +1,5 @@
 import { availableParallelism, cpus, totalmem } from 'node:os'
-import type { ScratchDatabase } from '@penstock/testing'
+import type { ScratchDatabase, ScratchHive } from '@penstock/testing'
 import type { BenchOptions } from './options.ts'
 import type { Measurement } from './work.ts'
 
@@ -16,12 +16,12 @@ export function median(values: readonly number[]): number {
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2
 }
 
-const middle = ({ runs }: Result, figure: keyof Measurement): number => median(runs.map((run) => run[figure]))
+const middle = ({ runs }: Result, figure: keyof Measurement): number => median(runs.map((run) => run[figure] ?? 0))
 const whole = (value: number): string => Math.round(value).toLocaleString('en')
 
-export async function serverVersion({ sql, connection }: ScratchDatabase): Promise<string> {
+export async function serverVersion({ sql, connection }: ScratchDatabase | ScratchHive): Promise<string> {
   const version = /\d+(\.\d+)+/.exec((await sql('select version()'))[0]![0]!)![0]
-  return `${connection.connector === 'mysql' ? 'MariaDB' : 'Postgres'} ${version}`
+  return `${{ mysql: 'MariaDB', postgres: 'Postgres', hive: 'Hive' }[connection.connector]} ${version}`
 }
 
 /** Markdown, ready for docs/performance.md. Rates are given where `tables` says how many tables each run copied. */
@@ -45,15 +45,27 @@ export function formatReport(
       tables > 0 ? whole((rows * tables) / seconds) : '',
       middle(result, 'cpuSeconds').toFixed(2),
       whole(middle(result, 'peakMegabytes')),
+      middle(result, 'megabytes') ? middle(result, 'megabytes').toFixed(2) : '',
+      middle(result, 'ofPyarrow') ? `${middle(result, 'ofPyarrow').toFixed(2)}x` : '',
     ]
   })
-  const headings = ['Tool', 'Wall s', 'Range', 'Of floor', 'Rows a second', 'CPU s', 'Peak MB']
+  const headings = [
+    'Tool',
+    'Wall s',
+    'Range',
+    'Of floor',
+    'Rows a second',
+    'CPU s',
+    'Peak MB',
+    'Files MB',
+    'Of pyarrow’s ORC',
+  ]
   const isUsed = (_: string, index: number): boolean => index === 0 || figures.some((cells) => cells[index])
   const grid = [headings, headings.map(() => '---'), ...figures].map((cells) => cells.filter(isUsed))
   const widths = grid[0]!.map((_, index) => Math.max(...grid.map((cells) => cells[index]!.length)))
   return [
     `${route}, shape ${shape}, ${tables > 1 ? `${tables} tables of ` : ''}${whole(rows)} rows, median of ${repeats}.`,
-    `${availableParallelism()} cores (${cpus()[0]?.model}, ${process.arch}), ${whole(totalmem() / 2 ** 30)} GB; ${servers.join('; ')}.`,
+    `${availableParallelism()} cores (${cpus()[0]?.model}, ${process.arch}), ${whole(totalmem() / 2 ** 30)} GB${servers.map((server) => `; ${server}`).join('')}.`,
     '',
     ...grid.map((cells) => `| ${cells.map((cell, index) => cell.padEnd(widths[index]!)).join(' | ')} |`),
     '',

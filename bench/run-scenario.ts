@@ -1,10 +1,10 @@
 import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
+import { SERVERS } from './ends.ts'
 import type { BenchOptions } from './options.ts'
 import { formatReport, serverVersion, type Result } from './report.ts'
 import { SCENARIOS, type ScenarioName } from './scenarios.ts'
 import { SHAPES, type Dialect } from './shapes.ts'
 import { TOOLS } from './tools/index.ts'
-import { SERVERS } from './work.ts'
 
 /** Times a scenario's trials in turn, through each of Penstock's interfaces that was asked for. */
 export async function runScenario(name: ScenarioName, options: BenchOptions, signal: AbortSignal): Promise<void> {

@@ -32,10 +32,11 @@ async function generated({ shape, scratch }: Stage, tables: readonly string[], r
 }
 
 async function check(work: Copy): Promise<void> {
-  const withoutKey = (lines: readonly string[]): string => lines.map((line) => line.replace(/, key .*/, '')).join()
-  const [expected, found] = await Promise.all([checksums(work.source, work), checksums(work.target, work)])
-  if (withoutKey(expected) !== withoutKey(found))
-    throw new Error(`Wrong contents. Expected ${expected[0]}; found ${found[0]}.`)
+  const [expected, found] = await Promise.all(
+    [work.source, work.target].map((end) => checksums(end, work, { unkeyed: true })),
+  )
+  if (expected!.join() !== found!.join())
+    throw new Error(`Wrong contents. Expected ${expected![0]}; found ${found![0]}.`)
 }
 
 /** Loads the tables by an indexed cursor, and gives a trial that then finds nothing new. */

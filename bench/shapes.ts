@@ -75,10 +75,24 @@ export const SHAPES = {
 
 export type ShapeName = keyof typeof SHAPES
 
-const POSTGRES_TYPES: Readonly<Record<string, string>> = {
-  double: 'double precision',
-  'datetime(6)': 'timestamp(6)',
-  'tinyint(1)': 'smallint',
+/** Where a type's spelling differs from MariaDB's. DuckDB takes that of Postgres, and SeaTunnel that of Hive. */
+const TYPES: Readonly<Record<'postgres' | 'hive', Readonly<Record<string, string>>>> = {
+  postgres: { double: 'double precision', datetime: 'timestamp(6)', tinyint: 'smallint' },
+  hive: {
+    datetime: 'timestamp',
+    tinyint: 'tinyint',
+    varchar: 'string',
+    char: 'string',
+    text: 'string',
+    json: 'string',
+  },
+}
+
+/** A type without its length or constraint. */
+export const familyOf = (type: string): string => type.replace(/\W.*/, '')
+
+export function typeFor(type: string, system: keyof typeof TYPES): string {
+  return TYPES[system][familyOf(type)] ?? type
 }
 
 /** The fastest way to a keyed table: InnoDB is stored by its key, and Postgres builds one best after the load. */
@@ -87,7 +101,7 @@ export function tableSql({ columns, key }: Shape, dialect: Dialect, table: strin
     const parts = [...columns.map(({ name, type }) => `${name} ${type}`), ...(key ? [`primary key (${key})`] : [])]
     return { create: `create table ${table} (${parts.join(', ')}) charset utf8mb4;`, finish: '' }
   }
-  const parts = columns.map(({ name, type }) => `${name} ${POSTGRES_TYPES[type] ?? type}`)
+  const parts = columns.map(({ name, type }) => `${name} ${typeFor(type, 'postgres')}`)
   return {
     create: `create table ${table} (${parts.join(', ')});`,
     finish: key ? `alter table ${table} add primary key (${key});` : '',

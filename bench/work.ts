@@ -1,39 +1,45 @@
-import type { ServerName } from '@penstock/servers'
 import type { ScratchDatabase } from '@penstock/testing'
-import type { Dialect, Shape } from './shapes.ts'
+import type { End, Kind } from './ends.ts'
+import type { Shape } from './shapes.ts'
 
 export interface Route {
-  readonly from: Dialect
-  readonly to: Dialect
+  readonly from: Kind
+  readonly to: Kind
   readonly tables: number
   /** Rows in each table, unless the command line says otherwise. */
   readonly rows: number
 }
 
-const oneTable = (from: Dialect, to: Dialect): Route => ({ from, to, tables: 1, rows: 1_000_000 })
+const oneTable = (from: Kind, to: Kind): Route => ({ from, to, tables: 1, rows: 1_000_000 })
 
 export const ROUTES = {
   'mysql-postgres': oneTable('mysql', 'postgres'),
   'postgres-postgres': oneTable('postgres', 'postgres'),
   'mysql-mysql': oneTable('mysql', 'mysql'),
   'postgres-mysql': oneTable('postgres', 'mysql'),
+  'mysql-parquet': oneTable('mysql', 'parquet'),
+  'postgres-parquet': oneTable('postgres', 'parquet'),
+  'mysql-hive': oneTable('mysql', 'hive'),
+  'csv-postgres': oneTable('csv', 'postgres'),
+  'parquet-postgres': oneTable('parquet', 'postgres'),
+  'csv-parquet': oneTable('csv', 'parquet'),
+  'parquet-orc': oneTable('parquet', 'orc'),
   'many-tables': { from: 'mysql', to: 'postgres', tables: 500, rows: 100 },
 } satisfies Record<string, Route>
-
-/** Without TLS, so that every tool does the same work whatever its default. */
-export const SERVERS: Readonly<Record<Dialect, ServerName>> = { mysql: 'mariadb-plain', postgres: 'postgres-plain' }
 
 export const PARALLELISM = 2
 
 export interface Tables {
   readonly shape: Shape
   readonly tables: readonly string[]
+  /** The digits of a second that are checked, where that is not all. */
+  readonly timeDigits?: number | undefined
 }
 
 /** What every tool is asked: create these tables in an empty target, with their rows and their key. */
-export interface Copy extends Tables {
-  readonly source: ScratchDatabase
-  readonly target: ScratchDatabase
+export interface Copy<Ends extends End = ScratchDatabase> extends Tables {
+  readonly source: Ends
+  readonly target: Ends
   /** Only scenarios set these, and only Penstock reads them. */
   readonly cursor?: string
   readonly mode?: 'upsert'
@@ -44,12 +50,15 @@ export interface Measurement {
   readonly seconds: number
   readonly cpuSeconds: number
   readonly peakMegabytes: number
+  /** Of the files written. */
+  readonly megabytes?: number
+  readonly ofPyarrow?: number
 }
 
 export interface Session {
   /** The version or setup that the report should name. */
   readonly note?: string
-  copy(work: Copy): Promise<Measurement>
+  copy(work: Copy<End>): Promise<Measurement>
   close?(): Promise<void>
 }
 
@@ -58,6 +67,8 @@ export interface Tool {
   readonly peer?: boolean
   /** Why it cannot take part in a route. */
   unsuited?(route: Route): string | undefined
+  /** For a peer that cannot keep microseconds on a route. It is checked to these digits, and the report says so. */
+  timeDigits?(route: Route): number | undefined
   /** Installs or starts it, outside the timing. */
   open(): Promise<Session>
 }

@@ -1,5 +1,6 @@
 import type { Command } from '@penstock/servers'
 import type { ScratchDatabase } from '@penstock/testing'
+import { asDatabase, fileOf, isDatabase, isDialect, type End } from '../ends.ts'
 import { measure } from '../measure.ts'
 import { tableSql } from '../shapes.ts'
 import { line, script } from '../shell.ts'
@@ -38,8 +39,19 @@ export function pipeCommand(work: Copy): Command {
   )
 }
 
+function command(work: Copy<End>): Command {
+  const { source, shape, tables } = work
+  const target = asDatabase(work.target)
+  if (isDatabase(source)) return pipeCommand({ ...work, source, target })
+  const table = tables[0]!
+  const load = `\\copy ${table} from '${fileOf(source, table)}' (format csv, header)`
+  return clientCommand(target, [tableSql(shape, 'postgres', table).create, load])
+}
+
 export const floor: Tool = {
-  unsuited: ({ tables }) =>
-    tables > 1 ? 'A pipe for each table would time only the start of its clients.' : undefined,
-  open: () => Promise.resolve({ copy: (work) => measure(pipeCommand(work)) }),
+  unsuited({ from, to, tables }) {
+    if (!isDialect(to) || from === 'parquet') return 'The servers’ own clients know neither Parquet nor ORC.'
+    return tables > 1 ? 'A pipe for each table would time only the start of its clients.' : undefined
+  },
+  open: () => Promise.resolve({ copy: (work) => measure(command(work)) }),
 }

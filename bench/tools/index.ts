@@ -1,13 +1,24 @@
 import type { Tool } from '../work.ts'
 import { apitap } from './apitap.ts'
+import { connectorx } from './connectorx.ts'
+import { duckdb } from './duckdb.ts'
 import { floor } from './floor.ts'
 import { penstockCli } from './penstock-cli.ts'
 import { penstockStudio } from './penstock-studio.ts'
 import { pgloader } from './pgloader.ts'
+import { pyarrow } from './pyarrow.ts'
+import { seatunnel } from './seatunnel.ts'
 
-export const TOOLS = { cli: penstockCli, studio: penstockStudio, floor, pgloader, apitap } satisfies Record<
-  string,
-  Tool
->
+export const TOOLS = {
+  cli: penstockCli,
+  studio: penstockStudio,
+  floor,
+  pgloader,
+  apitap,
+  connectorx,
+  pyarrow,
+  duckdb,
+  seatunnel,
+} satisfies Record<string, Tool>
 
 export type ToolName = keyof typeof TOOLS

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { run } from '@penstock/servers'
+import { fileOf, isFiles } from '../ends.ts'
 import { measure } from '../measure.ts'
 import { PARALLELISM, type Tool } from '../work.ts'
 
@@ -26,8 +27,8 @@ export const penstockCli: Tool = {
             verify ? 'verify' : 'sync',
             ...(cursor ? [`--cursor=${cursor}`] : []),
             ...(mode ? [`--mode=${mode}`] : []),
-            `--from=${source.url}`,
-            `--to=${target.url}`,
+            `--from=${isFiles(source) ? fileOf(source, tables[0]!) : source.url}`,
+            `--to=${isFiles(target) ? `${target.folder.url}?format=${target.format}` : target.url}`,
             `--tables=${tables.join(',')}`,
             `--parallelism=${PARALLELISM}`,
             '--json',

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { databaseSyncJob, problemText } from '@penstock/core'
 import type { Client } from '@penstock/studio/client'
 import { isActive } from '@penstock/studio/contract'
-import type { ScratchDatabase } from '@penstock/testing'
+import { isFiles, type End } from '../ends.ts'
 import { cpuSeconds, peakMegabytes, resetPeak } from '../process-usage.ts'
 import { PARALLELISM, type Copy, type Measurement, type Tool } from '../work.ts'
 import { startStudio } from './scratch-studio.ts'
@@ -11,20 +11,26 @@ import { startStudio } from './scratch-studio.ts'
 /** The end of a run is read from its record, so this does not blur the time. */
 const POLL_MS = 500
 
-async function createJob(client: Client, { source, target, tables, cursor, mode }: Copy): Promise<string> {
+async function createJob(client: Client, { source, target, tables, cursor, mode }: Copy<End>): Promise<string> {
   const name = randomUUID()
-  const connect = async ({ connection }: ScratchDatabase, role: string): Promise<string> =>
-    (await client.createConnection({ body: { name: `${role} of ${name}`, ...connection } })).id
+  async function connect(end: End, role: string): Promise<string> {
+    const { connection } = isFiles(end) ? end.folder : end
+    return (await client.createConnection({ body: { name: `${role} of ${name}`, ...connection } })).id
+  }
   const document = databaseSyncJob({
     source: { connection: await connect(source, 'Source'), tables: tables.map((table) => ({ name: table })), cursor },
-    sink: { connection: await connect(target, 'Target'), mode },
+    sink: {
+      connection: await connect(target, 'Target'),
+      mode,
+      options: isFiles(target) ? { format: target.format } : {},
+    },
     settings: { parallelism: PARALLELISM },
   })
   return (await client.createJob({ body: { name, document } })).id
 }
 
 /** Time runs from the request to the run's end. CPU and memory are the worker's. */
-async function copy(client: Client, work: Copy): Promise<Measurement> {
+async function copy(client: Client, work: Copy<End>): Promise<Measurement> {
   const id = await createJob(client, work)
   const [worker] = await client.listWorkers()
   const pid = Number(/\d+$/.exec(worker!.name))

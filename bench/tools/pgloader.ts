@@ -2,6 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { ensurePrograms, run } from '@penstock/servers'
+import { asDatabase, isDialect } from '../ends.ts'
 import { measure } from '../measure.ts'
 import type { Copy, Tool } from '../work.ts'
 
@@ -18,7 +19,8 @@ function loadFile({ source, target, tables }: Copy): string {
 
 export const pgloader: Tool = {
   peer: true,
-  unsuited: ({ to }) => (to === 'postgres' ? undefined : 'It writes only to Postgres.'),
+  unsuited: ({ from, to }) =>
+    isDialect(from) && to === 'postgres' ? undefined : 'It is timed from databases to Postgres.',
   async open() {
     await ensurePrograms(['pgloader'], ['pgloader'])
     const note = /"(.+)"/.exec(await run({ file: 'pgloader', args: ['--version'] }))?.[1]
@@ -27,7 +29,7 @@ export const pgloader: Tool = {
     return {
       note,
       async copy(work) {
-        await writeFile(file, loadFile(work))
+        await writeFile(file, loadFile({ ...work, source: asDatabase(work.source), target: asDatabase(work.target) }))
         return measure({ file: 'pgloader', args: ['--root-dir', folder, file] })
       },
       close: () => rm(folder, { recursive: true }),

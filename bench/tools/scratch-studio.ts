@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { chmod, mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { freePort, HOST } from '@penstock/servers'
 import { createClient, type Client } from '@penstock/studio/client'
@@ -23,7 +24,7 @@ export async function startStudio(): Promise<ScratchStudio> {
   const port = await freePort()
   const origin = `http://${HOST}:${port}`
   const studio = spawn(process.execPath, [LAUNCHER, 'start', `--port=${port}`, `--data-dir=${folder}`], {
-    env: { ...process.env, DATABASE_URL: undefined, REDIS_URL: undefined },
+    env: { ...process.env, DATABASE_URL: undefined, REDIS_URL: undefined, PENSTOCK_FILE_ROOTS: tmpdir() },
     stdio: ['ignore', 'pipe', 'pipe'],
   })
   const ended = once(studio, 'exit')

@@ -1,0 +1,50 @@
+// What a route reads from and writes to.
+import { stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { ServerName } from '@penstock/servers'
+import { scratchDatabase, scratchFolder, scratchHive } from '@penstock/testing'
+import type { ScratchDatabase, ScratchFolder, ScratchHive } from '@penstock/testing'
+import type { Dialect } from './shapes.ts'
+
+export type FileFormat = 'csv' | 'parquet' | 'orc'
+export type Kind = Dialect | FileFormat | 'hive'
+
+export interface Files {
+  readonly format: FileFormat
+  readonly folder: ScratchFolder
+  readonly drop: () => Promise<void>
+}
+
+export type End = ScratchDatabase | Files | ScratchHive
+
+/** Without TLS, so that every tool does the same work whatever its default. */
+export const SERVERS: Readonly<Record<Dialect, ServerName>> = { mysql: 'mariadb-plain', postgres: 'postgres-plain' }
+
+export const isDialect = (kind: Kind): kind is Dialect => Object.hasOwn(SERVERS, kind)
+export const isDatabase = (end: End): end is ScratchDatabase => !('folder' in end)
+export const isFiles = (end: End): end is Files => 'format' in end
+
+export function asDatabase(end: End): ScratchDatabase {
+  if (!isDatabase(end)) throw new Error('A SQL database is needed here.')
+  return end
+}
+
+export async function emptyEnd(kind: Kind): Promise<End> {
+  if (isDialect(kind)) return scratchDatabase(SERVERS[kind])
+  if (kind === 'hive') return scratchHive()
+  const folder = await scratchFolder('local')
+  return { format: kind, folder, drop: folder.drop }
+}
+
+/** The one file that holds a table, in a source or in a peer's output. */
+export function fileOf(end: End, table: string): string {
+  if (!isFiles(end)) throw new Error('A folder of files is needed here.')
+  return join(end.folder.path, `${table}.${end.format}`)
+}
+
+/** The files that readers see, and their size. */
+export async function visibleFiles({ folder }: Files | ScratchHive): Promise<{ paths: string[]; bytes: number }> {
+  const paths = (await folder.list()).filter((name) => !/(^|\/)[._]/.test(name)).map((name) => join(folder.path, name))
+  const sizes = await Promise.all(paths.map(async (path) => (await stat(path)).size))
+  return { paths, bytes: sizes.reduce((sum, size) => sum + size, 0) }
+}

@@ -1,0 +1,35 @@
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>penstock.servers</groupId>
+  <artifactId>seatunnel</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <properties><seatunnel>2.3.8</seatunnel></properties>
+  <!-- Each jar holds what it needs. -->
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.seatunnel</groupId><artifactId>seatunnel-starter</artifactId><version>${seatunnel}</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.seatunnel</groupId><artifactId>seatunnel-hadoop3-3.1.4-uber</artifactId><version>${seatunnel}</version><classifier>optional</classifier>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.seatunnel</groupId><artifactId>connector-jdbc</artifactId><version>${seatunnel}</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.seatunnel</groupId><artifactId>connector-file-local</artifactId><version>${seatunnel}</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId><artifactId>mysql-connector-j</artifactId><version>8.4.0</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.15</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+  </dependencies>
+</project>
