@@ -1,4 +1,4 @@
-import { leavingServersAsFound, reasonOf } from '@penstock/servers'
+import { leavingServersAsFound, reasonOf, type ServerName } from '@penstock/servers'
 import { scratchDatabase } from '@penstock/testing'
 import { compareTools } from './compare.ts'
 import { emptyEnd, isDialect, isFiles, SERVERS } from './ends.ts'
@@ -42,12 +42,17 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
   }
 }
 
+function serversFor({ route }: BenchOptions): ServerName[] {
+  const needsHive = !isScenario(route) && ROUTES[route as keyof typeof ROUTES].to === 'hive'
+  return [...Object.values(SERVERS), ...(needsHive ? (['hive'] as const) : [])]
+}
+
 const options = parseOptions()
 // An interrupted benchmark lives on to remove its databases and servers.
 const interruption = new AbortController()
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruption.abort())
 try {
-  await leavingServersAsFound(() => benchmark(options, interruption.signal))
+  await leavingServersAsFound(() => benchmark(options, interruption.signal), serversFor(options))
 } catch (error) {
   console.error(interruption.signal.aborted ? 'Interrupted.' : reasonOf(error))
   process.exitCode = 1

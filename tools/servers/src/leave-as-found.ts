@@ -1,9 +1,12 @@
-import { SERVER_NAMES, sharedServer } from './catalog.ts'
+import { SERVER_NAMES, sharedServer, type ServerName } from './catalog.ts'
 import { removeAbandonedServers } from './private-server.ts'
 
-/** Runs `work`, then ends the shared servers that were not running before it. */
-export async function leavingServersAsFound<T>(work: () => Promise<T>): Promise<T> {
-  const idle = SERVER_NAMES.map(sharedServer).filter((server) => !server.pid)
+/** Runs `work`, then ends those of its shared servers that were not running before it. */
+export async function leavingServersAsFound<T>(
+  work: () => Promise<T>,
+  names: readonly ServerName[] = SERVER_NAMES,
+): Promise<T> {
+  const idle = names.map(sharedServer).filter((server) => !server.pid)
   try {
     return await work()
   } finally {
