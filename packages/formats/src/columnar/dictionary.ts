@@ -5,11 +5,12 @@ const MIXER = 0x9e3779b1 | 0
 /** Unknown to whoever made the data, so that it cannot be made to collide. Ids do not depend on it. */
 const SEED = (Math.random() * 2 ** 32) | 0
 
+/** Up to 4 bytes, different values of one length have different hashes. */
 function hashOf(view: DataView, start: number, length: number): number {
-  let hash = SEED ^ length
+  let hash = SEED ^ (length << 24)
   if (length < 4) {
-    for (let i = 0; i < length; i++) hash = Math.imul(hash ^ view.getUint8(start + i), MIXER)
-    return hash
+    for (let i = 0; i < length; i++) hash ^= view.getUint8(start + i) << (8 * i)
+    return Math.imul(hash, MIXER)
   }
   const last = start + length - 4
   for (let at = start; at < last; at += 4) {
@@ -19,14 +20,10 @@ function hashOf(view: DataView, start: number, length: number): number {
   return Math.imul(hash ^ view.getInt32(last, true), MIXER)
 }
 
+/** For two values of one hash and one length, whose last four bytes then agree if the rest do. */
 function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
-  if (length < 4) {
-    for (let i = 0; i < length; i++) if (a.getUint8(atA + i) !== b.getUint8(atB + i)) return false
-    return true
-  }
-  const last = length - 4
-  for (let i = 0; i < last; i += 4) if (a.getInt32(atA + i, true) !== b.getInt32(atB + i, true)) return false
-  return a.getInt32(atA + last, true) === b.getInt32(atB + last, true)
+  for (let i = 0; i < length - 4; i += 4) if (a.getInt32(atA + i, true) !== b.getInt32(atB + i, true)) return false
+  return true
 }
 
 /** Numbers byte strings from 0, in the order they are first seen. */
@@ -53,14 +50,13 @@ export class ByteDictionary {
   }
 
   /** The id of each row of a column that has no NULL and is neither boolean nor nested. `nanos` are ignored. */
-  idsOf({ type, length, data, offsets }: Column): Int32Array {
-    const ids = new Int32Array(length)
+  idsOf({ type, length, data, offsets }: Column, ids: Int32Array = new Int32Array(length)): Int32Array {
     const view = viewOf(data)
     const width = widthOf(type)
-    for (let row = 0; row < length; row++) {
-      const start = width > 0 ? row * width : offsets[row]!
-      ids[row] = this.idOf(view, start, width > 0 ? width : offsets[row + 1]! - start)
-    }
+    if (width > 0) for (let row = 0; row < length; row++) ids[row] = this.idOf(view, row * width, width)
+    else
+      for (let row = 0; row < length; row++)
+        ids[row] = this.idOf(view, offsets[row]!, offsets[row + 1]! - offsets[row]!)
     return ids
   }
 

@@ -27,14 +27,28 @@ function gatherFixed(data: Uint8Array, width: number, rows: Int32Array): Uint8Ar
   else if (width === 8)
     for (let i = 0; i < count; i++) to.setBigInt64(i * 8, from.getBigInt64(rows[i]! * 8, true), true)
   else if (width === 1) for (let i = 0; i < count; i++) taken[i] = data[rows[i]!]!
+  else if (width === 2) for (let i = 0; i < count; i++) to.setInt16(i * 2, from.getInt16(rows[i]! * 2, true), true)
   else for (let i = 0; i < count; i++) copyBytes(from, rows[i]! * width, to, i * width, width)
   return taken
+}
+
+function gatherStrings({ type, data, offsets }: Column, rows: Int32Array): Column {
+  const { length } = rows
+  const ends = new Int32Array(length + 1)
+  let total = 0
+  for (let i = 0; i < length; i++) ends[i + 1] = total += offsets[rows[i]! + 1]! - offsets[rows[i]!]!
+  const taken = new Uint8Array(total)
+  const from = viewOf(data)
+  const to = viewOf(taken)
+  for (let i = 0; i < length; i++) copyBytes(from, offsets[rows[i]!]!, to, ends[i]!, ends[i + 1]! - ends[i]!)
+  return makeColumn({ type, length, data: taken, offsets: ends })
 }
 
 function takeValues(column: Column, rows: Int32Array): Column {
   const { type, data, validity, nanos } = column
   const width = widthOf(type)
-  if (width === 0 || validity) return takeColumn(column, rows)
+  if (validity || column.elements || (width === 0 && column.offsets.length === 0)) return takeColumn(column, rows)
+  if (width === 0) return gatherStrings(column, rows)
   const taken = nanos && new Uint16Array(rows.length)
   if (taken) for (let i = 0; i < rows.length; i++) taken[i] = nanos[rows[i]!]!
   return makeColumn({ type, length: rows.length, data: gatherFixed(data, width, rows), nanos: taken })

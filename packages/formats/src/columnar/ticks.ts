@@ -1,25 +1,22 @@
 // Times as files count them, in ticks of a second with 0, 3, 6 or 9 digits, to and from columns.
 import {
-  isPresent,
+  instantsFromTicks,
   makeColumn,
   mapLeaves,
-  MAX_SECONDS,
-  microsAt,
   PenstockError,
   say,
-  secondsAt,
-  setMicros,
+  TICKS,
+  ticksOf,
   viewOf,
   type Column,
   type LogicalType,
   type TemporalType,
   type ValueLimits,
 } from '@penstock/core'
+import { plainBytes } from './byte-buffer.ts'
 import { Damage } from './damage.ts'
 
 export const TWO_32 = 4_294_967_296
-/** What 64 bits hold of nanoseconds, as milliseconds and the rest. */
-const [LAST_MILLI, LAST_REST] = [9_223_372_036_854, 775_807]
 const NANOSECOND_RANGE = ['1677-09-21 00:12:43.145224', '2262-04-11 23:47:16.854775'] as const
 
 /** The limits of a column whose timestamps are 64-bit ticks. */
@@ -53,32 +50,16 @@ export function fromTicks(
   width: number,
   validity?: Uint8Array,
 ): Column {
-  if (type.precision === 6) return makeColumn({ type, length, validity, data: ticks })
-  const data = new Uint8Array(length * 8)
-  const nanos = type.precision === 9 ? new Uint16Array(length) : undefined
-  const from = viewOf(ticks)
-  const to = viewOf(data)
-  const perSecond = 10 ** type.precision
-  for (let row = 0; row < length; row++) {
-    if (!isPresent(validity, row)) continue
-    // This splits any 64-bit count into its millions and the rest.
-    const millions = width === 8 ? secondsAt(from, row * 8) : 0
-    const rest = width === 8 ? microsAt(from, row * 8, millions) : from.getInt32(row * 4, true)
-    if (nanos) {
-      const seconds = Math.floor(millions / 1000)
-      setMicros(to, row * 8, seconds, (millions - seconds * 1000) * 1000 + ((rest / 1000) | 0))
-      nanos[row] = rest % 1000
-      continue
-    }
-    const whole = Math.floor(rest / perSecond)
-    const seconds = millions * (1_000_000 / perSecond) + whole
-    if (Math.abs(seconds) > MAX_SECONDS)
+  const data = width === 8 ? ticks : new Uint8Array(length * 8)
+  const [from, to] = [viewOf(ticks), viewOf(data)]
+  if (width === 4) for (let row = 0; row < length; row++) setInt64(to, row * 8, from.getInt32(row * 4, true))
+  return instantsFromTicks(makeColumn({ type: TICKS, length, validity, data }), type, {
+    misfit() {
       throw new Damage(
         say('holds a time that is over 292,000 years from 1970.', '含有距 1970 年超过 292,000 年的时间。'),
       )
-    setMicros(to, row * 8, seconds, (rest - whole * perSecond) * 1000)
-  }
-  return makeColumn({ type, length, validity, data, nanos })
+    },
+  })
 }
 
 function beyondNanoseconds(name: string): PenstockError {
@@ -94,28 +75,12 @@ function beyondNanoseconds(name: string): PenstockError {
 
 /** The reverse of `fromTicks`. The column has no more than `digits` digits; `name` is for an error. */
 export function toTicks(column: Column, digits: number, width: number, name: string): Uint8Array {
-  const { length, validity, nanos } = column
-  if (digits === 6) return column.data.subarray(0, length * 8)
-  const ticks = new Uint8Array(length * width)
-  const from = viewOf(column.data)
-  const to = viewOf(ticks)
-  for (let row = 0; row < length; row++) {
-    if (!isPresent(validity, row)) continue
-    const seconds = secondsAt(from, row * 8)
-    const micros = microsAt(from, row * 8, seconds)
-    const millis = (micros / 1000) | 0
-    if (digits === 9) {
-      const millions = seconds * 1000 + millis
-      const rest = (micros - millis * 1000) * 1000 + (nanos ? nanos[row]! : 0)
-      const isLate = (millions - LAST_MILLI) * 1e6 + rest > LAST_REST
-      if (isLate || (millions + LAST_MILLI) * 1e6 + rest < -LAST_REST - 1) throw beyondNanoseconds(name)
-      setMicros(to, row * 8, millions, rest)
-    } else if (width === 4) to.setInt32(row * 4, digits === 0 ? seconds : seconds * 1000 + millis, true)
-    else if (digits === 0) setInt64(to, row * 8, seconds)
-    else {
-      const millions = Math.floor(seconds / 1000)
-      setMicros(to, row * 8, millions, (seconds - millions * 1000) * 1000 + millis)
-    }
+  const misfit = (): never => {
+    throw beyondNanoseconds(name)
   }
-  return ticks
+  const { data, length } = ticksOf(column, { precision: digits }, { misfit })
+  if (width === 8) return data.subarray(0, length * 8)
+  const [wide, narrow] = [viewOf(data), new Int32Array(length)]
+  for (let row = 0; row < length; row++) narrow[row] = wide.getInt32(row * 8, true)
+  return plainBytes(narrow)
 }

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib'
 import { isTemporal, type Column } from '@penstock/core'
-import { ByteBuffer, plainBytes } from '../columnar/byte-buffer.ts'
+import { ByteBuffer } from '../columnar/byte-buffer.ts'
 import { ByteDictionary } from '../columnar/dictionary.ts'
 import { Extremes } from '../columnar/extremes.ts'
 import { ahead } from '../columnar/ranges.ts'
@@ -9,7 +9,7 @@ import { compress, type Codec } from '../compression.ts'
 import { bitsFor, pack } from './bits.ts'
 import type { Entries } from './data-page.ts'
 import { pageHeader, type Chunk, type Encoding, type PageHeader } from './metadata.ts'
-import { encodeRle } from './rle.ts'
+import { encodeRle, writeRepeat } from './rle.ts'
 import type { Leaf } from './schema.ts'
 import { statisticsOf } from './statistics.ts'
 import { encode } from './thrift.ts'
@@ -31,15 +31,24 @@ const DICTIONARY_TRIAL = 8192
 /** The first version's name for dictionary pages, which every reader knows. */
 const BY_DICTIONARY = 'PLAIN_DICTIONARY'
 
-/** Pages are built in one step, so all writers share this. */
-const scratch = new ByteBuffer()
+/** Pages are built in buffers that all writers share, since fresh memory costs more than filling it. */
+const spares: ByteBuffer[] = []
+const MOST_SPARES = 16
 
-function writeLevels(levels: ByteBuffer, greatest: number): void {
+const newPage = (): ByteBuffer => spares.pop() ?? new ByteBuffer()
+
+function release(page: ByteBuffer): void {
+  page.length = 0
+  if (spares.length < MOST_SPARES && page.bytes.length <= 8 * PAGE_BYTES) spares.push(page)
+}
+
+function writeLevels(levels: ByteBuffer, greatest: number, areAllGreatest: boolean, page: ByteBuffer): void {
   if (greatest === 0) return
-  const start = scratch.length
-  scratch.int32(0)
-  encodeRle(levels.contents(), bitsFor(greatest), scratch)
-  scratch.view.setInt32(start, scratch.length - start - 4, true)
+  const start = page.length
+  page.int32(0)
+  if (areAllGreatest) writeRepeat(greatest, levels.length, bitsFor(greatest), page)
+  else encodeRle(levels.contents(), bitsFor(greatest), page)
+  page.view.setInt32(start, page.length - start - 4, true)
   levels.length = 0
 }
 
@@ -57,6 +66,7 @@ export class ChunkWriter {
   private readonly pages: Promise<StoredPage>[] = []
   private readonly encodings = new Set<Encoding>(['RLE'])
   private pageEntries = 0
+  private pageValues = 0
   private entries = 0
   private valueCount = 0
   private closedBytes = 0
@@ -82,10 +92,13 @@ export class ChunkWriter {
     this.definitions.append(definitions)
     this.repetitions.append(repetitions)
     this.pageEntries += count
+    this.pageValues += values.length
     this.entries += count
     this.valueCount += values.length
     if (dictionary) {
-      this.values.append(plainBytes(dictionary.idsOf(values)))
+      this.values.reserve(values.length * 4)
+      dictionary.idsOf(values, new Int32Array(this.values.bytes.buffer, this.values.length, values.length))
+      this.values.length += values.length * 4
       const isVaried = this.valueCount >= DICTIONARY_TRIAL && dictionary.size > this.valueCount * 0.8
       if (isVaried || dictionary.data.length > MAX_DICTIONARY_BYTES) this.endDictionary(!isVaried)
     } else this.addPlain(values)
@@ -131,10 +144,10 @@ export class ChunkWriter {
     if (pays || this.pages.length > 0) {
       this.closePage()
       this.extremes.add(entries)
-      scratch.length = 0
-      writePlain(this.leaf, entries, scratch)
+      const page = newPage()
+      writePlain(this.leaf, entries, page)
       const dictionary = { entries: entries.length, encoding: BY_DICTIONARY } as const
-      this.dictionaryPage = ahead(this.store({ kind: 'DICTIONARY', dictionary }, scratch.take()))
+      this.dictionaryPage = ahead(this.store({ kind: 'DICTIONARY', dictionary }, page))
     } else {
       const values = gather(entries, this.pageIds())
       this.values.length = 0
@@ -146,33 +159,31 @@ export class ChunkWriter {
   private closePage(): void {
     const { leaf, values, dictionary, pageEntries: entries } = this
     if (entries === 0) return
-    scratch.length = 0
-    writeLevels(this.repetitions, leaf.depth)
-    writeLevels(this.definitions, leaf.defined)
+    const page = newPage()
+    writeLevels(this.repetitions, leaf.depth, false, page)
+    writeLevels(this.definitions, leaf.defined, this.pageValues === entries, page)
     if (dictionary) {
       const width = bitsFor(Math.max(dictionary.size - 1, 1))
-      scratch.byte(width)
-      encodeRle(this.pageIds(), width, scratch)
-    } else if (leaf.type.kind === 'boolean') pack(values.bytes, 0, values.length, 1, scratch)
-    else scratch.append(values.contents())
-    values.length = this.pageEntries = 0
+      page.byte(width)
+      encodeRle(this.pageIds(), width, page)
+    } else if (leaf.type.kind === 'boolean') pack(values.bytes, 0, values.length, 1, page)
+    else page.append(values.contents())
+    values.length = this.pageEntries = this.pageValues = 0
     const encoding = dictionary ? BY_DICTIONARY : 'PLAIN'
     this.encodings.add(encoding)
     const data = { entries, encoding, definitionEncoding: 'RLE', repetitionEncoding: 'RLE' } as const
-    this.pages.push(ahead(this.store({ kind: 'DATA', data }, scratch.take())))
+    this.pages.push(ahead(this.store({ kind: 'DATA', data }, page)))
   }
 
-  private async store(facts: Omit<PageHeader, 'plainBytes' | 'storedBytes'>, plain: Uint8Array): Promise<StoredPage> {
-    this.closedBytes += plain.length
-    // The copy frees the room that the compressor kept for the worst case.
-    const body = this.codec === 'none' ? plain : new Uint8Array(await compress(this.codec, plain))
-    this.closedBytes += body.length - plain.length
-    const header = encode(pageHeader, {
-      ...facts,
-      plainBytes: plain.length,
-      storedBytes: body.length,
-      checksum: crc32(body) | 0,
-    })
-    return { header, body, plainBytes: plain.length }
+  private async store(facts: Omit<PageHeader, 'plainBytes' | 'storedBytes'>, page: ByteBuffer): Promise<StoredPage> {
+    const plainBytes = page.length
+    this.closedBytes += plainBytes
+    const packed = this.codec === 'none' ? page.take() : await compress(this.codec, page.contents())
+    release(page)
+    // A copy frees the room that the compressor kept for the worst case.
+    const body = packed.length < plainBytes / 2 ? new Uint8Array(packed) : packed
+    this.closedBytes += body.length - plainBytes
+    const header = encode(pageHeader, { ...facts, plainBytes, storedBytes: body.length, checksum: crc32(body) | 0 })
+    return { header, body, plainBytes }
   }
 }

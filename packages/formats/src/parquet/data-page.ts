@@ -27,6 +27,14 @@ export interface Dictionary {
 
 export const NO_LEVELS: Uint8Array = new Uint8Array(0)
 
+let ones = NO_LEVELS
+
+/** The levels of an optional column that has no NULL, which is most of them. They are shared. */
+export function allOnes(count: number): Uint8Array {
+  if (ones.length < count) ones = new Uint8Array(count).fill(1)
+  return ones.subarray(0, count)
+}
+
 export function countOf(levels: Uint8Array, level: number): number {
   let count = 0
   for (let i = 0; i < levels.length; i++) count += Number(levels[i] === level)
@@ -115,9 +123,10 @@ export class DataPage {
     const { defined, depth } = this.leaf
     const count = Math.min(most, this.left, Math.ceil(MAX_STEP_BYTES / (this.values.longest || 1)))
     this.left -= count
-    const definitions = readLevels(this.definitions, count, defined)
+    const isFull = defined === 1 && this.definitions!.skipRepeats?.(1, count) === true
+    const definitions = isFull ? allOnes(count) : readLevels(this.definitions, count, defined)
     const repetitions = readLevels(this.repetitions, count, depth)
-    const values = this.values.take(defined === 0 ? count : countOf(definitions, defined))
+    const values = this.values.take(defined === 0 || isFull ? count : countOf(definitions, defined))
     return { count, definitions, repetitions, values }
   }
 }

@@ -40,7 +40,9 @@ function bigEndianDecimals(data: Uint8Array, offsets: Int32Array, length: number
     const start = offsets[row]!
     const end = offsets[row + 1]!
     const sign = end > start && data[start]! >= 0x80 ? 0xff : 0
-    for (let i = 0; i < 16; i++) units[row * 16 + i] = end - i > start ? data[end - i - 1]! : sign
+    const size = Math.min(end - start, 16)
+    for (let i = 0; i < size; i++) units[row * 16 + i] = data[end - i - 1]!
+    if (sign) for (let i = size; i < 16; i++) units[row * 16 + i] = sign
     for (let at = start; at < end - 16; at++) check(data[at] === sign && (data[end - 16]! ^ sign) < 0x80)
   }
   return units

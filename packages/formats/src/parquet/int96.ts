@@ -43,7 +43,7 @@ function skippedDay(name: string): PenstockError {
       `Column ${name} has a time from 5 to 14 October 1582, days that Hive's Parquet timestamps lack.`,
       `字段 ${name} 含有 1582 年 10 月 5 日至 14 日的时间，Hive 的 Parquet 时间戳中没有这些日期。`,
     ),
-    say('Store the table as ORC, or make the field text.', '请将表存储为 ORC，或将该字段改为文本。'),
+    say('Make the field text.', '请将该字段改为文本。'),
   )
 }
 

@@ -6,6 +6,8 @@ import { pack, PageCursor, type Numbers } from './bits.ts'
 export interface NumberSource {
   /** Fills `out` with the next numbers. */
   read(out: Numbers): void
+  /** Passes over the next `count` numbers, if it can see at once that they are all `value`. */
+  skipRepeats?(value: number, count: number): boolean
 }
 
 export class RleDecoder implements NumberSource {
@@ -32,6 +34,13 @@ export class RleDecoder implements NumberSource {
     }
   }
 
+  skipRepeats(value: number, count: number): boolean {
+    if (this.left === 0) this.startRun()
+    const isRepeated = !this.isPacked && this.value === value && this.left >= count
+    if (isRepeated) this.left -= count
+    return isRepeated
+  }
+
   private startRun(): void {
     const header = this.cursor.varint()
     this.isPacked = header % 2 === 1
@@ -55,6 +64,11 @@ export function oldPackedLevels(bytes: Uint8Array, width: number): NumberSource 
 /** Some readers unpack a whole run at once. */
 const LONGEST_PACKED_RUN = 504
 
+export function writeRepeat(value: number, count: number, width: number, out: ByteBuffer): void {
+  out.varint(count * 2)
+  for (let shift = 0; shift < width; shift += 8) out.byte(value >> shift)
+}
+
 export function encodeRle(values: Numbers, width: number, out: ByteBuffer): void {
   const { length } = values
   const packRun = (start: number, end: number): void => {
@@ -71,8 +85,7 @@ export function encodeRle(values: Numbers, width: number, out: ByteBuffer): void
     while (end < length && values[end] === value) end++
     if (end - at >= shortestRepeat) {
       packRun(packedStart, at)
-      out.varint((end - at) * 2)
-      for (let shift = 0; shift < width; shift += 8) out.byte(value >> shift)
+      writeRepeat(value, end - at, width, out)
       packedStart = at = end
       continue
     }

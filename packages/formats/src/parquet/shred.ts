@@ -1,7 +1,7 @@
 // A column to the entries of its leaves.
 import { isPresent, makeColumn, PenstockError, say, takeColumn, type Column } from '@penstock/core'
 import { dropNulls } from '../columnar/rows.ts'
-import { NO_LEVELS, type Entries } from './data-page.ts'
+import { allOnes, NO_LEVELS, type Entries } from './data-page.ts'
 import type { Field, Node } from './schema.ts'
 
 /** Entries on their way down. Each has reached a row of the present column, or has ended, with a row of -1. */
@@ -22,9 +22,16 @@ function unexpectedNull(name: string): PenstockError {
 function flatEntries({ node, column: { name } }: Field, column: Column): Entries {
   const { length, validity } = column
   const values = dropNulls(column)
-  if (node.defined === 0 && values.length < length) throw unexpectedNull(name)
-  const definitions = node.defined === 0 ? NO_LEVELS : new Uint8Array(length).fill(1)
-  if (values.length < length) for (let i = 0; i < length; i++) definitions[i] = (validity![i >> 3]! >> (i & 7)) & 1
+  if (values.length === length)
+    return {
+      count: length,
+      definitions: node.defined > 0 ? allOnes(length) : NO_LEVELS,
+      repetitions: NO_LEVELS,
+      values,
+    }
+  if (node.defined === 0) throw unexpectedNull(name)
+  const definitions = new Uint8Array(length)
+  for (let i = 0; i < length; i++) definitions[i] = (validity![i >> 3]! >> (i & 7)) & 1
   return { count: length, definitions, repetitions: NO_LEVELS, values }
 }
 
