@@ -100,6 +100,10 @@ describe('the header', () => {
     ])
   })
 
+  it('is found below comments when all is text', async () => {
+    expect((await read('# Made today\nname,city\nAnn,Oslo\n')).names).toEqual(['name', 'city'])
+  })
+
   it('may hold years or dates', async () => {
     expect((await read('land,2020,2021\nPeru,1,2\n')).names).toEqual(['land', '2020', '2021'])
     expect((await read('land,2020-01-31\nPeru,1\n')).names).toEqual(['land', '2020-01-31'])

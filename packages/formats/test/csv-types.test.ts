@@ -93,6 +93,14 @@ describe('inference', () => {
     expect((await readValues([text], { ...settings, ...choice })).values).toEqual([value])
   })
 
+  it('doubts a point between tabs where it may mark thousands', async () => {
+    const tabs = { delimiter: '\t' }
+    expect((await readValues(['1.500', '25.000'], tabs)).type).toBe('decimal(38,3)')
+    expect((await readValues(['1.500', '300'], tabs)).notes).toContain('"1.500" on line 2 can be read two ways')
+    expect((await readRows(csv, 'a\tb\n1.500\t2,5\n')).types).toEqual(['text', 'text'])
+    expect((await readRows(csv, 'a\tb\n1.500\t0,125\n')).rows).toEqual([['1500', '0.125']])
+  })
+
   it('lets other columns settle a spelling', async () => {
     const { rows } = await readRows(csv, 'a;b;c;d\n1.234;2,5;01/02/2024;31/01/2024\n')
     expect(rows).toEqual([['1234', '2.5', '2024-02-01', '2024-01-31']])

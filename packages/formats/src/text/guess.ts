@@ -16,6 +16,8 @@ const INT64_LIMIT = 2n ** 63n
 const ENOUGH_TEXT = 50
 /** No number or date is longer. */
 const LONGEST = 1_100
+/** As in 3,05 or 0,125 or 1.234,5 or 1,5E3, which no list of numbers would hold. */
+const SURE_COMMA = /,0\d|^-?0,\d{3}|\d[^\d,]\d{3},|,\d+e/i
 
 /** The sizes of a column's numbers, when they are read with one decimal mark. */
 export class NumberSizes {
@@ -152,7 +154,7 @@ export class TypeGuess {
     }
     if (plain.point && plain.comma && plain.point !== plain.comma) this.twoWayNumber ??= example
     this.hasComma ||= text.includes(',')
-    this.sureComma ||= /,0\d|\d\D\d{3},|,\d+[.eE]/.test(text.replace(/,(?=[1-9]\d\d(?:,|$))/g, ''))
+    this.sureComma ||= plain.point === undefined && SURE_COMMA.test(text)
     return true
   }
 

@@ -72,8 +72,9 @@ function belowTitles(rows: readonly Row[], first: number): number {
   const usual = usualLength(rows.filter((row) => filled(row) > 0))
   const gap = rows.findIndex((row, i) => i > first && filled(row) === 0)
   const hasPreamble = gap > 0 && rows.slice(first, gap).every((row) => filled(row) < width && filled(row) <= 2)
+  const isComment = (row: Row): boolean => row[0]?.startsWith('#') === true && row.length !== usual
   const isTitle = (row: Row, i: number): boolean => {
-    if ((hasPreamble && i < gap) || (row[0]?.startsWith('#') && row.length !== usual)) return true
+    if ((hasPreamble && i < gap) || isComment(row)) return true
     // A table's first name is often blank, above the labels of its rows.
     return filled(row) <= width / 2 && !(width === 2 && row.length === 2 && !isBlank(row[1]))
   }
@@ -83,7 +84,7 @@ function belowTitles(rows: readonly Row[], first: number): number {
   const cells = row.filter((cell) => !isBlank(cell))
   if (new Set(cells).size <= cells.length / 2) return first
   const isSure = hasYears(row) || (!row.some(isTyped) && standsOut(row, below))
-  const isApart = filled(rows[at - 1]!) === 0 || (filled(rows[first]!) === 1 && width > 2)
+  const isApart = filled(rows[at - 1]!) === 0 || isComment(rows[at - 1]!) || (filled(rows[first]!) === 1 && width > 2)
   return isSure || (isApart && !row.some(isTyped)) ? at : first
 }
 

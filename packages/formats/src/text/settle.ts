@@ -188,12 +188,16 @@ export function settleColumns(
   const dateOrder = settings.dateOrder ?? agreed(witnesses.map(ownOrder))
   const notes = strayTypesNotes(names, settings)
 
+  const hintsAtComma = spelt.some(({ sizes }) => sizes.point.refused)
+  // Between commas, 1.234 has a decimal point. Elsewhere it may not, above all beside numbers such as 300 or 2,5.
+  const doubtsPoints = ({ sizes }: TypeGuess): boolean =>
+    sampling.delimiter === ';' || (sampling.delimiter !== ',' && (hintsAtComma || sizes.point.leastScale === 0))
   const marksOf = (guess: TypeGuess, known: GivenType | undefined): Marks => {
     if (guess.kinds.has('number') && !guess.hasSpeltNumber) return 'plain'
     const isMixed = guess.sizes.point.refused && guess.sizes.comma.refused
     const mark = settings.decimalMark ?? (isMixed ? 'unknown' : (ownMark(guess, sampling) ?? decimalMark))
     const isKnown = known && !known.declared && holdsThousandths(known.type)
-    return mark ?? (sampling.delimiter === ';' && !isKnown ? 'unknown' : 'plain')
+    return mark ?? (!isKnown && doubtsPoints(guess) ? 'unknown' : 'plain')
   }
   const columns = names.map((name, i): TextColumn => {
     const [guess, known] = [guesses[i]!, given[i]]
