@@ -1,5 +1,13 @@
 // A column of a Hive table, with the limits past which Hive would silently cut, move or drop a value.
-import { isDated, mapLeaves, type ColumnSchema, type LogicalType, type ValueLimits } from '@penstock/core'
+import {
+  isDated,
+  mapLeaves,
+  PenstockError,
+  say,
+  type ColumnSchema,
+  type LogicalType,
+  type ValueLimits,
+} from '@penstock/core'
 import { loadFormat } from '@penstock/formats'
 import type { Layout } from '../file-tables/host.ts'
 import { DEFAULT_PARTITION } from '../file-tables/partition-names.ts'
@@ -42,4 +50,19 @@ export async function dataColumn(own: HiveColumn, { format, settings }: Layout):
   const column = plainColumn(own)
   const { limits } = (await loadFormat(format)).design(column, settings)
   return withLimits(column, { ...limits, ...yearLimits(column.type, limits?.range) })
+}
+
+/** Hive passes a Parquet schema around as text with no quotes, and then cannot read a table that has such a name. */
+export function badParquetName(columns: readonly HiveColumn[], { format }: Layout): PenstockError | undefined {
+  const isBad = ({ name, nativeType }: HiveColumn): boolean => /[ ;{}()=]/.test(name) || nativeType.includes(' ')
+  const name = format === 'parquet' ? columns.find(isBad)?.name : undefined
+  if (name === undefined) return undefined
+  return new PenstockError(
+    'invalid',
+    say(
+      `Hive cannot read the column "${name}" from Parquet, where no name may hold a space or any of ;{}()=.`,
+      `Hive 无法从 Parquet 读取字段“${name}”：名称中不能含有空格或 ;{}()= 等字符。`,
+    ),
+    say('Rename the target field, or store the table as ORC.', '请修改目标字段的名称，或改用 ORC 存储该表。'),
+  )
 }

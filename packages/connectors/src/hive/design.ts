@@ -2,12 +2,13 @@
 import { listNames, parseOrThrow, PenstockError, say } from '@penstock/core'
 import type { ColumnSchema, Localized, LogicalType, TableDesign, TableOptions, TableSchema } from '@penstock/core'
 import type { Layout } from '../file-tables/host.ts'
+import { storedColumns } from '../file-tables/table-file.ts'
 import { ddlText, unknownType } from '../sql/design.ts'
-import { dataColumn, keyColumn } from './columns.ts'
+import { badParquetName, dataColumn, keyColumn } from './columns.ts'
 import { createTable, NEW_TEXT_PROPERTIES } from './ddl.ts'
 import type { HiveColumn } from './description.ts'
-import { COMPRESSIONS, layoutOf, newSerde } from './layout.ts'
-import { hiveSinkOptions } from './manifest.ts'
+import { layoutOf, newSerde } from './layout.ts'
+import { COMPRESSIONS, hiveSinkOptions } from './manifest.ts'
 import { locationOf, type Stores } from './stores.ts'
 import { detailsOf, NO_KEYS, type TableDetails } from './table.ts'
 import { askedType, canPartition, nativeTypeOf, nearestType } from './types.ts'
@@ -48,7 +49,7 @@ function fitted(comment: string | undefined, most: number): { comment?: string }
   return kept ? { comment: kept } : {}
 }
 
-function badKey({ name }: ColumnSchema, why: Localized, remedy: Localized): PenstockError {
+function badKey(name: string, why: Localized, remedy: Localized): PenstockError {
   return new PenstockError(
     'invalid',
     say(`"${name}" cannot be a partition field: ${why.en}.`, `“${name}”不能作为分区字段：${why.zh}。`),
@@ -73,16 +74,9 @@ class Draft {
 
   key(column: ColumnSchema): ColumnSchema {
     const type = this.typeFor(column)
-    if (column.name.includes('/')) {
-      throw badKey(
-        column,
-        say('its name has a slash', '其名称含有斜杠'),
-        say('Rename the target field.', '请修改目标字段的名称。'),
-      )
-    }
     if (!canPartition(type) && this.types.has(column.name)) {
       throw badKey(
-        column,
+        column.name,
         say(
           `Hive does not keep a ${nativeTypeOf(type)} value exactly there`,
           `Hive 无法在分区中准确保存 ${nativeTypeOf(type)} 类型的值`,
@@ -90,7 +84,9 @@ class Draft {
         say('Give it the type string.', '请将其类型改为 string。'),
       )
     }
-    return keyColumn(this.typed(column, canPartition(type) ? type : TEXT))
+    // A VARCHAR would cut the name that Hive shows for NULL.
+    const isKept = canPartition(type) && (type.kind !== 'text' || this.types.has(column.name))
+    return keyColumn(this.typed(column, isKept ? type : TEXT))
   }
 
   private typeFor({ name, type, nativeType }: ColumnSchema): LogicalType {
@@ -125,6 +121,27 @@ function noticesOf({ columns, primaryKey, uniqueKeys }: TableSchema): Localized[
   ].filter((notice) => notice !== false)
 }
 
+/** It is a fault of the design and no error, so that the mapping is still shown and can be corrected. */
+function faultOf(
+  { name, partitionKeys = [] }: TableSchema,
+  stored: readonly ColumnSchema[],
+  layout: Layout,
+): PenstockError | undefined {
+  const slashed = partitionKeys.find((key) => key.includes('/'))
+  if (slashed)
+    return badKey(
+      slashed,
+      say('its name has a slash', '其名称含有斜杠'),
+      say('Rename the target field.', '请修改目标字段的名称。'),
+    )
+  if (stored.length > 0 || partitionKeys.length === 0) return badParquetName(stored, layout)
+  return new PenstockError(
+    'invalid',
+    say(`Every field of "${name}" is a partition field.`, `“${name}”的所有字段都是分区字段。`),
+    say('Keep at least one for its files.', '请至少保留一个非分区字段。'),
+  )
+}
+
 export async function designTable(
   { name, url, stores }: DesignPlace,
   wanted: TableSchema,
@@ -135,24 +152,17 @@ export async function designTable(
   const layout = detailsOf(wanted)?.layout ?? newLayout(options)
   const draft = new Draft(wanted, types, layout)
   const { partitionKeys = [] } = wanted
-  const stored = wanted.columns.filter((column) => !partitionKeys.includes(column.name))
-  if (stored.length === 0 && partitionKeys.length > 0) {
-    throw new PenstockError(
-      'invalid',
-      say(`Every field of "${wanted.name}" is a partition field.`, `“${wanted.name}”的所有字段都是分区字段。`),
-      say('Keep at least one for its files.', '请至少保留一个非分区字段。'),
-    )
-  }
+  const stored = await Promise.all(storedColumns(wanted).map((column) => draft.data(column)))
   const keys = partitionKeys.map((key) => draft.key(wanted.columns.find((column) => column.name === key)!))
   const location = locationOf(url)
   const details: TableDetails = { url, layout }
-  const obstacle = await stores.obstacle(location)
+  const obstacle = faultOf(wanted, stored, layout) ?? (await stores.obstacle(location))
   const schema: TableSchema = {
     ...NO_KEYS,
     name: wanted.name,
     kind: 'table',
     ...fitted(wanted.comment, MAX_TABLE_COMMENT),
-    columns: [...(await Promise.all(stored.map((column) => draft.data(column)))), ...keys],
+    columns: [...stored, ...keys],
     ...(keys.length > 0 && { partitionKeys }),
     files: { format: layout.format, location: stores.urlOf(location), details },
     ...(obstacle && { unwritable: obstacle.problem }),

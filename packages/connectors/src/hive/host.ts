@@ -5,14 +5,15 @@ import type { Commit, CommitPlan, Confirm, Layout, Location, Partition } from '.
 import type { PartitionTest, PartitionValues, Scan, TableHost } from '../file-tables/host.ts'
 import { changedMeanwhile } from '../file-tables/manifest-of-load.ts'
 import { partitionPath } from '../file-tables/partition-names.ts'
+import { storedColumns } from '../file-tables/table-file.ts'
 import { scanPartitions } from '../file-tables/walk.ts'
 import { childOf } from '../storage/paths.ts'
 import type { Storage } from '../storage/storage.ts'
 import type { HiveCatalog } from './catalog.ts'
+import { badParquetName } from './columns.ts'
 import { alterTable } from './ddl.ts'
 import { designTable } from './design.ts'
-import { COMPRESSIONS } from './layout.ts'
-import { hiveSinkOptions, type HiveFormat } from './manifest.ts'
+import { COMPRESSIONS, hiveSinkOptions, type HiveFormat } from './manifest.ts'
 import { Partitions } from './partitions.ts'
 import { planCommit, unlikeTable } from './plan-commit.ts'
 import { SameStore } from './same-store.ts'
@@ -25,8 +26,6 @@ import { detailsOf } from './table.ts'
 const WORK_FOLDER = '.penstock'
 const MAX_FOLDER_BYTES = 255
 const MAX_PARTITION_NAME = 767
-/** For listing the files of a table that is recreated, whatever they hold. */
-const UNKNOWN_LAYOUT: Layout = { format: 'text', settings: {}, match: 'position' }
 
 export interface HiveScan extends Scan {
   /** Whether every partition has the table's format and columns. */
@@ -83,7 +82,8 @@ export class HiveHost implements TableHost<Steps> {
   }
 
   async scan(table: TableSchema, wanted: PartitionTest): Promise<HiveScan> {
-    const { url, layout = UNKNOWN_LAYOUT } = detailsOf(table)!
+    const { url, layout } = detailsOf(table)!
+    if (!layout) throw changedMeanwhile(table.name)
     const partitions = table.partitionKeys && this.partitionsOf(table)
     const places = partitions
       ? await partitions.locate((await partitions.list()).filter(({ values }) => wanted(values)))
@@ -97,10 +97,8 @@ export class HiveHost implements TableHost<Steps> {
     }
   }
 
-  /** One that cannot be written can still be recreated, so `planCommit` is what refuses it. */
-  async describe(table: string): Promise<TableSchema | undefined> {
-    const schema = await this.catalog.describe(table, true)
-    return schema && { ...schema, unwritable: undefined }
+  describe(table: string): Promise<TableSchema | undefined> {
+    return this.catalog.describe(table, true)
   }
 
   async designTable(
@@ -118,13 +116,8 @@ export class HiveHost implements TableHost<Steps> {
 
   async workFolder(name: string): Promise<Location> {
     const [table, url] = [await this.catalog.lastKnown(name), await this.catalog.homeOf(name)]
-    if (table && (table.kind === 'view' || detailsOf(table)?.sealed)) {
-      throw new PenstockError(
-        'invalid',
-        table.unwritable?.message ?? say(`"${name}" is a view in the target.`, `“${name}”在目标库中是视图。`),
-        say('Drop it in Hive first, or choose another target name.', '请先在 Hive 中删除它，或换一个目标表名称。'),
-      )
-    }
+    const problem = table?.unwritable ?? table?.unreadable
+    if (problem) throw PenstockError.from(problem)
     await this.sameStore.confirm(table ? url : await this.catalog.locateDatabase(), 'write')
     if (!table) this.unborn.set(name, locationOf(url))
     this.partitions.delete(name)
@@ -150,7 +143,10 @@ export class HiveHost implements TableHost<Steps> {
     return at(place!.url)
   }
 
-  async alter({ name }: TableSchema, columns: readonly ColumnSchema[]): Promise<void> {
+  async alter(table: TableSchema, columns: readonly ColumnSchema[]): Promise<void> {
+    const { name } = table
+    const fault = badParquetName(storedColumns({ ...table, columns }), detailsOf(table)!.layout!)
+    if (fault) throw fault
     const now = await this.catalog.description(name)
     if (!now) throw changedMeanwhile(name)
     this.partitions.delete(name)
@@ -160,7 +156,7 @@ export class HiveHost implements TableHost<Steps> {
   async planCommit(commit: Commit): Promise<CommitPlan<Steps>> {
     const { table, create, target } = commit.load
     const now = await this.catalog.lastKnown(table)
-    if (now?.unwritable && !create) throw PenstockError.from(now.unwritable)
+
     const storedAs = (schema: TableSchema): string =>
       JSON.stringify([detailsOf(schema), schema.columns.map(({ name }) => name)])
     if (now && (create ? detailsOf(now)?.url !== detailsOf(target)!.url : storedAs(now) !== storedAs(target)))

@@ -1,9 +1,8 @@
 // How a table's rows lie in its files, from its SerDe and properties.
 import { say, type Localized } from '@penstock/core'
-import type { Compression } from '@penstock/formats'
 import type { Layout } from '../file-tables/host.ts'
 import type { Description } from './description.ts'
-import type { HiveFormat } from './manifest.ts'
+import { COMPRESSIONS, type HiveFormat } from './manifest.ts'
 
 export interface Serde {
   /** The Java classes of its SerDe and its input format. */
@@ -24,13 +23,6 @@ const CLASSES: Readonly<Record<HiveFormat, readonly [string, string]>> = {
 export const COMPRESSION_PROPERTIES: Readonly<Partial<Record<HiveFormat, string>>> = {
   orc: 'orc.compress',
   parquet: 'parquet.compression',
-}
-
-/** Those that Hive 2 to 4 all read, with no native library installed. */
-export const COMPRESSIONS: Readonly<Record<HiveFormat, readonly Compression[]>> = {
-  orc: ['zlib', 'snappy', 'lz4', 'none'],
-  parquet: ['snappy', 'gzip', 'none'],
-  text: ['none', 'gzip'],
 }
 
 /** Each of these changes what a text file means. */

@@ -1,14 +1,15 @@
 import { option, optionFields, say, type ConnectionOptions, type Manifest, type OptionHints } from '@penstock/core'
-import { writeOptions } from '@penstock/formats/options'
+import { writeOptions, type Compression } from '@penstock/formats/options'
 import * as z from 'zod'
 import { FILE_GUARANTEE, NO_UPSERT, rowsPerFileOption } from '../file-tables/options.ts'
 import { portOption, serverOptions, serverOptionsFromUrl } from '../sql/options.ts'
-import { s3Options, webHdfsOptions, type S3Options } from '../storage/options.ts'
+import { s3Options, webHdfsOptions } from '../storage/options.ts'
 
-/** Folded away, since most users of Hive need none of these. */
-function s3Option<Name extends keyof S3Options>(name: Name): (typeof s3Options.shape)[Name] {
-  const hints: OptionHints = optionFields({ options: s3Options }).find((field) => field.name === name)!
-  return option(s3Options.shape[name], { ...hints, advanced: true })
+const s3Hints = new Map(optionFields({ options: s3Options }).map((field): [string, OptionHints] => [field.name, field]))
+
+/** Most users of Hive need none of S3's options. */
+function folded<Schema extends z.ZodType>(schema: Schema, name: string): Schema {
+  return option(schema, { ...s3Hints.get(name)!, advanced: true })
 }
 
 const options = z.strictObject({
@@ -44,13 +45,20 @@ const options = z.strictObject({
     help: say('By default, the Hive user.', '默认为 Hive 用户。'),
     advanced: true,
   }),
-  endpoint: s3Option('endpoint'),
-  region: s3Option('region'),
-  accessKey: s3Option('accessKey'),
-  secretKey: s3Option('secretKey'),
+  endpoint: folded(s3Options.shape.endpoint, 'endpoint'),
+  region: folded(s3Options.shape.region, 'region'),
+  accessKey: folded(s3Options.shape.accessKey, 'accessKey'),
+  secretKey: folded(s3Options.shape.secretKey, 'secretKey'),
 })
 
-export const HIVE_FORMATS = ['orc', 'parquet', 'text'] as const
+const HIVE_FORMATS = ['orc', 'parquet', 'text'] as const
+
+/** Those that Hive 2 to 4 all read, with no native library installed. The first is the default. */
+export const COMPRESSIONS: Readonly<Record<HiveFormat, readonly Compression[]>> = {
+  orc: ['zlib', 'snappy', 'lz4', 'none'],
+  parquet: ['snappy', 'gzip', 'none'],
+  text: ['none', 'gzip'],
+}
 
 export const hiveSinkOptions = z.strictObject({
   format: option(z.enum(HIVE_FORMATS).default('orc'), {
@@ -97,6 +105,7 @@ export const hiveManifest: Manifest<typeof options> = {
     modes: ['append', 'overwrite', 'require-empty'],
     whyNot: { upsert: NO_UPSERT },
     options: hiveSinkOptions,
+    compressions: COMPRESSIONS,
     partitions: true,
     filesOnly: true,
     guarantee: FILE_GUARANTEE,

@@ -8,16 +8,18 @@ import { storedColumns } from '../file-tables/table-file.ts'
 import { describe, type Description } from './description.ts'
 import { explainedPartitions, valuesText, type ExplainedPartition } from './explained.ts'
 import { serdeOf, TEXT_PROPERTIES } from './layout.ts'
+import { partitionClause, settingsToName } from './partition-spec.ts'
 import { textRows } from './row-set.ts'
 import type { HiveServer } from './server.ts'
 import { detailsOf, keysOf } from './table.ts'
-import { literal, quote } from './text.ts'
 
 export interface Registered {
   /** Canonical text, so that `month=01` is the partition of the number 1. */
   readonly values: PartitionValues
   /** As Hive has them. */
   readonly spelled: readonly string[]
+  /** Hive does not find `month=05` when it is asked for the number 5, so no row is written there. */
+  readonly isMisspelled: boolean
 }
 
 export interface Place {
@@ -26,19 +28,11 @@ export interface Place {
   readonly isLikeTable: boolean
 }
 
-/** Hive would otherwise respell the values in a statement, and refuse the name of the NULL partition. */
-export const AS_SPELLED = { 'hive.typecheck.on.insert': 'false' }
-export const WITH_NULL_PARTITION = { ...AS_SPELLED, 'hive.exec.default.partition.name': '__PENSTOCK_UNUSED__' }
-
 const AS_PLAIN_FETCH = { 'hive.fetch.task.conversion': 'more', 'hive.strict.checks.no.partition.filter': 'false' }
 /** Up to this many are asked about one by one, which is quicker than a plan over all of a large table. */
 const FEW_PARTITIONS = 4
 
 export const idOf = (values: PartitionValues): string => JSON.stringify(values)
-
-export function partitionClause(keys: readonly string[], values: PartitionValues): string {
-  return `PARTITION (${keys.map((key, i) => `${quote(key)}=${literal(values[i] ?? DEFAULT_PARTITION)}`).join(', ')})`
-}
 
 function canonical(text: string | null, { type }: ColumnSchema): string | null {
   if (text === null || type.kind === 'text')
@@ -54,11 +48,16 @@ export async function listPartitions(
 ): Promise<Registered[]> {
   return (await server.query(`SHOW PARTITIONS ${name}`)).map(([path]) => {
     const texts = path!.split('/').map((folder) => parsePartitionFolder(folder)![1])
-    return {
-      values: keys.map((key, i) => canonical(texts[i]!, key)),
-      spelled: texts.map((text) => text ?? DEFAULT_PARTITION),
-    }
+    const values = keys.map((key, i) => canonical(texts[i]!, key))
+    const isMisspelled = keys.some(
+      ({ type }, i) => (type.kind === 'int' || type.kind === 'date') && values[i] !== texts[i],
+    )
+    return { values, spelled: texts.map((text) => text ?? DEFAULT_PARTITION), isMisspelled }
   })
+}
+
+export function byValues(listed: readonly Registered[]): Map<string, Registered> {
+  return new Map(listed.filter(({ isMisspelled }) => !isMisspelled).map((own) => [idOf(own.values), own]))
 }
 
 /** What a partition leaves unsaid, it takes from its table. */
@@ -72,7 +71,8 @@ export class Partitions {
   private readonly table: TableSchema
   private readonly name: string
   private readonly places = new Map<string, Place>()
-  private lastListed: Promise<Registered[]> | undefined
+  private byValues: ReadonlyMap<string, Registered> | undefined
+  private firstListing: Promise<unknown> | undefined
   private described: Promise<Description> | undefined
   private explained: Promise<void> | undefined
   private asked = 0
@@ -83,16 +83,16 @@ export class Partitions {
     this.name = server.table(table.name)
   }
 
-  list(): Promise<Registered[]> {
-    return (this.lastListed = listPartitions(this.server, this.name, keysOf(this.table)))
+  async list(): Promise<Registered[]> {
+    const listed = await listPartitions(this.server, this.name, keysOf(this.table))
+    this.byValues = byValues(listed)
+    return listed
   }
 
-  /** In the last listing. */
+  /** The one that takes rows with these values, in the last listing. */
   async find(values: PartitionValues): Promise<Registered | undefined> {
-    const id = idOf(values)
-    return (await (this.lastListed ?? this.list())).find(
-      (partition) => partition.values[0] === values[0] && idOf(partition.values) === id,
-    )
+    if (!this.byValues) await (this.firstListing ??= this.list())
+    return this.byValues!.get(idOf(values))
   }
 
   async locate<Partition extends Registered>(partitions: readonly Partition[]): Promise<(Partition & Place)[]> {
@@ -107,7 +107,11 @@ export class Partitions {
   }
 
   describe({ spelled }: Registered): Promise<Description> {
-    return describe(this.server, `${this.name} ${partitionClause(this.table.partitionKeys!, spelled)}`, AS_SPELLED)
+    return describe(
+      this.server,
+      `${this.name} ${partitionClause(this.table.partitionKeys!, spelled)}`,
+      settingsToName(spelled),
+    )
   }
 
   async placeOf(partition: Description): Promise<Place> {

@@ -2,16 +2,17 @@
 import { PenstockError, say, type TableSchema } from '@penstock/core'
 import { keyOf } from '../file-tables/committed-files.ts'
 import { mapConcurrently } from '../file-tables/concurrently.ts'
-import type { Commit, CommitPlan, Location, Partition } from '../file-tables/host.ts'
+import type { Commit, CommitPlan, Location, Partition, PartitionValues } from '../file-tables/host.ts'
 import { changedMeanwhile } from '../file-tables/manifest-of-load.ts'
 import { partitionPath } from '../file-tables/partition-names.ts'
 import { visibleFiles } from '../file-tables/walk.ts'
 import { describe, trustsStatistics } from './description.ts'
-import { idOf, WITH_NULL_PARTITION, type Partitions, type Registered } from './partitions.ts'
+import { needsEscapes, settingsToAdd, UNCHECKED_NULL } from './partition-spec.ts'
+import { idOf, type Partitions, type Registered } from './partitions.ts'
 import type { HiveServer } from './server.ts'
-import { addPartitions, hasNull, type Steps, type WrittenPartition } from './steps.ts'
+import { addPartitions, type Steps, type WrittenPartition } from './steps.ts'
 import { locationOf, type Stores } from './stores.ts'
-import { detailsOf } from './table.ts'
+import { detailsOf, keysOf } from './table.ts'
 
 export interface Planning {
   readonly server: HiveServer
@@ -65,8 +66,24 @@ function noNullPartition(table: string): PenstockError {
       `“${table}”有一行的分区字段为 NULL，而此服务器禁止修改添加该分区所需的配置。`,
     ),
     say(
-      `Filter those rows out, or have ${Object.keys(WITH_NULL_PARTITION).join(' and ')} added to hive.security.authorization.sqlstd.confwhitelist.append.`,
-      `请过滤掉这些行，或将 ${Object.keys(WITH_NULL_PARTITION).join(' 和 ')} 加入 hive.security.authorization.sqlstd.confwhitelist.append。`,
+      `Filter those rows out, or have ${Object.keys(UNCHECKED_NULL).join(' and ')} added to hive.security.authorization.sqlstd.confwhitelist.append.`,
+      `请过滤掉这些行，或将 ${Object.keys(UNCHECKED_NULL).join(' 和 ')} 加入 hive.security.authorization.sqlstd.confwhitelist.append。`,
+    ),
+  )
+}
+
+function checkCanSpell(table: TableSchema, values: PartitionValues): void {
+  if (!needsEscapes(values) || keysOf(table).every(({ type }, i) => values[i] !== null || type.kind === 'text')) return
+  const partition = partitionPath(table.partitionKeys!, values)
+  throw new PenstockError(
+    'invalid',
+    say(
+      `Hive has no way to add the partition ${partition} to "${table.name}": it joins a NULL that is no text with text that needs escapes.`,
+      `Hive 无法向“${table.name}”添加分区 ${partition}：它同时含有非文本类型的 NULL 和需要转义的文本。`,
+    ),
+    say(
+      'Give every partition field the type string, or filter those rows out.',
+      '请将所有分区字段的类型改为 string，或过滤掉这些行。',
     ),
   )
 }
@@ -96,9 +113,9 @@ async function forPartitions({ load, written, replaces }: Commit, planning: Plan
   const { target } = load
   const partitions = planning.partitions()
   const listed = await partitions.list()
-  const first = new Map(listed.toReversed().map((partition) => [idOf(partition.values), partition]))
+
   const found = await mapConcurrently(written, async (partition) => {
-    const old = first.get(idOf(partition.values))
+    const old = await partitions.find(partition.values)
     if (!old) {
       const usual = inUsualFolder(target, partition)
       if (!partition.path.endsWith(`/${usual.location}`)) throw changedMeanwhile(load.table)
@@ -117,8 +134,8 @@ async function forPartitions({ load, written, replaces }: Commit, planning: Plan
       trusted: trustsStatistics(description),
     }
   })
-  const staying = new Set(found.map(({ stays }) => stays))
-  const going = await partitions.locate(listed.filter((old) => replaces(old.values) && !staying.has(old)))
+  const staying = new Set(found.map(({ stays }) => stays && idOf(stays.spelled)))
+  const going = await partitions.locate(listed.filter((old) => replaces(old.values) && !staying.has(idOf(old.spelled))))
   // Dropping one that lies in the table's own folder would take the staged files with it, so it is only emptied.
   const home = `${keyOf(locationOf(detailsOf(target)!.url))}/`
   const holdsHome = Map.groupBy(going, ({ url }) => home.startsWith(`${keyOf(locationOf(url))}/`))
@@ -152,11 +169,13 @@ export async function planCommit(commit: Commit, planning: Planning): Promise<Co
   if (leftovers[0] && !clears) throw strayFiles(load.table, stores.urlOf(leftovers[0]), load.create)
 
   const added = changes.written.filter((_, i) => load.create || newFolders.includes(written[i]!))
-  if (added.some(hasNull) && !(await server.permits(WITH_NULL_PARTITION))) throw noNullPartition(load.table)
+  const withNull = added.filter(({ values }) => values.includes(null))
+  if (withNull.length > 0 && !(await server.permits(UNCHECKED_NULL))) throw noNullPartition(load.table)
+  for (const { values } of withNull) checkCanSpell(target, values)
   if (added[0] && !load.create) {
     // Hive checks the user's rights for a statement that it only explains.
     const statement = addPartitions(server.table(load.table), target.partitionKeys!, [added[0]])
-    await server.query(`EXPLAIN ${statement}`, hasNull(added[0]) ? WITH_NULL_PARTITION : undefined)
+    await server.query(`EXPLAIN ${statement}`, settingsToAdd(added[0].values))
   }
   const creates = load.create ? (load.replace ? 'in-place' : 'new') : undefined
   return { steps: { database: server.database, target, creates, ...changes }, alsoRemoved: leftovers }

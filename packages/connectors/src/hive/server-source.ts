@@ -26,8 +26,9 @@ function withNullPartitions(dialect: SelectDialect, relation: Relation): Relatio
   if (!schema.columns.some(isTextKey)) return relation
   const list = schema.columns.map((column) => {
     const name = quote(column.name)
-    // Joined to nothing, since Hive prunes partitions wrongly by a plain comparison with that name.
-    const isNull = `concat(${name}, '') = ${literal(DEFAULT_PARTITION)}`
+    // Joined to nothing, so that Hive compares the text and makes no special case of that name.
+    const shown = DEFAULT_PARTITION.slice(0, column.type.kind === 'text' ? column.type.length : undefined)
+    const isNull = `concat(${name}, '') = ${literal(shown)}`
     return isTextKey(column) ? `if(${isNull}, null, ${name}) as ${name}` : name
   })
   return { schema, query: `select ${list.join(', ')} ${fromClause(dialect, relation)}` }

@@ -5,7 +5,8 @@ import type { Confirm, PartitionValues } from '../file-tables/host.ts'
 import { unlessMissing } from './catalog.ts'
 import { createTable, dropKeepingFiles } from './ddl.ts'
 import { describe, trustsStatistics, type Description } from './description.ts'
-import { AS_SPELLED, idOf, listPartitions, partitionClause, WITH_NULL_PARTITION } from './partitions.ts'
+import { partitionClause, settingsToAdd, settingsToName } from './partition-spec.ts'
+import { byValues, idOf, listPartitions } from './partitions.ts'
 import type { HiveServer } from './server.ts'
 import { locationOf } from './stores.ts'
 import { detailsOf, keysOf } from './table.ts'
@@ -44,8 +45,6 @@ export function addPartitions(name: string, keys: readonly string[], partitions:
   return `ALTER TABLE ${name} ADD IF NOT EXISTS ${clauses.join(' ')}`
 }
 
-export const hasNull = ({ values }: WrittenPartition): boolean => values.includes(null)
-
 export class StepRunner {
   /** Whether it may have taken away something that was there. */
   hasDropped = false
@@ -67,26 +66,24 @@ export class StepRunner {
     const { creates, outdated, dropped, written } = this.steps
     if (creates) await this.create()
     await mapConcurrently(outdated, (values) => this.distrustStatistics(values).catch(unlessMissing))
-    for (const batch of batchesOf(dropped)) {
-      const clauses = batch.map((values) => partitionClause(this.keys, values))
-      await this.confirm()
-      await this.server.execute(`ALTER TABLE ${this.name} DROP IF EXISTS ${clauses.join(', ')}`).catch(unlessMissing)
-      this.hasDropped = true
-    }
+    if (dropped.length > 0) await this.drop().catch(unlessMissing)
     // A metastore whose own database is Latin-1 refuses these, and until a file has moved the commit can be called off.
     await this.add(written.filter(({ values }) => /\P{ASCII}/u.test(values.join()))).catch(unlessMissing)
   }
 
   /** New partitions appear last, and so whole. A table that has since been dropped needs nothing. */
   async afterMoves(): Promise<void> {
-    await this.register().catch(unlessMissing)
+    await this.register().catch(async (error: unknown) => {
+      unlessMissing(error)
+      if (await describe(this.server, this.name).catch(unlessMissing)) throw error
+    })
   }
 
   private async register(): Promise<void> {
     const { target, written } = this.steps
     if (this.keys.length === 0) return this.checkStatistics([])
     const listed = written.length > 0 ? await listPartitions(this.server, this.name, keysOf(target)) : []
-    const registered = Map.groupBy(listed, ({ values }) => idOf(values))
+    const registered = byValues(listed)
     await this.add(written.filter(({ values }) => !registered.has(idOf(values))))
     // Statistics may have been gathered while the files were moving, or after a crash.
     const older = written.flatMap(({ values }) => registered.get(idOf(values)) ?? [])
@@ -116,6 +113,22 @@ export class StepRunner {
     if (this.keys.length === 0) await this.checkStatistics([])
   }
 
+  private async drop(): Promise<void> {
+    const { target, dropped } = this.steps
+    for (const batch of batchesOf(dropped)) {
+      const clauses = batch.map((values) => partitionClause(this.keys, values))
+      await this.confirm()
+      await this.server.execute(`ALTER TABLE ${this.name} DROP IF EXISTS ${clauses.join(', ')}`)
+      this.hasDropped = true
+    }
+    // Hive cannot drop one such as month=05, which then stays, empty.
+    const ids = new Set(dropped.map(idOf))
+    const left = (await listPartitions(this.server, this.name, keysOf(target))).filter(({ spelled }) =>
+      ids.has(idOf(spelled)),
+    )
+    await mapConcurrently(left, ({ spelled }) => this.checkStatistics(spelled))
+  }
+
   private isAsDesigned({ columns, keys, facts }: Description): boolean {
     const { target } = this.steps
     const shape = (list: readonly { name: string; nativeType: string }[], url = ''): string =>
@@ -124,10 +137,10 @@ export class StepRunner {
   }
 
   private async add(partitions: readonly WrittenPartition[]): Promise<void> {
-    for (const [isNull, alike] of Map.groupBy(partitions, hasNull)) {
+    for (const [settings, alike] of Map.groupBy(partitions, ({ values }) => settingsToAdd(values))) {
       for (const batch of batchesOf(alike)) {
         await this.confirm()
-        await this.server.execute(addPartitions(this.name, this.keys, batch), isNull ? WITH_NULL_PARTITION : undefined)
+        await this.server.execute(addPartitions(this.name, this.keys, batch), settings)
       }
     }
   }
@@ -137,12 +150,15 @@ export class StepRunner {
   }
 
   private async checkStatistics(spelled: PartitionValues): Promise<void> {
-    if (trustsStatistics(await describe(this.server, this.partOf(spelled), AS_SPELLED)))
+    if (trustsStatistics(await describe(this.server, this.partOf(spelled), settingsToName(spelled))))
       await this.distrustStatistics(spelled)
   }
 
   /** ANALYZE would count the rows again, and leave Hive sure of each column's old bounds. */
   private distrustStatistics(spelled: PartitionValues): Promise<void> {
-    return this.server.execute(`ALTER TABLE ${this.partOf(spelled)} UPDATE STATISTICS SET ('numRows'='-1')`, AS_SPELLED)
+    return this.server.execute(
+      `ALTER TABLE ${this.partOf(spelled)} UPDATE STATISTICS SET ('numRows'='-1')`,
+      settingsToName(spelled),
+    )
   }
 }

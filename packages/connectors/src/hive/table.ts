@@ -1,7 +1,7 @@
 // A table as the engine knows it, from what Hive says of it.
 import { PenstockError, say, type ColumnSchema, type Localized, type Problem, type TableSchema } from '@penstock/core'
 import type { Layout } from '../file-tables/host.ts'
-import { dataColumn, keyColumn, plainColumn } from './columns.ts'
+import { badParquetName, dataColumn, keyColumn, plainColumn } from './columns.ts'
 import type { Description } from './description.ts'
 import { formatOf, layoutOf, serdeOf } from './layout.ts'
 import { locationOf, type Stores } from './stores.ts'
@@ -13,8 +13,6 @@ export interface TableDetails {
   readonly url: string
   /** Left out where only Hive can make sense of the files. */
   readonly layout?: Layout
-  /** Hive or a storage handler keeps its own account of the files, so none may be added or removed. */
-  readonly sealed?: boolean
 }
 
 export const NO_KEYS = { connector: 'hive', primaryKey: [], uniqueKeys: [], foreignKeys: [], indexed: [] } as const
@@ -38,6 +36,7 @@ export function unwritable(table: string, why: Localized): PenstockError {
   )
 }
 
+/** Hive or a storage handler keeps its own account of which files count. */
 function whySealed({ parameters }: Description): Localized | undefined {
   const handler = parameters.get('storage_handler')?.split('.').at(-1) ?? parameters.get('table_type')
   if (handler) return say(`a storage handler keeps it (${handler})`, `它由存储处理器管理（${handler}）`)
@@ -81,18 +80,24 @@ export async function tableOf(name: string, description: Description, stores: St
   const named = { ...NO_KEYS, name, ...(comment && { comment }) }
   const url = facts.get('Location')?.replace(/(?<=\/\/)[^/]*:[^/]*@/, '')
   if (facts.get('Table Type')?.endsWith('VIEW') || url === undefined)
-    return { ...named, kind: 'view', columns: [...columns, ...keys].map(plainColumn) }
+    return {
+      ...named,
+      kind: 'view',
+      columns: [...columns, ...keys].map(plainColumn),
+      unwritable: unwritable(name, say('it is a view', '它是视图')).problem,
+    }
 
   const serde = serdeOf(description)
-  const sealed = whySealed(description)
-  const found = sealed ?? whyOpaque(description) ?? layoutOf(serde)
+  const found = whySealed(description) ?? whyOpaque(description) ?? layoutOf(serde)
   const layout = 'format' in found ? found : undefined
   const why = 'format' in found ? whyReadOnly(description, found) : found
   const location = locationOf(url)
-  const problem: Problem | undefined = (why ? unwritable(name, why) : await stores.obstacle(location))?.problem
+  const problem: Problem | undefined = (
+    why ? unwritable(name, why) : (badParquetName(columns, layout!) ?? (await stores.obstacle(location)))
+  )?.problem
   const rows = Number(parameters.get('numRows'))
   const stored = await Promise.all(columns.map(async (own) => (layout ? dataColumn(own, layout) : plainColumn(own))))
-  const details: TableDetails = { url, layout, ...(sealed && { sealed: true }) }
+  const details: TableDetails = { url, layout }
   return {
     ...named,
     kind: 'table',

@@ -22,3 +22,9 @@ export function tableName(database: string, table: string): string {
 export function alias(name: string): string {
   return name.replace(/[.:$]/g, '_')
 }
+
+/** For where Hive takes the quotes off a value and undoes no escape. Undefined if the value cannot do without one. */
+export function verbatim(text: string): string | undefined {
+  const mark = ["'", '"'].find((candidate) => !text.includes(candidate))
+  return mark === undefined || /[\\\p{Cc}]|\$\{/u.test(text) ? undefined : mark + text + mark
+}

@@ -1,13 +1,22 @@
 import type { Socket } from 'node:net'
+import { fromCompact, toCompact } from './compact.ts'
 import { decodeReply, type Struct } from './decode.ts'
 import { encodeCall, i32, type Fields } from './encode.ts'
-import { ProtocolError } from './wire.ts'
+import { FrameTooLong, ProtocolError } from './wire.ts'
 
 export const MAX_FRAME_BYTES = 256 * 2 ** 20
+
+interface Wire {
+  /** The compact protocol instead of the binary one. */
+  readonly compact?: boolean
+  /** Of a reply. */
+  readonly maxFrameBytes?: number
+}
 
 /** Calls over the framed transport, in which each message follows its length. They go one at a time, in order. */
 export class ThriftConnection {
   private readonly socket: Socket
+  private readonly wire: Required<Wire>
   private chunks: Buffer[] = []
   private buffered = 0
   private failure: Error | undefined
@@ -16,13 +25,15 @@ export class ThriftConnection {
   private last: Promise<unknown> = Promise.resolve()
 
   /** The socket may still be connecting. */
-  constructor(socket: Socket) {
+  constructor(socket: Socket, { compact = false, maxFrameBytes = MAX_FRAME_BYTES }: Wire = {}) {
     this.socket = socket
+    this.wire = { compact, maxFrameBytes }
     socket.setNoDelay(true).setKeepAlive(true, 30_000)
     socket.on('data', (chunk: Buffer) => {
       this.chunks.push(chunk)
       this.buffered += chunk.length
-      if (this.buffered > 2 * MAX_FRAME_BYTES) this.destroy(new ProtocolError('the server sends without being asked'))
+      if (this.buffered > MAX_FRAME_BYTES + maxFrameBytes)
+        this.destroy(new ProtocolError('the server sends without being asked'))
       this.wake()
     })
     socket.on('error', (error) => this.destroy(error))
@@ -37,8 +48,11 @@ export class ThriftConnection {
   call(method: string, args: Fields): Promise<Struct> {
     const reply = this.last.then(async () => {
       try {
-        this.sendFrame(encodeCall(method, ++this.sequence, args))
-        return decodeReply(await this.takeFrame(), this.sequence)
+        const { compact, maxFrameBytes } = this.wire
+        const message = encodeCall(method, ++this.sequence, args)
+        this.sendFrame(compact ? toCompact(message) : message)
+        const frame = await this.takeFrame(maxFrameBytes)
+        return decodeReply(compact ? fromCompact(frame) : frame, this.sequence)
       } catch (error) {
         if (error instanceof ProtocolError) this.destroy(error)
         throw error
@@ -67,7 +81,7 @@ export class ThriftConnection {
 
   async takeFrame(most = MAX_FRAME_BYTES): Promise<Buffer> {
     const size = (await this.take(4)).readUInt32BE()
-    if (size > most) throw new ProtocolError(`a message has ${size} bytes, and the limit is ${most}`)
+    if (size > most) throw new FrameTooLong(`a message has ${size} bytes, and the limit is ${most}`)
     return this.take(size)
   }
 

@@ -1,8 +1,7 @@
-import { newCells, viewOf, type Cells } from '@penstock/core'
+import { newCells, type Cells } from '@penstock/core'
 import type { Encoded } from './encode.ts'
-import { ApplicationError, MESSAGE, ProtocolError, TYPE, VERSION } from './wire.ts'
+import { ApplicationError, ByteReader, MAX_DEPTH, MESSAGE, ProtocolError, TYPE, VERSION } from './wire.ts'
 
-const MAX_DEPTH = 64
 const WIDTHS: Readonly<Record<number, number>> = {
   [TYPE.bool]: 1,
   [TYPE.byte]: 1,
@@ -102,51 +101,12 @@ export class Struct implements Encoded {
   }
 }
 
-class Reader {
-  private readonly bytes: Uint8Array
-  private readonly view: DataView
-  private at = 0
-
-  constructor(bytes: Uint8Array) {
-    this.bytes = bytes
-    this.view = viewOf(bytes)
-  }
-
-  i16(): number {
-    return this.view.getInt16(this.pass(2))
-  }
-
-  i32(): number {
-    return this.view.getInt32(this.pass(4))
-  }
-
-  binary(): Uint8Array {
-    return this.bytes.subarray(this.pass(this.i32()), this.at)
-  }
-
+class Reader extends ByteReader {
   struct(depth = 0): Struct {
     const start = this.at
     const fields = new Map<number, Value>()
-    for (let type; (type = this.byte()) !== TYPE.stop; ) fields.set(this.i16(), this.value(type, depth + 1))
+    for (let type; (type = this.byte()) !== TYPE.stop;) fields.set(this.i16(), this.value(type, depth + 1))
     return new Struct(fields, this.bytes.subarray(start, this.at))
-  }
-
-  private byte(): number {
-    return this.view.getInt8(this.pass(1))
-  }
-
-  /** Moves past some bytes, and says where they start. */
-  private pass(size: number): number {
-    if (size < 0 || size > this.bytes.length - this.at) throw new ProtocolError('a message ends too soon')
-    this.at += size
-    return this.at - size
-  }
-
-  /** Checked against what is left, before anything of that size is made. */
-  private count(leastBytesEach: number): number {
-    const count = this.i32()
-    this.at = this.pass(count * leastBytesEach)
-    return count
   }
 
   private value(type: number, depth: number): Value {
