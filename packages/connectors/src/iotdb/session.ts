@@ -1,12 +1,13 @@
 // One login on one node. Field ids are those of IoTDB's client.thrift.
 import { connect, isIP, type Socket } from 'node:net'
 import { connect as connectTls } from 'node:tls'
-import { PenstockError } from '@penstock/core'
+import { PenstockError, say } from '@penstock/core'
 import type { TimePrecision } from '@penstock/formats/series/types'
-import { connectionLost, driverMessage, unreachable } from '../sql/network.ts'
+import { connectionLost, driverMessage, serverName, unreachable } from '../sql/network.ts'
 import { ThriftConnection } from '../thrift/connection.ts'
 import type { Struct } from '../thrift/decode.ts'
 import { bool, i32, i64, struct, text, textMap, type Encoded, type Fields } from '../thrift/encode.ts'
+import { FrameTooLong } from '../thrift/wire.ts'
 import type { IotdbOptions } from './manifest.ts'
 import { failureIn, statusError, statusOf, type Node, type Status } from './status.ts'
 
@@ -26,13 +27,51 @@ export interface ServerFacts {
 /** A statement's first reply, and each TsBlock of its result. */
 export interface Result {
   readonly reply: Struct
-  /** Leaving the loop early ends the query. It must be entered, or the query stays open. */
   readonly blocks: AsyncGenerator<Uint8Array>
+  /** Ends the query, whether or not its rows were read. It never fails. */
+  readonly close: () => Promise<void>
 }
 
-function openSocket({ host, port }: Node, { tls, tlsCa }: IotdbOptions): Socket {
-  if (tls === 'off' && !tlsCa) return connect({ host, port })
-  return connectTls({ host, port, ca: tlsCa, servername: isIP(host) ? undefined : host })
+export function isEncrypted({ tls, tlsCa }: IotdbOptions): boolean {
+  return tls !== 'off' || Boolean(tlsCa)
+}
+
+export function openSocket({ host, port }: Node, options: IotdbOptions): Socket {
+  const { thriftBufferSize: size, tlsCa: ca } = options
+  const callback = (length: number, bytes: Uint8Array): true => {
+    socket.emit('data', Buffer.from(bytes.subarray(0, length)))
+    return true
+  }
+  const to = { host, port, onread: size ? { buffer: Buffer.alloc(size), callback } : undefined }
+  const socket = isEncrypted(options)
+    ? connectTls({ ...to, ca, servername: isIP(host) ? undefined : host })
+    : connect(to)
+  return socket
+}
+
+/** A server that speaks the other protocol just hangs up. */
+function hungUp(node: Node, { enableRpcCompression: isOn }: IotdbOptions): PenstockError {
+  const server = serverName(node)
+  return new PenstockError(
+    'unreachable',
+    say(`${server} closed the connection without an answer.`, `${server} 未作应答就关闭了连接。`),
+    say(
+      `Try with RPC compression ${isOn ? 'off' : 'on'} (enableRpcCompression): it must match the server’s, as must TLS. Check too that this is IoTDB’s client port.`,
+      `请尝试${isOn ? '关闭' : '开启'} RPC 压缩（enableRpcCompression）：它和 TLS 都必须与服务器一致。另请确认这是 IoTDB 的客户端端口。`,
+    ),
+  )
+}
+
+function replyTooLong(node: Node, { message }: FrameTooLong): PenstockError {
+  const server = serverName(node)
+  return new PenstockError(
+    'invalid',
+    say(`A reply from ${server} is too long (${message}).`, `${server} 的应答过长（${message}）。`),
+    say(
+      'Raise the largest Thrift frame (thriftMaxFrameSize), or fetch fewer rows at a time (fetchSize).',
+      '请调大 Thrift 最大帧大小（thriftMaxFrameSize），或减少单次获取的行数（fetchSize）。',
+    ),
+  )
 }
 
 function blocksIn(reply: Struct, field: number): Uint8Array[] {
@@ -55,14 +94,18 @@ export class IotdbSession {
 
   /** In the table model, `options.database` is the one that statements use. */
   static async open(node: Node, options: IotdbOptions): Promise<IotdbSession> {
-    const session = new IotdbSession(node, new ThriftConnection(openSocket(node, options)))
+    const socket = openSocket(node, options)
+    const wire = { compact: options.enableRpcCompression, maxFrameBytes: options.thriftMaxFrameSize }
+    const session = new IotdbSession(node, new ThriftConnection(socket, wire))
     const timer = setTimeout(() => session.destroy(new Error('timed out')), options.connectionTimeoutMs)
     try {
       await session.logIn(options)
       return session
     } catch (error) {
+      const wasDropped = socket.bytesRead === 0 && /closed the connection|ECONNRESET/.test(driverMessage(error))
       session.destroy()
-      throw error instanceof PenstockError ? error : unreachable(node, 'IoTDB', error)
+      if (error instanceof PenstockError) throw error
+      throw wasDropped ? hungUp(node, options) : unreachable(node, 'IoTDB', error)
     } finally {
       clearTimeout(timer)
     }
@@ -77,14 +120,18 @@ export class IotdbSession {
 
   /** For a statement with no result. */
   async execute(sql: string): Promise<number> {
-    await Array.fromAsync((await this.query(sql)).blocks)
+    await (await this.query(sql)).close()
     return 0
   }
 
   async query(sql: string, fetchRows = FETCH_ROWS): Promise<Result> {
     const request = { 1: this.session, 2: text(sql), 3: this.statement, 4: i32(fetchRows), 5: QUERY_TIMEOUT }
     const reply = this.checked(await this.call('executeStatementV2', request))
-    return { reply, blocks: this.fetch(reply, sql, fetchRows) }
+    const close = async (): Promise<void> => {
+      if (!reply.has(2)) return
+      await this.call('closeOperation', { 1: this.session, 2: i64(reply.i64(2)), 3: this.statement }).catch(() => {})
+    }
+    return { reply, blocks: this.fetch(reply, sql, fetchRows), close }
   }
 
   /** `request` lacks only the session, which is its field 1. A failure may still have stored part of it. */
@@ -128,17 +175,18 @@ export class IotdbSession {
   private async *fetch(first: Struct, sql: string, rows: number): AsyncGenerator<Uint8Array> {
     if (!first.has(2)) return
     const query = i64(first.i64(2))
-    try {
-      yield* blocksIn(first, 13)
-      for (let more = first.has(14) && first.bool(14); more;) {
-        const request = { 1: this.session, 2: text(sql), 3: i32(rows), 4: query, 5: bool(true), 6: QUERY_TIMEOUT }
-        const reply = this.checked(await this.call('fetchResultsV2', request))
-        more = reply.has(7) && reply.bool(7)
-        yield* blocksIn(reply, 6)
-      }
-    } finally {
-      await this.call('closeOperation', { 1: this.session, 2: query, 3: this.statement }).catch(() => {})
+    const request = { 1: this.session, 2: text(sql), 3: i32(rows), 4: query, 5: bool(true), 6: QUERY_TIMEOUT }
+    let blocks = blocksIn(first, 13)
+    for (let more = first.has(14) && first.bool(14); more;) {
+      // The server works on the next rows while these are used.
+      const next = this.call('fetchResultsV2', request)
+      next.catch(() => {})
+      yield* blocks
+      const reply = this.checked(await next)
+      more = reply.has(7) && reply.bool(7)
+      blocks = blocksIn(reply, 6)
     }
+    yield* blocks
   }
 
   private checked(reply: Struct): Struct {
@@ -153,7 +201,9 @@ export class IotdbSession {
     } catch (error) {
       if (error instanceof PenstockError) throw error
       this.destroy()
-      throw connectionLost(this.node, driverMessage(error))
+      throw error instanceof FrameTooLong
+        ? replyTooLong(this.node, error)
+        : connectionLost(this.node, driverMessage(error))
     }
   }
 }
