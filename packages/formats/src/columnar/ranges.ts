@@ -69,8 +69,10 @@ export class RangeCursor {
   /** The next `count` bytes, or as many as are left. */
   async peek(count: number): Promise<Uint8Array> {
     if (this.first) [this.held, this.first] = [await this.first, undefined]
-    const { held, remaining } = this
-    if (held.length < Math.min(count, remaining)) {
+    const { remaining } = this
+    if (this.held.length < Math.min(count, remaining)) {
+      // A short leftover is read again, which saves copying the whole window to join it.
+      const held = this.held.subarray(0, this.held.length * 4 < this.window ? 0 : undefined)
       const length = Math.min(Math.max(count - held.length, this.window), remaining - held.length)
       const more = plainBytes(await this.file.read(this.position + held.length, length))
       this.held = held.length > 0 ? concatBytes([held, more]) : more

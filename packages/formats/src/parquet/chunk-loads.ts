@@ -7,8 +7,9 @@ import { DECRYPT } from './footer.ts'
 import type { Chunk, RowGroup } from './metadata.ts'
 import type { Leaf } from './schema.ts'
 
-/** What the windows of one row group's chunks hold together. */
-const WINDOWS_BYTES = 24 << 20
+const WHOLE_LOAD_BYTES = 32 << 20
+/** What the windows on the chunks of a larger row group hold together. */
+const WINDOWS_BYTES = 12 << 20
 const LEAST_WINDOW = 32 << 10
 const SHARED_LOAD_BYTES = 4 << 20
 /** Early Java writers left the dictionary's header out of a chunk's size. */
@@ -60,7 +61,8 @@ export function planLoads(groups: readonly RowGroup[], wanted: readonly number[]
 /** Starts to read. Gives, for each row group, a cursor for each leaf. */
 export function startLoad(file: InputFile, groups: readonly RowGroup[], leaves: readonly Leaf[]): RangeCursor[][] {
   const ranges = groups.flatMap(({ columns }) => leaves.map(({ place }) => rangeOf(file, columns[place]!.chunk)))
-  const share = WINDOWS_BYTES / ranges.reduce((sum, { length }) => sum + length, 1)
+  const total = ranges.reduce((sum, { length }) => sum + length, 0)
+  const share = total <= WHOLE_LOAD_BYTES ? 1 : WINDOWS_BYTES / total
   const windows = ranges.map(({ start, length }) => ({
     start,
     length: Math.min(Math.max(Math.ceil(length * share), LEAST_WINDOW), length),

@@ -71,13 +71,18 @@ export class ChunkWriter {
   private valueCount = 0
   private closedBytes = 0
 
-  constructor(leaf: Leaf, codec: PageCodec) {
+  constructor(leaf: Leaf, codec: PageCodec, triesDictionary: boolean) {
     const { type } = leaf
     this.leaf = leaf
     this.codec = codec
     // A dictionary cannot tell apart values that differ only in `nanos`.
     const suitsDictionary = type.kind !== 'boolean' && !(isTemporal(type) && type.precision > 6)
-    this.dictionary = suitsDictionary ? new ByteDictionary() : undefined
+    this.dictionary = triesDictionary && suitsDictionary ? new ByteDictionary() : undefined
+  }
+
+  /** Known after `finish`. */
+  get hasDictionary(): boolean {
+    return this.dictionaryPage !== undefined
   }
 
   get bufferedBytes(): number {

@@ -15,6 +15,9 @@ const GROUP_BYTES = 24 << 20
 const GROUP_ROWS = 1 << 20
 /** Pages and row groups end only between slices of a batch. */
 const SLICE_BYTES = 1 << 20
+const GROUPS_BETWEEN_TRIALS = 8
+/** A smaller row group says little of whether values repeat. */
+const TELLING_ROWS = 4096
 
 export class ParquetWriter implements FileWriter {
   private readonly output: GatheredOutput
@@ -28,6 +31,8 @@ export class ParquetWriter implements FileWriter {
   /** Those of the open row group, by the place of their leaf. */
   private chunks: ChunkWriter[] = []
   private rows = 0
+  /** The places of leaves whose dictionary lately did not pay. In a wide table, trying again is much of the work. */
+  private readonly withoutDictionary = new Set<number>()
 
   constructor(columns: readonly ColumnSchema[], output: Output, settings: WriteSettings) {
     const compression = compressionOf('parquet', settings)
@@ -45,7 +50,7 @@ export class ParquetWriter implements FileWriter {
 
   async write(batch: Batch): Promise<void> {
     for (const { length, columns } of sliceBatch(batch, SLICE_BYTES)) {
-      if (this.rows === 0) this.chunks = this.leaves.map((leaf) => new ChunkWriter(leaf, this.codec))
+      if (this.rows === 0) this.openGroup()
       const entries = this.fields.flatMap((field, place) => shred(field, columns[place]!))
       for (const [place, chunk] of this.chunks.entries()) chunk.add(entries[place]!)
       this.rows += length
@@ -85,11 +90,19 @@ export class ParquetWriter implements FileWriter {
     ]
   }
 
+  private openGroup(): void {
+    const { leaves, codec, withoutDictionary, groups } = this
+    if (groups.length % GROUPS_BETWEEN_TRIALS === 0) withoutDictionary.clear()
+    this.chunks = leaves.map((leaf) => new ChunkWriter(leaf, codec, !withoutDictionary.has(leaf.place)))
+  }
+
   private async closeGroup(): Promise<void> {
     const { chunks, rows, output } = this
     if (rows === 0) return
     const start = output.position
     const finished = await Promise.all(chunks.map((chunk) => chunk.finish()))
+    for (const [place, chunk] of chunks.entries())
+      if (!chunk.hasDictionary && rows >= TELLING_ROWS) this.withoutDictionary.add(place)
     const columns = []
     for (const own of finished) {
       columns.push({ offset: 0, chunk: own.at(output.position) })
