@@ -87,7 +87,6 @@ async function describe(
   const [schema] = query
     ? [await catalog.describeQuery(name, query, options)]
     : await catalog.describeTables([name], { side: 'source', optionsOf: () => options })
-  if (schema?.unreadable) throw PenstockError.from(schema.unreadable)
   if (schema) return schema
   throw new PenstockError(
     'not-found',
@@ -146,6 +145,7 @@ const answers: Answers = {
     at(inspector, request, async (endpoint) => {
       const { query, filter } = request.table
       const schema = await describe(endpoint, request.table)
+      if (schema.unreadable) throw PenstockError.from(schema.unreadable)
       const read = {
         relation: { schema, query, filter },
         columns: schema.columns.map(({ name }) => name),
