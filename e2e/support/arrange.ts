@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { databaseSyncJob, type DatabaseSync } from '@penstock/core'
+import { databaseSyncJob, type Connection, type DatabaseSync } from '@penstock/core'
 import type { Client } from '@penstock/studio/client'
 import type { ScratchDatabase } from '@penstock/testing'
 
-export async function connect(api: Client, { database, connection }: ScratchDatabase): Promise<string> {
+export async function connect(
+  api: Client,
+  { database, connection }: { database: string; connection: Connection },
+): Promise<string> {
   return (await api.createConnection({ body: { name: `${database} ${randomUUID().slice(0, 4)}`, ...connection } })).id
 }
 

@@ -9,13 +9,17 @@ export function input(within: Page | Locator, name: string): Locator {
   return within.getByRole('textbox', { name, exact: true })
 }
 
+export function select(within: Page | Locator, name: string): Locator {
+  return within.getByRole('combobox', { name, exact: true })
+}
+
 export function row(within: Page | Locator, text: string): Locator {
   return within.getByRole('row').filter({ hasText: text })
 }
 
-export async function choose(select: Locator, option: string): Promise<void> {
-  await select.click()
-  await select.page().getByRole('option', { name: option, exact: true }).click()
+export async function choose(from: Locator, option: string): Promise<void> {
+  await from.click()
+  await from.page().getByRole('option', { name: option, exact: true }).click()
 }
 
 export async function openTab(page: Page, name: string): Promise<void> {

@@ -71,11 +71,15 @@ export function useFirstLevel(place: Place): UseQueryResult<string[]> {
   return useNamespaces(place, place.manifest.levels[0]!)
 }
 
-export function useTables({ connection: { id }, namespace, complete }: Place): UseQueryResult<TableSummary[]> {
+export function useTables(place: Place, side: 'source' | 'sink' = 'source'): UseQueryResult<TableSummary[]> {
+  const { id } = place.connection
+  // Of a node's options, only these decide which files are tables.
+  const { format, sheet } = useFilled(side === 'source' ? place.options : undefined) ?? {}
+  const query = { ...place.namespace, side, format: format as string | undefined, sheet: sheet as string | undefined }
   return useQuery({
     ...CATALOG_CACHING,
-    queryKey: ['catalog', id, 'tables', namespace],
-    queryFn: complete ? () => api.listTables({ params: { id }, query: namespace }) : skipToken,
+    queryKey: ['catalog', id, 'tables', query],
+    queryFn: place.complete ? () => api.listTables({ params: { id }, query }) : skipToken,
   })
 }
 

@@ -1,4 +1,4 @@
-import { Anchor, Checkbox, NumberInput, PasswordInput, Select, Textarea, TextInput } from '@mantine/core'
+import { Anchor, Checkbox, NumberInput, PasswordInput, Select, TagsInput, Textarea, TextInput } from '@mantine/core'
 import type { OptionField } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { commonMessages } from '@/i18n/common.ts'
@@ -68,6 +68,17 @@ export function OptionInput({ field, value, error, saved, fallback, onChange }: 
         label: label[locale],
       }))
       return <Select {...select} data={choices} onChange={onChange} />
+    }
+    case 'list': {
+      const items = Array.isArray(value) ? value : []
+      return (
+        <TagsInput
+          {...labels}
+          placeholder={items.length > 0 ? undefined : fallback}
+          value={items}
+          onChange={(next) => onChange(next.length > 0 ? next : undefined)}
+        />
+      )
     }
     case 'record':
       return null // Its keys are columns, so the screen that knows them draws it.

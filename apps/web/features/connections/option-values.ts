@@ -2,13 +2,14 @@ import { manifests } from '@penstock/connectors/manifests'
 import { optionFields, type ConnectionOptions, type Manifest } from '@penstock/core'
 
 /** What a form holds for each option. For a saved secret, nothing keeps it and null removes it. */
-export type OptionValues = Readonly<Record<string, string | number | boolean | null | undefined>>
+export type OptionValues = Readonly<Record<string, string | number | boolean | string[] | null | undefined>>
 
 export function formValues(manifest: Manifest, options: ConnectionOptions = {}): OptionValues {
   const values: Record<string, OptionValues[string]> = {}
   for (const { name, defaultValue } of optionFields(manifest)) {
     const value = options[name] ?? defaultValue
     if (typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean') values[name] = value
+    else if (Array.isArray(value)) values[name] = value.map(String)
   }
   return values
 }

@@ -9,7 +9,7 @@ import {
   type TableMapping,
 } from '@penstock/core'
 import { nameFinder } from '../route/planned-tables.ts'
-import { replaced } from '../route/route-edits.ts'
+import { freeName, replaced } from '../route/route-edits.ts'
 
 export interface SourceRow {
   readonly name: string
@@ -152,10 +152,9 @@ export function withSameNames({ fields, sameNames }: FieldModel): Field[] {
   return [...fields, ...sameNames.filter((pair) => !sources.has(pair.source) && !targets.has(pair.target))]
 }
 
-/** `name`, or `name_2` and so on when a field already has it. */
 export function freeTargetName(fields: readonly Field[], name: string): string {
-  const taken = new Set(fields.map(({ target }) => target.toLowerCase()))
-  let candidate = name
-  for (let number = 2; taken.has(candidate.toLowerCase()); number++) candidate = `${name}_${number}`
-  return candidate
+  return freeName(
+    name,
+    fields.map(({ target }) => target),
+  )
 }

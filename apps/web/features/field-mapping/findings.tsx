@@ -5,7 +5,7 @@ import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { ErrorNotice } from '@/ui/loaded.tsx'
 import { Notice, ProblemNotice } from '@/ui/notice.tsx'
-import type { TargetRow } from './field-model.ts'
+import { takesField, type TargetRow } from './field-model.ts'
 import { fieldMappingMessages } from './messages.ts'
 
 interface FindingsProps {
@@ -50,7 +50,15 @@ export function Findings({
         <Notice tone="warn">
           {lossy.map((row) => (
             <div key={row.name}>
-              <Anchor component="button" type="button" inherit fw={500} mr={4} onClick={() => onEdit(row)}>
+              <Anchor
+                component="button"
+                type="button"
+                inherit
+                fw={500}
+                mr={4}
+                disabled={!takesField(row)}
+                onClick={() => onEdit(row)}
+              >
                 {row.name}
               </Anchor>{' '}
               {row.warnings.map((warning) => warning[locale]).join(' ')}

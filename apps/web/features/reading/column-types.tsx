@@ -1,4 +1,4 @@
-import { Autocomplete, Box, Group, Stack, Text } from '@mantine/core'
+import { Autocomplete, Group, Stack, Text } from '@mantine/core'
 import { COMMON_TYPES, parseTypeText, type ColumnSchema } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -7,7 +7,6 @@ import { VirtualList } from '@/ui/virtual-list.tsx'
 import { readingMessages } from './messages.ts'
 
 const ROW_HEIGHT = 34
-const MOST_ROWS_SHOWN = 12
 
 export type Types = Readonly<Record<string, string>>
 
@@ -29,36 +28,39 @@ export function ColumnTypes({ columns, types, onChange }: ColumnTypesProps): Rea
     const changed = [...new Map([...own, [name, type]])].filter(([, text]) => text !== '')
     onChange(changed.length > 0 ? Object.fromEntries(changed) : undefined)
   }
-  if (names.length === 0) return null
   return (
-    <Stack gap={4} flex="none">
+    <Stack gap={2} w={236} flex="none">
       <Text fw={500}>{t.columnTypes}</Text>
       {[...own.values()].some(isBad) && (
         <Text size="xs" c="var(--bad)">
           {t.badType}
         </Text>
       )}
-      <Box display="flex" h={Math.min(names.length, MOST_ROWS_SHOWN) * ROW_HEIGHT}>
-        <VirtualList label={t.columnTypes} items={names} rowHeight={ROW_HEIGHT} keyOf={(name) => name}>
-          {(name) => (
-            <Group h="100%" gap={8} wrap="nowrap" justify="space-between">
-              <Clipped>{name}</Clipped>
-              <Autocomplete
-                size="xs"
-                w={180}
-                flex="none"
-                aria-label={t.typeOf(name)}
-                placeholder={inferred.get(name)}
-                data={COMMON_TYPES}
-                error={isBad(own.get(name))}
-                spellCheck={false}
-                value={own.get(name) ?? ''}
-                onChange={(type) => change(name, type)}
-              />
-            </Group>
-          )}
-        </VirtualList>
-      </Box>
+      {names.length === 0 && (
+        <Text size="xs" c="dimmed">
+          {t.noTypes}
+        </Text>
+      )}
+      <VirtualList label={t.columnTypes} items={names} rowHeight={ROW_HEIGHT} keyOf={(name) => name}>
+        {(name) => (
+          <Group h="100%" gap={8} wrap="nowrap" justify="space-between">
+            <Clipped>{name}</Clipped>
+            <Autocomplete
+              size="xs"
+              w={124}
+              comboboxProps={{ width: 160, position: 'bottom-end' }}
+              flex="none"
+              aria-label={t.typeOf(name)}
+              placeholder={inferred.get(name)}
+              data={COMMON_TYPES}
+              error={isBad(own.get(name))}
+              spellCheck={false}
+              value={own.get(name) ?? ''}
+              onChange={(type) => change(name, type)}
+            />
+          </Group>
+        )}
+      </VirtualList>
     </Stack>
   )
 }

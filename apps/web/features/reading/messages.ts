@@ -14,6 +14,7 @@ export const readingMessages = {
   columnTypes: say('Column types', '字段类型'),
   typeOf: (column: string) => say(`Type of ${column}`, `${column} 的类型`),
   badType: say('Use a type such as text, int64 or date.', '请使用 text、int64、date 等类型。'),
+  noTypes: say('Columns appear once the files can be read.', '文件可以读取后，这里会列出字段。'),
   needsPath: say('Enter a path to see its rows', '输入路径后即可预览数据'),
   unreadable: say('Cannot be read', '无法读取'),
   onlyNew: say('Only new files', '仅读取新文件'),
@@ -29,7 +30,7 @@ export const readingMessages = {
   ),
   adopt: say('Take present files as loaded', '将现有文件标记为已加载'),
   adoptHelp: say(
-    'Takes the files that are there now as loaded, without reading them. Later runs load only those that arrive after this.',
-    '将当前已有的文件视为已加载，但不读取它们。之后的运行只加载此后新增的文件。',
+    'Before the first run, the files that are there count as loaded, unread. Later, it accepts loaded files that have changed since, without reading them again; new files are still loaded.',
+    '首次运行之前：将现有文件视为已加载，不读取它们。此后：按现状接受加载后又发生变化的文件，不再重新读取；新文件仍会被加载。',
   ),
 } satisfies Catalog

@@ -9,6 +9,7 @@ import { useTableSchema, type Place } from '@/data/catalog.ts'
 import { PreviewTable } from '@/features/catalog/preview-table.tsx'
 import { InferredNotes } from '@/features/catalog/table-facts.tsx'
 import { FillableInput } from '@/features/parameters/fillable-input.tsx'
+import { freeName } from '@/features/route/route-edits.ts'
 import { tableMappingMessages } from '@/features/table-mapping/messages.ts'
 import { TableOptionsForm } from '@/features/table-options/table-options-form.tsx'
 import { faultyTableOptions, fieldsFor, keptOptions, tidyOptions } from '@/features/table-options/table-options.ts'
@@ -87,7 +88,7 @@ export function ReadSettingsDialog({
   const hasPath = !forAll && (isNew || table.options?.['path'] !== undefined)
   const pathField = optionFields(side).find(({ name }) => name === 'path')
   const path = typeof options['path'] === 'string' ? options['path'] : ''
-  const name = hasPath ? (typedName ?? nameFromPath(path)).trim() : table.name
+  const name = hasPath ? (typedName ?? freeName(nameFromPath(path), takenNames)).trim() : table.name
   const taken = name !== table.name && takenNames.includes(name)
   const faulty = faultyTableOptions(side, tidyOptions(options))
 
@@ -106,13 +107,18 @@ export function ReadSettingsDialog({
 
   const inherited: TableOptions = forAll ? {} : { format: known?.files?.format, ...place.options }
   const format = options['format'] ?? inherited['format']
-  const fields = fieldsFor(side, format).filter((field) => field.name !== 'path')
+  const fields = fieldsFor(side, format).filter(
+    // A format's own options wait until it is known.
+    (field) =>
+      field.name !== 'path' &&
+      (format !== undefined || !field.formats || field.input === 'record' || options[field.name] !== undefined),
+  )
   const typesField = fields.find(({ input }) => input === 'record')
   const titles = { all: t.settingsOfAll, new: t.addFilesTitle, one: t.settingsOf(table.name) }
   return (
     <FormDialog
       title={titles[forAll ? 'all' : isNew ? 'new' : 'one']}
-      width={1160}
+      width={1200}
       canSubmit={faulty.length === 0 && name !== '' && !taken && !(hasPath && path === '')}
       aside={
         forAll && (
@@ -124,28 +130,30 @@ export function ReadSettingsDialog({
       onSubmit={() => onApply(name, keptOptions(options, side, format))}
       onClose={onClose}
     >
-      <Group align="stretch" gap="md" wrap="nowrap" h="min(640px, 86vh - 140px)">
-        <Stack gap={10} w={400} flex="none" pr={8} style={{ overflow: 'hidden auto' }}>
-          {hasPath && (
-            <>
-              <FillableInput
-                label={pathField?.label[locale]}
-                placeholder="orders/2024-*.csv"
-                maxLength={1_024}
-                data-autofocus
-                value={path}
-                onChange={(typed) => setOptions({ ...options, path: typed || undefined })}
-              />
-              <TextInput
-                label={t.tableName}
-                error={taken && nameTaken}
-                maxLength={255}
-                spellCheck={false}
-                value={typedName ?? name}
-                onChange={(event) => setTypedName(event.currentTarget.value)}
-              />
-            </>
-          )}
+      {hasPath && (
+        <Group align="flex-start" gap="md" wrap="nowrap">
+          <FillableInput
+            flex={1}
+            label={pathField?.label[locale]}
+            placeholder="orders/2024-*.csv"
+            maxLength={1_024}
+            data-autofocus
+            value={path}
+            onChange={(typed) => setOptions({ ...options, path: typed || undefined })}
+          />
+          <TextInput
+            w={300}
+            label={t.tableName}
+            error={taken && nameTaken}
+            maxLength={255}
+            spellCheck={false}
+            value={typedName ?? name}
+            onChange={(event) => setTypedName(event.currentTarget.value)}
+          />
+        </Group>
+      )}
+      <Group align="stretch" gap="md" wrap="nowrap" h={`min(640px, 86vh - ${hasPath ? 228 : 140}px)`}>
+        <Stack gap={10} w={380} flex="none" pr={8} style={{ overflow: 'hidden auto' }}>
           <TableOptionsForm
             fields={fields}
             options={options}
@@ -154,14 +162,14 @@ export function ReadSettingsDialog({
             columns={2}
             onChange={setOptions}
           />
-          {typesField && !forAll && (
-            <ColumnTypes
-              columns={known?.columns ?? []}
-              types={(options[typesField.name] ?? {}) as Types}
-              onChange={(types) => setOptions({ ...options, [typesField.name]: types })}
-            />
-          )}
         </Stack>
+        {typesField && !forAll && (
+          <ColumnTypes
+            columns={known?.columns ?? []}
+            types={(options[typesField.name] ?? {}) as Types}
+            onChange={(types) => setOptions({ ...options, [typesField.name]: types })}
+          />
+        )}
         <Box className={`${layout.card} ${layout.column}`}>
           {waitsForPath ? (
             <Empty icon={IconFileSearch} title={t.needsPath} />

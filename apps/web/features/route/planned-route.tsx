@@ -24,7 +24,7 @@ interface PlannedRouteProps {
 
 function Planner({ route, source, target, children }: PlannedRouteProps & Omit<Plan, 'tables'>): ReactNode {
   const sourceTables = useTables(source)
-  const targetTables = useTables(target)
+  const targetTables = useTables(target, 'sink')
   const targetNames = target.manifest.names
   const parameters = useJobParameters()
   const tables = useMemo(

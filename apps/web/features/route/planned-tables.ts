@@ -41,6 +41,11 @@ export function columnNamesOf({ names, columnNames = names }: Manifest): NameRul
   return columnNames
 }
 
+/** What taking all of a source's tables is called. */
+export function wholeOf({ levels }: Manifest): 'wholeFolder' | 'wholeDatabase' {
+  return levels.includes('folder') ? 'wholeFolder' : 'wholeDatabase'
+}
+
 /** It says itself what it reads, so its name need not be one of the source's. */
 export function isDefined({ query, pattern, options }: SourceTable): boolean {
   return Boolean(query ?? pattern ?? options?.['path'])

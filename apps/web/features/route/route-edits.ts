@@ -11,6 +11,14 @@ export function hasSettings(entry: SourceTable | SinkTable): boolean {
   return Object.values(entry).filter((value) => value !== undefined).length > 1
 }
 
+/** `name`, or `name_2` and so on when it is taken in any case. */
+export function freeName(name: string, names: readonly string[]): string {
+  const taken = new Set(names.map((other) => other.toLowerCase()))
+  let candidate = name
+  for (let number = 2; taken.has(candidate.toLowerCase()); number++) candidate = `${name}_${number}`
+  return candidate
+}
+
 /** Puts `entry` in the place of the item that `isOld` finds, or at the end. */
 export function replaced<Item>(items: readonly Item[], isOld: (item: Item) => boolean, entry: Item): Item[] {
   const index = items.findIndex(isOld)

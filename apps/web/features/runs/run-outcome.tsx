@@ -78,7 +78,7 @@ export function RunOutcome({ run, starter }: { run: RunProgress; starter: RunSta
           {t.changedTables(changed)}
         </Notice>
       )}
-      {verified && <VerificationNotice tables={run.tables} starter={starter} />}
+      {verified && <VerificationNotice run={run} starter={starter} />}
       {skipped > 0 && (
         <Notice tone="accent" action={again}>
           {t.skippedTables(skipped)}

@@ -1,6 +1,7 @@
 import { Anchor, Button, Stack, Text } from '@mantine/core'
 import { useDebouncedValue } from '@mantine/hooks'
 import {
+  findByName,
   fitName,
   repeatedNames,
   type Manifest,
@@ -16,9 +17,15 @@ import { StorageFacts } from '@/features/catalog/table-facts.tsx'
 import { columnNamesOf } from '@/features/route/planned-tables.ts'
 import { withSinkTable } from '@/features/route/route-edits.ts'
 import { useMapping, type TableInRoute } from '@/features/route/use-mapping.ts'
-import { formatFacts } from '@/features/table-options/formats.ts'
 import { TableOptionsForm } from '@/features/table-options/table-options-form.tsx'
-import { faultyTableOptions, fieldsFor, keptOptions, tidyOptions } from '@/features/table-options/table-options.ts'
+import {
+  compressionsOf,
+  defaultFormat,
+  faultyTableOptions,
+  fieldsFor,
+  keptOptions,
+  tidyOptions,
+} from '@/features/table-options/table-options.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Dialog, FormDialog } from '@/ui/dialog.tsx'
 import { ErrorNotice, LoadingRows } from '@/ui/loaded.tsx'
@@ -62,16 +69,16 @@ function StorageForm({
   const own: Storage = (forAll ? sink : table.writing) ?? {}
   const existing = !forAll && mapping?.exists ? mapping.target : undefined
   const keys = existing && (existing.partitionKeys ?? [])
+  const listed = own.partitions ?? sink.partitions ?? []
   const [options, setOptions] = useState(own.options ?? {})
-  const [lines, setLines] = useState(() => partitionLines(own.partitions ?? sink.partitions ?? [], keys))
+  const [lines, setLines] = useState(() => partitionLines(listed, keys))
 
   const shared: TableOptions = (!forAll && sink.options) || {}
-  const standardFormat = fieldsFor(side, undefined).find(({ name }) => name === 'format')?.defaultValue
   const sharedFormat =
-    shared['format'] ?? standardFormat ?? (own.options?.['format'] ? undefined : mapping?.target.files?.format)
+    shared['format'] ?? defaultFormat(side) ?? (own.options?.['format'] ? undefined : mapping?.target.files?.format)
   const format = existing?.files?.format ?? options['format'] ?? sharedFormat
   const inherited = {
-    compression: existing ? undefined : formatFacts(format)?.compressions[0],
+    compression: existing ? undefined : compressionsOf(side, format)?.[0],
     ...shared,
     format: sharedFormat,
   }
@@ -81,7 +88,8 @@ function StorageForm({
   const faulty = faultyTableOptions(side, tidyOptions(options))
   const sound = faulty.length === 0 && repeated.length === 0 && lines.every(isComplete)
 
-  const partitions = lines.filter(({ kind }) => kind !== 'mapped').map(partitionOf)
+  // A key that is mapped needs no entry, but one that has it keeps it, for when the table is created anew.
+  const partitions = lines.filter(({ kind, name }) => kind !== 'mapped' || findByName(listed, name)).map(partitionOf)
   const follows = hashKey(partitions) === hashKey((!forAll && sink.partitions) || [])
   const storage: Storage = { options: keptOptions(options, side, format), partitions: follows ? undefined : partitions }
   const problems = useProblems(props, sound && !forAll ? storage : undefined)

@@ -1,8 +1,9 @@
 import { Anchor, Skeleton } from '@mantine/core'
-import { optionFields, tableOptions, type Manifest, type TableOptions } from '@penstock/core'
+import { tableOptions, type Manifest, type TableOptions } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { useMappingInView, type TableInRoute } from '@/features/route/use-mapping.ts'
 import { formatTitle } from '@/features/table-options/formats.ts'
+import { defaultFormat } from '@/features/table-options/table-options.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { storageMessages } from './messages.ts'
 
@@ -17,8 +18,7 @@ interface SummaryProps {
 /** Storage settings in a few words, which open them. */
 export function StorageSummary({ label, manifest, options = {}, keys = [], onEdit }: SummaryProps): ReactNode {
   const t = useMessages(storageMessages)
-  const standard = optionFields(manifest.sink ?? {}).find(({ name }) => name === 'format')?.defaultValue
-  const { format = standard, rowsPerFile, compression } = options
+  const { format = defaultFormat(manifest.sink), rowsPerFile, compression } = options
   const facts = [
     typeof format === 'string' && formatTitle(format),
     keys.length > 0 && t.by(keys.join(' / ')),
@@ -27,7 +27,17 @@ export function StorageSummary({ label, manifest, options = {}, keys = [], onEdi
   ]
   const text = facts.filter(Boolean).join(' · ') || t.standard
   return (
-    <Anchor component="button" type="button" fz="xs" truncate aria-label={label} title={text} onClick={onEdit}>
+    <Anchor
+      component="button"
+      type="button"
+      fz="xs"
+      ta="left"
+      lh={1.25}
+      lineClamp={2}
+      aria-label={label}
+      title={text}
+      onClick={onEdit}
+    >
       {text}
     </Anchor>
   )
@@ -42,15 +52,17 @@ export function StorageCell({
   const t = useMessages(storageMessages)
   const { route, table } = subject
   const kept = table.exists === true && route.sink.create !== 'recreate'
-  const { data, error } = useMappingInView(subject, kept)
-  if (kept && !data && !error) return <Skeleton h={10} w={72} />
-  const existing = kept ? data?.target : undefined
   const options = tableOptions(route.sink.options, table.writing?.options)
+  // Without a default, the format may follow from the target's name.
+  const asks = kept || (options['format'] ?? defaultFormat(manifest.sink)) === undefined
+  const { data, error } = useMappingInView(subject, asks)
+  if (asks && !data && !error) return <Skeleton h={10} w={72} />
+  const existing = kept ? data?.target : undefined
   return (
     <StorageSummary
       label={t.storageOf(table.name)}
       manifest={manifest}
-      options={tableOptions(options, { format: existing?.files?.format })}
+      options={tableOptions(options, { format: data?.target.files?.format })}
       keys={
         existing
           ? existing.partitionKeys

@@ -6,6 +6,7 @@ import { catalogMessages } from '@/features/catalog/messages.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { TableIcon } from '@/features/catalog/table-icon.tsx'
 import type { Plan } from '@/features/route/planned-route.tsx'
+import { wholeOf } from '@/features/route/planned-tables.ts'
 import type { Selection } from '@/features/route/route-edits.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -34,6 +35,7 @@ export function AddTablesDialog({ plan, allTables: wasWhole, onApply, onClose }:
   const catalog = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
   const listing = useTables(plan.source)
+  const whole = wholeOf(plan.source.manifest)
   const [search, setSearch] = useState('')
   const [allTables, setAllTables] = useState(wasWhole)
   const [ticked, setTicked] = useState(() => namesOf(plan.tables))
@@ -117,8 +119,8 @@ export function AddTablesDialog({ plan, allTables: wasWhole, onApply, onClose }:
         </Loaded>
       </Box>
       <Switch
-        label={t.wholeDatabase}
-        description={t.wholeDatabaseHelp}
+        label={t[whole]}
+        description={t[`${whole}Help`]}
         checked={allTables}
         onChange={(event) => setAllTables(event.currentTarget.checked)}
       />

@@ -14,6 +14,11 @@ export const tableMappingMessages = {
     'Every table that exists when the job runs, new ones too. Views only if ticked.',
     '同步运行时存在的所有表，包括以后新增的表；视图需单独勾选。',
   ),
+  wholeFolder: say('Whole folder', '整个目录'),
+  wholeFolderHelp: say(
+    'Every file and folder that is there when the job runs, new ones too.',
+    '同步运行时存在的所有文件和目录，包括以后新增的。',
+  ),
   selectAll: say('Select all', '全选'),
   selectMatches: (count: number) =>
     say(`Select the ${formatCount(count)} that match`, `选择匹配的 ${formatCount(count)} 项`),

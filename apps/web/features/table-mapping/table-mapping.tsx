@@ -18,7 +18,7 @@ import { readingMessages } from '@/features/reading/messages.ts'
 import { ReadingMark } from '@/features/reading/reading-mark.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
-import { isDefined, type PlannedTable } from '@/features/route/planned-tables.ts'
+import { isDefined, wholeOf, type PlannedTable } from '@/features/route/planned-tables.ts'
 import { withSelection, withSinkTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
 import { shardMessages } from '@/features/shards/messages.ts'
 import { storageMessages } from '@/features/storage/messages.ts'
@@ -47,7 +47,7 @@ const isFaulty = ({ clashes, missing }: PlannedTable): boolean => clashes || mis
 
 interface TallyProps {
   readonly tables: readonly PlannedTable[]
-  readonly whole: boolean
+  readonly whole: ReturnType<typeof wholeOf> | false
   readonly faultsOnly: boolean
   readonly onFaultsOnly: (only: boolean) => void
 }
@@ -61,8 +61,8 @@ function Tally({ tables, whole, faultsOnly, onFaultsOnly }: TallyProps): ReactNo
   return (
     <div className={layout.footer}>
       {whole && (
-        <Tag tone="accent" title={t.wholeDatabaseHelp}>
-          {t.wholeDatabase}
+        <Tag tone="accent" title={t[`${whole}Help`]}>
+          {t[whole]}
         </Tag>
       )}
       <Text size="xs" c="dimmed" role="status">
@@ -245,7 +245,12 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
           ) : (
             <DataTable label={t.title} rows={shown} columns={columns} keyOf={({ name }) => name} rowHeight={42} />
           )}
-          <Tally tables={plan.tables} whole={source.allTables} faultsOnly={faultsOnly} onFaultsOnly={setFaultsOnly} />
+          <Tally
+            tables={plan.tables}
+            whole={source.allTables && wholeOf(plan.source.manifest)}
+            faultsOnly={faultsOnly}
+            onFaultsOnly={setFaultsOnly}
+          />
         </>
       )}
       {dialog && (

@@ -35,6 +35,7 @@ export function TableOptionsForm({
   function fallbackOf({ name, defaultValue, choices }: OptionField): string {
     const value = inherited[name] ?? defaultValue
     if (typeof value === 'boolean') return value ? t.yes : t.no
+    if (Array.isArray(value)) return value.join(', ')
     if (typeof value !== 'string' && typeof value !== 'number') return t.automatic
     return choices?.[value]?.[locale] ?? String(value)
   }

@@ -2,7 +2,7 @@ import { optionFields, type Manifest, type OptionField, type TableOptions } from
 import { formatFacts } from './formats.ts'
 
 /** A manifest's source or sink. */
-export type Side = Pick<NonNullable<Manifest['source']>, 'options'>
+export type Side = Pick<NonNullable<Manifest['sink']>, 'options' | 'compressions'>
 
 /** Left out of a document when there are none. */
 export function tidyOptions(options: TableOptions): TableOptions | undefined {
@@ -10,16 +10,25 @@ export function tidyOptions(options: TableOptions): TableOptions | undefined {
   return given.length > 0 ? Object.fromEntries(given) : undefined
 }
 
+export function defaultFormat(side: Side = {}): unknown {
+  return optionFields(side).find(({ name }) => name === 'format')?.defaultValue
+}
+
+/** The first is the default. */
+export function compressionsOf({ compressions }: Side, format: unknown): readonly string[] | undefined {
+  return compressions?.[String(format)] ?? formatFacts(format)?.compressions
+}
+
 /** The options that apply to a format, with only the choices that it has; all of them while it is unknown. */
 export function fieldsFor(side: Side, format: unknown): OptionField[] {
-  const facts = formatFacts(format)
+  const compressions = compressionsOf(side, format)
   const fields = optionFields(side)
-  if (!facts) return fields
+  if (!compressions) return fields
   return fields
     .filter(({ formats }) => formats?.includes(String(format)) ?? true)
     .map((field) => {
       if (field.name !== 'compression') return field
-      const choices = facts.compressions.flatMap((name) =>
+      const choices = compressions.flatMap((name) =>
         field.choices?.[name] ? [[name, field.choices[name]] as const] : [],
       )
       return { ...field, choices: Object.fromEntries(choices) }

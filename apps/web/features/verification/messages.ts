@@ -73,6 +73,10 @@ export const verificationMessages = {
     ),
   deleteExtras: (rows: number) =>
     say(`Also delete extra rows (${formatCount(rows)} found)`, `同时删除多余的行（发现 ${formatCount(rows)} 行）`),
+  cannotDelete: say(
+    'Rows in files cannot be deleted. Run a sync in overwrite mode instead.',
+    '文件中的行无法删除，请改用覆盖模式同步一次。',
+  ),
   deleteWarning: say(
     'Target rows that the source lacks are deleted for good, even those that something else wrote.',
     '源表中不存在的行将从目标表永久删除，包括由其他程序写入的行。',

@@ -1,6 +1,8 @@
 import { Checkbox, Text } from '@mantine/core'
 import type { TableReport } from '@penstock/core'
 import { useState, type ReactNode } from 'react'
+import { usePlace } from '@/data/catalog.ts'
+import { useRunDocument } from '@/features/runs/run-queries.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
@@ -9,14 +11,17 @@ import { verificationMessages } from './messages.ts'
 import { leftToDelete, leftToWrite, sumOf, tableNames } from './verified-tables.ts'
 
 interface RepairDialogProps {
+  readonly runId: string
   readonly tables: readonly TableReport[]
   readonly starter: RunStarter
   readonly onClose: () => void
 }
 
-export function RepairDialog({ tables, starter, onClose }: RepairDialogProps): ReactNode {
+export function RepairDialog({ runId, tables, starter, onClose }: RepairDialogProps): ReactNode {
   const t = useMessages(verificationMessages)
   const [deleteExtras, setDeleteExtras] = useState(false)
+  const sink = useRunDocument(runId).data?.nodes.find(({ kind }) => kind === 'sink')
+  const addsOnly = usePlace(sink ?? { connection: '' })?.manifest.sink?.filesOnly
   const names = tableNames(tables)
   const toWrite = sumOf(tables, leftToWrite)
   const toDelete = sumOf(tables, leftToDelete)
@@ -37,6 +42,8 @@ export function RepairDialog({ tables, starter, onClose }: RepairDialogProps): R
       {toDelete > 0 && (
         <Checkbox
           label={t.deleteExtras(toDelete)}
+          description={addsOnly && t.cannotDelete}
+          disabled={addsOnly}
           checked={deleteExtras}
           onChange={(event) => setDeleteExtras(event.currentTarget.checked)}
         />

@@ -1,5 +1,6 @@
 import { Button } from '@mantine/core'
-import { differencesLeft, type TableReport } from '@penstock/core'
+import { differencesLeft } from '@penstock/core'
+import type { RunProgress } from '@penstock/studio/contract'
 import { useState, type ReactNode } from 'react'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -10,10 +11,10 @@ import { canRepair, differs, sumOf, tableNames } from './verified-tables.ts'
 
 /** The verdict of a run that compared tables and has ended, with Repair where that would help. */
 export function VerificationNotice({
-  tables,
+  run: { id, tables },
   starter,
 }: {
-  tables: readonly TableReport[]
+  run: RunProgress
   starter: RunStarter
 }): ReactNode {
   const t = useMessages(verificationMessages)
@@ -44,7 +45,9 @@ export function VerificationNotice({
         {mended}
         {t.found(sumOf(differing, differencesLeft), tableNames(differing).length)} {!repair && t.onlyUnfit}
       </Notice>
-      {repairing && <RepairDialog tables={repairable} starter={starter} onClose={() => setRepairing(false)} />}
+      {repairing && (
+        <RepairDialog runId={id} tables={repairable} starter={starter} onClose={() => setRepairing(false)} />
+      )}
     </>
   )
 }

@@ -108,6 +108,7 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
       )}
       {repairing !== undefined && (
         <RepairDialog
+          runId={run.id}
           tables={rows.filter(({ name }) => name === repairing)}
           starter={starter}
           onClose={() => setRepairing(undefined)}

@@ -71,6 +71,7 @@ export const wizardMessages = {
     'A missing table is created with its columns, keys and comments.',
     '目标表不存在时，按源表的字段、主键和注释创建。',
   ),
+  createFilesHelp: say('A missing table is created as its storage settings say.', '目标表不存在时，按存储配置创建。'),
   recreate: say('Recreate', '每次重建'),
   recreateHelp: say(
     'Each run builds a new table and swaps it in. The old one is dropped.',

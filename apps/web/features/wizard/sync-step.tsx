@@ -57,7 +57,9 @@ export function SyncStep({ incremental, starter, ...props }: SyncStepProps): Rea
           <SimpleGrid cols={2} spacing="sm">
             <Select
               label={t.create}
-              description={t[`${sink.create}Help`]}
+              description={
+                sink.create === 'if-missing' && target?.sink?.filesOnly ? t.createFilesHelp : t[`${sink.create}Help`]
+              }
               data={createModes.map((value) => ({ value, label: t[value] }))}
               value={sink.create}
               allowDeselect={false}

@@ -63,8 +63,13 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
       askWorker(studio, 'test', { connection: await loadEditedConnection(studio, body) }),
     listNamespaces: async ({ params, query: { level, ...namespace } }) =>
       askWorker(studio, 'namespaces', { connection: await loadConnection(studio, params.id), namespace, level }),
-    listTables: async ({ params, query: namespace }) =>
-      askWorker(studio, 'tables', { connection: await loadConnection(studio, params.id), namespace }),
+    listTables: async ({ params, query: { side, format, sheet, ...namespace } }) =>
+      askWorker(studio, 'tables', {
+        connection: await loadConnection(studio, params.id),
+        namespace,
+        side,
+        options: { format, sheet },
+      }),
     describeTable: async ({ params, body: { table, ...namespace } }) =>
       askWorker(studio, 'describe', { connection: await loadConnection(studio, params.id), namespace, table }),
     previewTable: async ({ params, body: { table, limit, ...namespace } }) =>

@@ -101,7 +101,14 @@ export const connectionOperations = {
     path: '/connections/{id}/tables',
     summary: 'List tables and views',
     params: byId,
-    query: namespace,
+    query: namespace.extend({
+      side: z
+        .enum(['source', 'sink'])
+        .default('source')
+        .describe('A file is a table to read, and a folder also one to write.'),
+      format: name.optional().describe('Only the files of this format.'),
+      sheet: name.optional().describe('Makes each workbook one table, of this sheet.'),
+    }),
     response: z.array(coreType<TableSummary>('`name`, `kind`, and where known `comment` and `estimatedRows`.')),
   },
   describeTable: {
