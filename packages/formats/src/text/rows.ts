@@ -40,7 +40,7 @@ function raggedFault(found: number, width: number): Localized {
 
 /** Short lines under a wide header would otherwise make a batch far larger than its block. */
 const MOST_CELLS = 1 << 20
-const MOST_ROWS = 1 << 16
+const MOST_ROWS = 1 << 14
 
 /** Blank fields past the last column are those of trailing separators, and lose nothing. */
 function isRagged(block: Records, record: number, { least, most, raggedLines = 'reject' }: Shape): boolean {
