@@ -5,10 +5,13 @@ import {
   listNames,
   PenstockError,
   routesOf,
+  sameNameFields,
   say,
   tableOptions,
   wantedTableName,
+  type Intake,
   type JobDocument,
+  type Localized,
   type Partition,
   type Relation,
   type Route,
@@ -29,6 +32,7 @@ export interface Unit extends SourcePart {
   readonly partitions: readonly Partition[]
   /** The sink's, for this table. */
   readonly options: TableOptions
+  readonly intake?: Intake
   readonly targetName: string
   /** The target, if it exists and is to be kept. */
   readonly existing: TableSchema | undefined
@@ -61,6 +65,37 @@ function targetOf(into: SinkEnd, found: TableSchema | undefined): Pick<Unit, 'ex
   return { existing: replaces ? undefined : found, replaces }
 }
 
+function termsOf(
+  { node, sink }: SinkEnd,
+  part: SourcePart,
+  table: string,
+  settings: SinkTable | undefined,
+): Pick<Unit, 'options' | 'intake'> {
+  const [options, source] = [tableOptions(node.options, settings?.options), schemaOf(part)]
+  if (!source || !sink.intakeFor) return { options }
+  const fields = settings?.fields ?? sameNameFields(source)
+  const intake = sink.intakeFor({ table, source, fields, shard: part.shard, options })
+  return { options: intake.options, intake }
+}
+
+function nothingToRead(address: string, isFiles: boolean): PenstockError {
+  if (isFiles) {
+    return new PenstockError(
+      'not-found',
+      say(`There are no data files at ${address}.`, `${address} 处没有数据文件。`),
+      say(
+        'Check the path. For files with an unusual ending, give their format.',
+        '请检查路径；如果文件扩展名不常见，请指定文件格式。',
+      ),
+    )
+  }
+  return new PenstockError(
+    'not-found',
+    say(`There are no tables in ${address}, or this user may see none.`, `${address} 中没有表，或该用户无权查看。`),
+    say('Check the database, the schema and the user’s rights.', '请检查库名称、模式和用户权限。'),
+  )
+}
+
 /** The units of one route, or only that of the source table `only`. */
 export async function planRoute(endpoints: Endpoints, route: Route, only?: string): Promise<Unit[]> {
   const into = await endpoints.sink(route.sink)
@@ -70,11 +105,7 @@ export async function planRoute(endpoints: Endpoints, route: Route, only?: strin
   ])
   if (parts.length === 0) {
     const { address } = await endpoints.source(route.source, route.source)
-    throw new PenstockError(
-      'not-found',
-      say(`There are no tables in ${address}, or this user may see none.`, `${address} 中没有表，或该用户无权查看。`),
-      say('Check the database, the schema and the user’s rights.', '请检查库名称、模式和用户权限。'),
-    )
+    throw nothingToRead(address, endpoints.manifestOf(route.source.connection)?.levels.includes('folder') === true)
   }
   const { splitColumn } = route.source
   const schemas = parts.flatMap((part) => schemaOf(part) ?? [])
@@ -94,13 +125,12 @@ export async function planRoute(endpoints: Endpoints, route: Route, only?: strin
   const wanted = parts.map((part) => {
     const name = part.shard ? part.name : (schemaOf(part)?.name ?? part.name)
     const chosen = wantedTableName(name, into.node.naming, settingsOf.get(part.name)?.name)
-    return into.soleTable ?? fitName(chosen, into.manifest.names)
+    return into.soleTable ?? fitName(chosen, into.sink.tableNames ?? into.manifest.names)
   })
   const find = nameFinder(listed, wanted)
   const targetNames = wanted.map((name) => into.soleTable ?? find(name) ?? name)
-  const options = new Map(
-    parts.map(({ name }, i) => [targetNames[i]!, tableOptions(into.node.options, settingsOf.get(name)?.options)]),
-  )
+  const terms = parts.map((part, i) => termsOf(into, part, targetNames[i]!, settingsOf.get(part.name)))
+  const options = new Map(terms.map((own, i) => [targetNames[i]!, own.options]))
   const existing = byName(
     await into.catalog.describeTables([...options.keys()], {
       side: 'sink',
@@ -137,29 +167,43 @@ export async function planRoute(endpoints: Endpoints, route: Route, only?: strin
       settings: settingsOf.get(name) ?? {},
       cursor,
       partitions,
-      options: options.get(targetName)!,
+      ...terms[i]!,
       targetName,
       sibling: sibling && schemaOf(sibling),
     }
   })
 }
 
-function refused(unit: Unit, en: string, zh: string): Unit {
+function refused(unit: Unit, en: string, zh: string, remedy?: Localized): Unit {
   return {
     ...unit,
     source: {
       code: 'invalid',
       message: say(en, zh),
       remedy:
-        unit.into.soleTable === undefined
+        remedy ??
+        (unit.into.soleTable === undefined
           ? say('Give it another target name.', '请修改目标表名称。')
-          : say('Choose one table, or write to a folder (DIR?format=csv).', '请只选择一张表，或写入目录。'),
+          : say('Choose one table, or write to a folder (DIR?format=csv).', '请只选择一张表，或写入目录。')),
     },
   }
 }
 
 export function targetPlace({ into, targetName }: Unit): string {
   return JSON.stringify([into.address, targetName])
+}
+
+/** A table of another name that fills the same place, where either would clear it first. */
+function clashing(unit: Unit, sharers: readonly Unit[]): Unit | undefined {
+  const clears = ({ into: { node } }: Unit): boolean => node.mode === 'overwrite' || node.create === 'recreate'
+  const own = new Set(unit.intake?.shares)
+  return sharers.find(
+    (other) =>
+      other.targetName !== unit.targetName &&
+      other.into.address === unit.into.address &&
+      (clears(unit) || clears(other)) &&
+      other.intake!.shares.some((place) => own.has(place)),
+  )
 }
 
 /** Only a sync recreates tables; whatever else is done looks at them as they are. */
@@ -170,6 +214,7 @@ export async function planJob(endpoints: Endpoints, document: JobDocument, isSyn
   }))
   const units = (await Promise.all(routes.map((route) => planRoute(endpoints, route)))).flat()
   const writers = Map.groupBy(units, targetPlace)
+  const sharers = units.filter(({ intake }) => intake?.shares.length)
   const read = new Set(
     units.filter(({ table }) => !table.query).map((unit) => JSON.stringify([unit.from.address, schemaOf(unit)?.name])),
   )
@@ -189,6 +234,18 @@ export async function planJob(endpoints: Endpoints, document: JobDocument, isSyn
     if (isShared) {
       const list = listNames(rivals.map(({ name }) => name))
       return refused(unit, `${list} would all be written to "${targetName}".`, `${list} 都会写入“${targetName}”。`)
+    }
+    const other = clashing(unit, sharers)
+    if (other) {
+      return refused(
+        unit,
+        `"${unit.name}" and "${other.name}" are stored in the same place, so overwriting one would delete the other.`,
+        `“${unit.name}”与“${other.name}”存放在同一位置，覆盖其中一张会删除另一张的数据。`,
+        say(
+          'Give each its own place in the table’s options, or append.',
+          '请在表选项中为它们指定不同的位置，或改用追加模式。',
+        ),
+      )
     }
     if (!read.has(targetPlace(unit))) return unit
     return refused(
