@@ -17,7 +17,7 @@ import { typeOf } from './types.ts'
 const DATES = ['0001-01-01', '9999-12-31'] as const
 const TIMESTAMPS = ['0001-01-01 00:00:00', '9999-12-31 23:59:59.999999'] as const
 
-function leavesOf(type: LogicalType): LogicalType[] {
+export function leavesOf(type: LogicalType): LogicalType[] {
   const leaves: LogicalType[] = []
   mapLeaves(type, (leaf) => leaves[leaves.push(leaf) - 1]!)
   return leaves

@@ -26,7 +26,7 @@ export function plainMessage(message: string): string {
   const plain = first
     .replace(/Error while (?:compiling|processing) statement: |FAILED: |; Query ID: \S+/g, '')
     .replace(/Execution Error, return code \d+ from [\w.]+?\.(?: |$)/, '')
-    .replace(/\b(?:\w+\.)*\w+Exception\(message:(.*)\)/s, '$1')
+    .replace(/\b(?:\w+\.)*\w+Exception\(message:(.*?)\)?$/s, '$1')
     .replace(/\b(?:\w+\.)*\w+Exception:? (?:\[Error \d+\]: )?/g, '')
     .replace(/\s+/g, ' ')
     .trim()

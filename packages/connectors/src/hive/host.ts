@@ -1,8 +1,18 @@
 // Hive's tables, as the code that reads and commits files needs them.
 import { parseOrThrow, PenstockError, say } from '@penstock/core'
 import type { ColumnSchema, TableDesign, TableLoad, TableOptions, TableSchema } from '@penstock/core'
-import type { Commit, CommitPlan, Confirm, Layout, Location, Partition } from '../file-tables/host.ts'
-import type { PartitionTest, PartitionValues, Scan, TableHost } from '../file-tables/host.ts'
+import type {
+  Commit,
+  CommitPlan,
+  Confirm,
+  Layout,
+  Location,
+  Partition,
+  PartitionTest,
+  PartitionValues,
+  Scan,
+  TableHost,
+} from '../file-tables/host.ts'
 import { changedMeanwhile } from '../file-tables/manifest-of-load.ts'
 import { partitionPath } from '../file-tables/partition-names.ts'
 import { storedColumns } from '../file-tables/table-file.ts'

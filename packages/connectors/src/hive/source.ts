@@ -15,6 +15,7 @@ import type { DataFile, PartitionTest, Scan } from '../file-tables/host.ts'
 import { FileSource } from '../file-tables/source.ts'
 import { storedColumns } from '../file-tables/table-file.ts'
 import type { Piece } from '../file-tables/selection.ts'
+import { ForeignTimes } from './foreign-times.ts'
 import type { HiveHost } from './host.ts'
 import { withoutPadding } from './padding.ts'
 import { readFromServer, serverClock } from './server-source.ts'
@@ -34,6 +35,7 @@ export class HiveSource implements Source {
   private readonly server: HiveServer
   private readonly host: HiveHost
   private readonly context: ConnectorContext
+  private readonly foreignTimes: ForeignTimes
   private readonly leftToServer = new Set<string>()
 
   constructor(server: HiveServer, host: HiveHost, context: ConnectorContext) {
@@ -47,6 +49,7 @@ export class HiveSource implements Source {
       },
       context.signal,
     )
+    this.foreignTimes = new ForeignTimes(server, this.files.readers)
   }
 
   async estimateRows(relation: Relation): Promise<number | undefined> {
@@ -127,6 +130,11 @@ export class HiveSource implements Source {
     const isFramed = ({ format, path }: DataFile): boolean => format === 'text' && HADOOP_COMPRESSED.test(path)
     const ending = posix.extname(scan.files.find(isFramed)?.path ?? '')
     if (ending) throw beyondUs(`Penstock does not unpack ${ending} files.`, `Penstock 不支持解压 ${ending} 文件。`)
+    if (await this.foreignTimes.areIn(table, scan.files))
+      throw beyondUs(
+        'Its Parquet files hold times that Hive moves into its own zone.',
+        '其 Parquet 文件中的时间需要由 Hive 换算到它所在的时区。',
+      )
     return scan
   }
 }
