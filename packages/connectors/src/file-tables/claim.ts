@@ -1,10 +1,11 @@
 import { posix } from 'node:path'
-import { PenstockError, say } from '@penstock/core'
+import { hasCode, PenstockError, say } from '@penstock/core'
 import type {
   Claim,
   ColumnSchema,
   FinishedLoad,
   LoadKey,
+  Problem,
   Receipt,
   Source,
   TableLoad,
@@ -33,6 +34,17 @@ function refuseUnfit({ mode, scope, target, table }: TableLoad): void {
       `无法只替换“${table}”中一个分片的数据，因为各分片共用文件。`,
     ),
     say(`Partition the target by "${scope.column}", or append.`, `请按“${scope.column}”对目标分区，或改用追加模式。`),
+  )
+}
+
+function unfinished(table: string, { code, message }: Problem): PenstockError {
+  return new PenstockError(
+    code,
+    say(`A commit to "${table}" could not be finished. ${message.en}`, `“${table}”的提交未能完成。${message.zh}`),
+    say(
+      'Once that is mended, the next run finishes it. No row is lost.',
+      '排除故障后，下次运行会完成该提交，数据不会丢失。',
+    ),
   )
 }
 
@@ -157,7 +169,11 @@ export class FileClaim implements Claim {
   }
 
   private rollForward(attempt: Attempt, manifest: Manifest): Promise<boolean> {
-    return new RollForward(this.host, this.work, this.key.table, attempt, manifest).run()
+    const { host, work, key } = this
+    return new RollForward(host, work, key.table, attempt, manifest).run().catch(async (error: unknown) => {
+      const isStuck = hasCode(error, 'denied', 'server', 'invalid', 'query') && (await work.stillClaims(attempt))
+      throw isStuck ? unfinished(key.table, error.problem) : error
+    })
   }
 
   /** Before the commit point, where a folder that cannot be made still changes nothing. */

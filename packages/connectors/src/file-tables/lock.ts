@@ -1,6 +1,6 @@
 // One writer for each table. An attempt makes its claim and then looks for others, so of two that race at least one
 // sees the other. Judging a writer dead too soon costs only its work, since it is fenced before anything else is done.
-import { readlinkSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { nameTag, PenstockError, say, type LoadKey } from '@penstock/core'
@@ -9,11 +9,11 @@ import type { Attempt, WorkFolder } from './work-folder.ts'
 
 const BEAT_MILLISECONDS = 8_000
 /** Shorter than the engine's retries, so that a run which waits for a lost worker outlasts it. */
-export const LEASE_MILLISECONDS = 40_000
+const LEASE_MILLISECONDS = 40_000
 const MOST_JITTER_MILLISECONDS = 200
 
 /** Processes that share it can see each other's ids. Containers may share a host name and not their processes. */
-const MACHINE = nameTag(hostname() + (process.platform === 'linux' ? readlinkSync('/proc/self/ns/pid') : ''))
+const MACHINE = nameTag(`${hostname()} ${statSync('/proc/self/ns/pid', { throwIfNoEntry: false })?.ino}`)
 
 function hasDied(owner: string): boolean {
   const [machine, pid] = owner.split('-')

@@ -97,7 +97,10 @@ export class FileSource implements Source {
     return this.host.nameOf?.(file) ?? file.path
   }
 
-  private async filesOf({ schema, onlyFiles }: Relation, wanted: PartitionTest = () => true): Promise<DataFile[]> {
+  private async filesOf(relation: Relation, wanted: PartitionTest = () => true): Promise<DataFile[]> {
+    const { schema, onlyFiles } = relation
+    if (relation.filter ?? relation.query)
+      throw new PenstockError('invalid', say('Files cannot be filtered by SQL.', '文件不支持 SQL 过滤条件。'))
     const { files, creates } = await committedFiles(this.host, () => this.host.scan(schema, wanted))
     const names = schema.columns.map(({ name }) => name)
     // Such a description comes from a catalog, which learns of the new table last.

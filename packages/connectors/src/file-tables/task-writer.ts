@@ -1,5 +1,5 @@
 import { nullColumn, PenstockError, say } from '@penstock/core'
-import type { Batch, Column, ColumnSchema, Receipt, TableLoad, TaskWriter } from '@penstock/core'
+import type { Batch, Column, ColumnSchema, Localized, Receipt, TableLoad, TaskWriter } from '@penstock/core'
 import type { TableHost } from './host.ts'
 import { keepRows } from './kept-rows.ts'
 import { confirmClaim } from './lock.ts'
@@ -107,12 +107,9 @@ export class FileTaskWriter implements TaskWriter {
     const known = this.writers.get(partition)
     if (known) return known
     const { host, work, load } = this
-    const writer = new PartitionWriter(
-      work,
-      load,
-      await host.partitionFor(load, this.partitioner.valuesOf(partition)),
-      host.notice,
-    )
+    const notice = ({ en, zh }: Localized): void => host.notice?.(say(`${load.table}: ${en}`, `${load.table}：${zh}`))
+    const place = await host.partitionFor(load, this.partitioner.valuesOf(partition))
+    const writer = new PartitionWriter(work, load, place, notice)
     this.writers.set(partition, writer)
     if (load.target.files?.single && load.mode === 'append' && !load.create) {
       const [file] = (await host.scan(load.target, () => true)).files

@@ -94,11 +94,12 @@ export class FileCatalog implements Catalog {
       if (!listings.has(key)) listings.set(key, this.names.sources(choice))
       return (await listings.get(key)!).get(name)
     }
-    // A name that is not listed may be a path or a pattern.
-    const { sheet, ...place }: NamedPlace =
+    const found: NamedPlace | undefined =
       options.path === undefined
-        ? ((await listed(options)) ?? (await listed({})) ?? (await this.names.resolve(name)))
+        ? ((await listed(options)) ?? (await listed({})) ?? (await this.names.unlisted(name)))
         : await this.names.resolve(options.path)
+    if (!found) return undefined
+    const { sheet, ...place } = found
     return describeTable(name, { ...place, side: 'source', options: { sheet, ...options } }, this.describer)
   }
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { findByName, hasCode, parseTypeText, PenstockError, say, toProblem } from '@penstock/core'
-import type { ColumnSchema, TableSchema } from '@penstock/core'
+import type { ColumnSchema, Problem, TableSchema } from '@penstock/core'
 import { FORMATS, loadFormat, parseFileName, writeOptions } from '@penstock/formats'
 import { commitTagOf } from '../file-tables/file-names.ts'
 import type { DataFile } from '../file-tables/host.ts'
@@ -90,7 +90,7 @@ function checkFormat({ options }: Request, { format }: Details, location: string
   )
 }
 
-async function otherSheets({ details, files }: Survey, readers: Readers): Promise<TableSchema['unwritable']> {
+async function otherSheets({ details, files }: Survey, readers: Readers): Promise<Problem | undefined> {
   if (details.kind !== 'file' || details.format !== 'excel' || details.hasNote) return undefined
   const input = readers.inputOf(files[0]!)
   if (((await (await loadFormat('excel')).sheets?.(input)) ?? []).length < 2) return undefined
@@ -137,7 +137,28 @@ async function contentsOf(
     ...(keys.length > 0 && { partitionKeys: keys.map(({ name }) => name) }),
     files: { ...table.files!, details },
     notes: [...found.notes, ...united.notes],
-    ...(isTarget && { unwritable: await otherSheets(found, readers) }),
+    ...(isTarget && {
+      unwritable: keys.length < named.length ? keysInFiles(table.files!.location) : await otherSheets(found, readers),
+    }),
+  }
+}
+
+function empty(location: string, { kind }: Details): Problem {
+  return {
+    code: kind === 'file' ? 'bad-file' : 'not-found',
+    message: say(`${location} is empty, so it has no columns.`, `${location} 为空，没有任何字段。`),
+    remedy: say('Export it again, or leave it out.', '请重新导出，或将其排除。'),
+  }
+}
+
+function keysInFiles(location: string): Problem {
+  return {
+    code: 'invalid',
+    message: say(
+      `The files of ${location} hold their partition’s columns too, and ours would not.`,
+      `${location} 的文件中也保存了分区字段，而 Penstock 写入的文件不会保存。`,
+    ),
+    remedy: say('Write to another folder.', '请写入其他目录。'),
   }
 }
 
@@ -158,7 +179,8 @@ export async function describeTable(
     const location = await describer.locate(details.path)
     table = { ...bare, files: { format: details.format, location, single: details.kind === 'file', details } }
     const described = await contentsOf(found, request, table, describer)
-    return described.columns.length > 0 ? described : undefined
+    if (described.columns.length > 0) return described
+    return request.side === 'sink' ? undefined : { ...described, unreadable: empty(location, details) }
   } catch (error) {
     if (passesAll(error)) throw error
     const problem = toProblem(error)

@@ -2,9 +2,11 @@
 import { posix } from 'node:path'
 import { COMMON_TYPES, isNested, parseTypeText, PenstockError, say, typeText } from '@penstock/core'
 import type { ColumnSchema, Localized, TableDesign, TableSchema } from '@penstock/core'
-import { delimiterOf, FORMATS, loadFormat, parseFileName, writeOptions, type WriteOptions } from '@penstock/formats'
+import { delimiterOf, FORMATS, loadFormat, parseFileName, writeOptions } from '@penstock/formats'
+import type { FormatName, WriteOptions } from '@penstock/formats'
 import { compressionOf } from '@penstock/formats/columnar/settings'
 import { optionsFor, settingsToReadBack, type Details } from './details.ts'
+import { areAlike, hasWeakEnding } from './file-kinds.ts'
 import type { FileSinkOptions } from './manifest.ts'
 import type { Place } from './place.ts'
 import { plainColumn } from './table-note.ts'
@@ -14,7 +16,7 @@ export const NO_KEYS = { kind: 'table', primaryKey: [], uniqueKeys: [], foreignK
 const invalid = (message: Localized, remedy: Localized): PenstockError => new PenstockError('invalid', message, remedy)
 
 /** A file's name says its separator and, for text, its compression. */
-export function settingsByName({ kind, path }: Place, format: Details['format'], given: WriteOptions): WriteOptions {
+export function settingsByName({ kind, path }: Place, format: FormatName, given: WriteOptions): WriteOptions {
   if (kind !== 'file' || FORMATS[format].typed) return given
   const name = posix.basename(path)
   const { compression } = parseFileName(name)
@@ -30,10 +32,21 @@ export function settingsByName({ kind, path }: Place, format: Details['format'],
   return optionsFor(writeOptions, { ...given, compression, delimiter: given.delimiter ?? delimiterOf(name) })
 }
 
-export function newDetails(place: Place, options: FileSinkOptions): Details {
+function checkEnding({ path }: Place, named: FormatName | undefined, format: FormatName): void {
+  if (!named || areAlike(named, format) || hasWeakEnding(path)) return
+  const [name, { title }] = [posix.basename(path), FORMATS[format]]
+  throw invalid(
+    say(`"${name}" is no name for a file of ${title}.`, `“${name}”不能用作 ${title} 文件的名称。`),
+    say('Give the target another name, or leave the format out.', '请修改目标名称，或不指定格式。'),
+  )
+}
+
+export function newDetails(table: string, place: Place, options: FileSinkOptions): Details {
   const named = place.kind === 'file' ? parseFileName(posix.basename(place.path)).format : undefined
   const format = options.format ?? named ?? 'parquet'
-  const write = settingsByName(place, format, optionsFor(writeOptions, options))
+  checkEnding(place, named, format)
+  const usual = format === 'tsfile' ? { tableName: parseFileName(table).stem } : {}
+  const write = settingsByName(place, format, { ...usual, ...optionsFor(writeOptions, options) })
   compressionOf(format, write)
   const read = settingsToReadBack(format, write)
   return { ...place, format, takes: place.kind === 'file' ? 'all' : 'firm', read, readOwn: read, write, hasNote: false }

@@ -30,6 +30,7 @@ const MAGIC: readonly (readonly [start: string, FormatName])[] = [
 ]
 const HEAD_BYTES = 512
 
+export const hasWeakEnding = (path: string): boolean => WEAK_ENDING.test(path)
 export const isPartName = (path: string): boolean => PART_NAME.test(posix.basename(path))
 
 /** Formats whose files go by each other's endings. */
@@ -52,7 +53,7 @@ export class FileKinds {
     const name = posix.basename(file.path)
     const { stem, format } = parseFileName(name)
     if (DOCUMENT.test(name) && !named) return {}
-    if (format) return { format, weak: WEAK_ENDING.test(name) }
+    if (format) return { format, weak: hasWeakEnding(name) }
     if (UNSUPPORTED_ENDING.test(name)) return { unsupported: true }
     if (file.size === 0 || UNFINISHED_ENDING.test(name)) return {}
     if (!named && /\.[a-z_][^.]*$/i.test(stem)) return { unknown: true }

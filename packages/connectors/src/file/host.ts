@@ -70,6 +70,7 @@ export class FolderHost implements TableHost<undefined> {
   private readonly parts: Parts
   /** By table, the folders that only its work folder has brought about. */
   private readonly madeFolders = new Map<string, string>()
+  private isRootChecked = false
 
   constructor(parts: Parts, notice: ConnectorContext['notice']) {
     this.notice = notice
@@ -103,11 +104,12 @@ export class FolderHost implements TableHost<undefined> {
     if (!wanted.files) await this.checkRoot()
     const details = wanted.files
       ? detailsOf(wanted)
-      : newDetails(await names.target(wanted.name), parseOrThrow(sinkOptions, options))
+      : newDetails(wanted.name, await names.target(wanted.name), parseOrThrow(sinkOptions, options))
     return designTable(describer.connector, wanted, types, details, await describer.locate(details.path))
   }
 
   async workFolder(table: string): Promise<Location> {
+    await this.checkRoot()
     const place = await this.parts.names.target(table)
     if (place.kind === 'folder' && !(await this.parts.describer.storage.list(place.path)))
       this.madeFolders.set(table, place.path)
@@ -190,6 +192,7 @@ export class FolderHost implements TableHost<undefined> {
 
   /** A table within a table would be read as part of it. */
   private async checkRoot(): Promise<void> {
+    if (this.isRootChecked) return
     const { root, names, describer } = this.parts
     const listing = await describer.storage.list(root)
     const url = describer.storage.urlOf(root)
@@ -200,7 +203,8 @@ export class FolderHost implements TableHost<undefined> {
         say('Give a folder or a file.', '请指定目录或文件。'),
       )
     }
-    if (!listing || soleTableAt(root) !== undefined || !names.isOneTable(listing)) return
+    this.isRootChecked = !listing || soleTableAt(root) !== undefined || !names.isOneTable(listing)
+    if (this.isRootChecked) return
     const name = posix.basename(root)
     throw new PenstockError(
       'invalid',

@@ -113,7 +113,9 @@ export async function survey(storage: Storage, fileKinds: FileKinds, request: Re
   if (!format || !takes) return undefined
 
   const files = all.filter((_, i) => isMember({ format, takes }, kinds[i]!))
-  if (files.length === 0 && !note) return undefined
+  // An empty file in a target's place, as a script leaves one, is no table yet.
+  const isPlaceholder = side === 'sink' && kind === 'file' && files[0]?.size === 0
+  if ((files.length === 0 || isPlaceholder) && !note) return undefined
   const read = optionsFor(readOptions, options)
   const readOwn = note && { ...settingsToReadBack(format, note.settings), ...(side === 'source' && read) }
   const write = note?.settings ?? optionsFor(writeOptions, options)

@@ -1,21 +1,24 @@
 // What the tables at a connection's path are called, and which files a name stands for.
 import { posix } from 'node:path'
 import { hasCode } from '@penstock/core'
-import { loadFormat, parseFileName, type FormatName } from '@penstock/formats'
+import { loadFormat, parseFileName } from '@penstock/formats'
 import { mapConcurrently } from '../file-tables/concurrently.ts'
 import type { Readers } from '../file-tables/readers.ts'
 import { isHidden } from '../file-tables/walk.ts'
 import type { Listing, Storage, StoredFile } from '../storage/storage.ts'
 import { isMember } from './details.ts'
-import { areAlike, isPartName, type FileKinds } from './file-kinds.ts'
+import { areAlike, isPartName, type FileKind, type FileKinds } from './file-kinds.ts'
 import { listPlace } from './listing.ts'
 import type { FileSourceOptions } from './manifest.ts'
 import { baseOf, isPartitionFolder, isPattern, isVisibleFolder, notePathOf, pathWithin, type Place } from './place.ts'
 import { locationOf } from './scan.ts'
+import { readNote } from './table-note.ts'
 
 export interface NamedPlace extends Place {
   readonly sheet?: string
 }
+
+type KindTest = (kind: FileKind) => boolean
 
 const stemOf = (path: string): string => parseFileName(posix.basename(path)).stem
 const hasEnding = (path: string): boolean => parseFileName(posix.basename(path)).format !== undefined
@@ -55,12 +58,21 @@ export class TableNames {
     return { kind: isPattern(path) ? 'pattern' : 'file', path }
   }
 
-  /** Where a job's own path leads. */
+  /** Where a job's own path leads. A connection to one file, or to a pattern, reaches nothing beside it. */
   async resolve(given: string): Promise<Place> {
-    return this.placeAt(pathWithin(baseOf(await this.placeAt(this.root)), given, this.mayLeave))
+    const root = await this.placeAt(this.root)
+    return this.placeAt(pathWithin(root.path, posix.resolve(baseOf(root), given), this.mayLeave))
   }
 
-  async sources({ format, sheet }: FileSourceOptions): Promise<Map<string, NamedPlace>> {
+  /** For a name that is not listed, which may be a path or a pattern within the folder. */
+  async unlisted(name: string): Promise<Place | undefined> {
+    const root = await this.placeAt(this.root)
+    if (root.kind === 'folder') return this.resolve(name)
+    return name === posix.basename(root.path) ? root : undefined
+  }
+
+  async sources(options: FileSourceOptions): Promise<Map<string, NamedPlace>> {
+    const { format } = options
     const root = await this.placeAt(this.root)
     if (root.kind === 'pattern') {
       const { files } = await listPlace(this.storage, root)
@@ -68,28 +80,19 @@ export class TableNames {
     }
     if (root.kind === 'file') {
       const file = await this.storage.stat(root.path)
-      return new Map(file ? await this.tablesIn(file, stemOf(file.path), format, sheet) : [])
+      return new Map(file ? await this.tablesIn(file, stemOf(file.path), options) : [])
     }
     const listing = await this.storage.list(root.path)
     if (!listing) return new Map()
     if (this.isOneTable(listing)) return new Map([[stemOf(root.path), root]])
 
-    const tables = new Map<string, NamedPlace>()
-    for (const path of await this.tableFolders(listing, format))
-      tables.set(this.folderName(path, listing), { kind: 'folder', path })
-    const files = await this.dataFiles(listing, format)
-    const stems = Map.groupBy(files, ({ path }) => stemOf(path))
-    const named = await mapConcurrently(files, (file) => {
-      const stem = stemOf(file.path)
-      const isUnique = stems.get(stem)!.length === 1 && !tables.has(stem)
-      return this.tablesIn(file, isUnique ? stem : posix.basename(file.path), format, sheet)
-    })
-    for (const [name, place] of named.flat())
-      tables.set(
-        tables.has(name) ? `${posix.basename(place.path)}${place.sheet ? `_${place.sheet}` : ''}` : name,
-        place,
-      )
-    return tables
+    const plain = await this.tablesOf(
+      listing,
+      ({ format: own }) => (format ? areAlike(own, format) : own !== undefined),
+      options,
+    )
+    if (plain.size > 0 || !format) return plain
+    return this.tablesOf(listing, (kind) => isMember({ format, takes: 'unknown' }, kind), options)
   }
 
   /** A target is a folder, unless its name has a format's ending. */
@@ -99,7 +102,9 @@ export class TableNames {
     if (sole !== undefined) return listing || (await this.storage.stat(this.root)) ? [sole] : []
     if (!listing) return []
     const files = listing.files.map(({ path }) => path).filter((path) => !isHidden(path) && hasEnding(path))
-    return [...(await this.tableFolders(listing)), ...files].map((path) => posix.basename(path))
+    return [...(await this.tableFolders(listing, ({ format }) => format !== undefined)), ...files].map((path) =>
+      posix.basename(path),
+    )
   }
 
   async target(name: string): Promise<Place> {
@@ -128,39 +133,64 @@ export class TableNames {
     return isShared || !hasEnding(path) ? posix.basename(path) : stem
   }
 
-  private async tableFolders({ folders }: Listing, format?: FormatName): Promise<string[]> {
+  private async tablesOf(
+    listing: Listing,
+    isData: KindTest,
+    options: FileSourceOptions,
+  ): Promise<Map<string, NamedPlace>> {
+    const tables = new Map<string, NamedPlace>()
+    for (const path of await this.tableFolders(listing, isData))
+      tables.set(this.folderName(path, listing), { kind: 'folder', path })
+    const files = await this.dataFiles(listing, isData)
+    const stems = Map.groupBy(files, ({ path }) => stemOf(path))
+    const named = await mapConcurrently(files, (file) => {
+      const stem = stemOf(file.path)
+      const isUnique = stems.get(stem)!.length === 1 && !tables.has(stem)
+      return this.tablesIn(file, isUnique ? stem : posix.basename(file.path).replaceAll('.', '_'), options)
+    })
+    for (const [wanted, place] of named.flat()) {
+      let name = wanted
+      for (let n = 2; tables.has(name); n++) name = `${wanted}_${n}`
+      tables.set(name, place)
+    }
+    return tables
+  }
+
+  private async tableFolders({ folders }: Listing, isData: KindTest): Promise<string[]> {
     const visible = folders.filter(isVisibleFolder)
     // One that may not be looked into is listed, so that describing it says why.
     const held = await mapConcurrently(visible, (folder) =>
-      this.holdsData(folder, format).catch((error: unknown) => hasCode(error, 'denied') || Promise.reject(error)),
+      this.holdsData(folder, isData).catch((error: unknown) => hasCode(error, 'denied') || Promise.reject(error)),
     )
     return visible.filter((_, i) => held[i])
   }
 
-  private async holdsData(folder: string, format: FormatName | undefined): Promise<boolean> {
+  private async holdsData(folder: string, isData: KindTest): Promise<boolean> {
     const listing = await this.storage.list(folder)
     if (!listing) return false
-    if ((await this.dataFiles(listing, format)).length > 0) return true
-    if (this.hasNote(folder, listing.files) && (await this.dataFiles(listing, undefined)).length === 0) return true
+    if (this.hasNote(folder, listing.files)) {
+      const place = locationOf(notePathOf({ kind: 'folder', path: folder }))
+      const note = await readNote(this.storage, [place]).catch((error: unknown) =>
+        hasCode(error, 'bad-file') ? undefined : Promise.reject(error),
+      )
+      return !note || isData({ format: note.format })
+    }
+    if ((await this.dataFiles(listing, isData)).length > 0) return true
     for (const inner of listing.folders)
-      if (isVisibleFolder(inner) && (await this.holdsData(inner, format))) return true
+      if (isVisibleFolder(inner) && (await this.holdsData(inner, isData))) return true
     return false
   }
 
-  private async dataFiles({ files }: Listing, format: FormatName | undefined): Promise<StoredFile[]> {
+  private async dataFiles({ files }: Listing, isData: KindTest): Promise<StoredFile[]> {
     const visible = files.filter(({ path }) => !isHidden(path))
     const kinds = await this.kinds.all(visible)
-    const plain = visible.filter((_, i) => (format ? areAlike(kinds[i]!.format, format) : kinds[i]!.format))
-    return plain.length > 0 || !format
-      ? plain
-      : visible.filter((_, i) => isMember({ format, takes: 'unknown' }, kinds[i]!))
+    return visible.filter((_, i) => isData(kinds[i]!))
   }
 
   private async tablesIn(
     file: StoredFile,
     name: string,
-    given: FormatName | undefined,
-    sheet: string | undefined,
+    { format: given, sheet }: FileSourceOptions,
   ): Promise<[string, NamedPlace][]> {
     const place = { kind: 'file', path: file.path } as const
     const format = given ?? parseFileName(posix.basename(file.path)).format

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { afterAll, beforeAll, onTestFinished } from 'vitest'
-import { databaseSyncJob } from '@penstock/core'
+import { databaseSyncJob, type Connection, type DatabaseSync } from '@penstock/core'
 import type { Rig } from './rig.ts'
 
 const ROOT = join(import.meta.dirname, '../../../..')
@@ -29,11 +29,13 @@ export function bundledCommand() {
   })
   afterAll(() => rmSync(folder, { recursive: true, force: true }))
 
+  const main = join(folder, 'dist/main.js')
+  const usual = { ...process.env, PENSTOCK_ROOT: ROOT, NODE_COMPILE_CACHE: join(folder, 'cache') }
   const newFolder = () => mkdtempSync(join(folder, 'data-'))
 
   function start(args: readonly string[], environment = {}, dataDir = newFolder()): Process {
-    const child = spawn(NODE, [join(folder, 'dist/main.js'), ...args, '--data-dir', dataDir], {
-      env: { ...process.env, ...environment, PENSTOCK_ROOT: ROOT, NODE_COMPILE_CACHE: join(folder, 'cache') },
+    const child = spawn(NODE, [main, ...args, '--data-dir', dataDir], {
+      env: { ...usual, ...environment },
     })
     let log = ''
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (text: Buffer) => (log += text.toString()))
@@ -46,27 +48,25 @@ export function bundledCommand() {
     return { output: () => log, signal: (name) => child.kill(name), ended, kill }
   }
 
+  /** Writes a job into a data folder, and gives its path. */
+  function jobFile(dataDir: string, { source, sink, settings }: DatabaseSync, from: Connection, to: Connection) {
+    const file = join(dataDir, 'job.json')
+    const job = {
+      ...databaseSyncJob({ source: { ...source, connection: 'from' }, sink: { ...sink, connection: 'to' }, settings }),
+      connections: Object.fromEntries(
+        Object.entries({ from, to }).map(([name, { connector, options }]) => [name, { connector, ...options }]),
+      ),
+    }
+    writeFileSync(file, JSON.stringify(job))
+    return file
+  }
+
   /** Gives what starts a run of the rig's job. The runs share their state. */
   function jobOn(rig: Rig, to = () => rig.to.connection) {
     const dataDir = newFolder()
-    return (...flags: string[]) => {
-      const { source, sink, settings } = rig.job
-      const file = join(dataDir, 'job.json')
-      const ends = Object.entries({ from: rig.from.connection, to: to() })
-      const job = {
-        ...databaseSyncJob({
-          source: { ...source, connection: 'from' },
-          sink: { ...sink, connection: 'to' },
-          settings,
-        }),
-        connections: Object.fromEntries(
-          ends.map(([name, { connector, options }]) => [name, { connector, ...options }]),
-        ),
-      }
-      writeFileSync(file, JSON.stringify(job))
-      return start(['run', file, ...flags], {}, dataDir)
-    }
+    return (...flags: string[]) =>
+      start(['run', jobFile(dataDir, rig.job, rig.from.connection, to()), ...flags], {}, dataDir)
   }
 
-  return { start, jobOn }
+  return { start, jobOn, jobFile, newFolder, line: [NODE, main], environment: usual }
 }
