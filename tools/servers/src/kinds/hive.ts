@@ -34,8 +34,13 @@ function hiveJava({ folder, port }: Place, ...main: string[]): Command {
     'hive.log.level': 'WARN',
     'hive.server2.thrift.port': port,
   })
-  // Not UTC, so that a time which is shifted shows.
-  return program.java([...options, ...main], { METASTORE_HOME: program.folder, TZ: 'Asia/Shanghai' })
+  return program.java([...options, ...main], {
+    METASTORE_HOME: program.folder,
+    AWS_ACCESS_KEY_ID: USER,
+    AWS_SECRET_ACCESS_KEY: PASSWORD,
+    // Not UTC, so that a time which is shifted shows.
+    TZ: 'Asia/Shanghai',
+  })
 }
 
 /** HiveServer2, with its metastore and Tez in the same process. */
