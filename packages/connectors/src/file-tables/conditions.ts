@@ -68,7 +68,7 @@ export class Condition {
       if (!isPresent(validity, row) && !outliers?.has(row)) return this.orNull
       if ((from && from(row) < 0) || (through && through(row) > 0) || (below && below(row) >= 0)) return false
       if (oneOf && !oneOf.some((value) => value(row) === 0)) return false
-      return noneOf.length === 0 || noneOf.every((value) => value(row) !== 0)
+      return noneOf.every((value) => value(row) !== 0)
     }
   }
 

@@ -111,7 +111,7 @@ export function keepAlive(work: WorkFolder, own: Attempt): () => Promise<void> {
   const beat = async (): Promise<void> => {
     if (await work.stillClaims(own)) await writeText(work.storage, work.pathOf(own, '.beat'), '')
   }
-  const timer = setInterval(() => (beating = beating.then(beat).catch(() => {})), BEAT_MILLISECONDS).unref()
+  const timer = setInterval(() => void (beating = beating.then(beat).catch(() => {})), BEAT_MILLISECONDS).unref()
   return () => {
     clearInterval(timer)
     return beating

@@ -2,7 +2,7 @@
 import type { ScratchDatabase } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import { afterAll, beforeAll, expect, test, vi } from 'vitest'
-import { scratch, synced } from '../support/databases.ts'
+import { isPostgres, scratch, synced } from '../support/databases.ts'
 import { jobOf } from '../support/job.ts'
 import { MYSQL_TYPES, POSTGRES_OWN_TYPES, POSTGRES_TYPES, type TypeCase } from '../support/type-cases.ts'
 import { at, folderWith, stored } from './support.ts'
@@ -36,7 +36,9 @@ function rowsFor(cases: readonly TypeCase[]) {
 }
 
 async function valuesIn(database: ScratchDatabase, cases: readonly TypeCase[]) {
-  const shown = cases.map(({ mysqlShows = 'v' }, i) => mysqlShows.replace(/\bv\b/, `c${i}`))
+  const shown = cases.map(({ mysqlShows = 'v' }, i) =>
+    (isPostgres(database) ? 'v' : mysqlShows).replace(/\bv\b/, `c${i}`),
+  )
   const rows = await database.sql(`select ${shown.join()} from t order by id`)
   return cases.map(({ type }, i) => [type, rows.map((row) => row[i])])
 }

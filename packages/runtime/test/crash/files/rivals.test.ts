@@ -4,6 +4,7 @@ import { readdirSync, rmSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, test } from 'vitest'
+import { faultsIn, NO_FAULTS } from '../checker.ts'
 import { expectSuccess } from '../in-process.ts'
 import { FilesRig, folderTarget, RIVAL_ROWS, type ScenarioName } from './rig.ts'
 import { freezing, StorageTap, type Call } from './storage-tap.ts'
@@ -101,7 +102,7 @@ describeWith(['pyarrow'], 'another job that writes the same files', () => {
     expect(readdirSync(String(rig.target.connection.options.path))).toEqual([])
   })
 
-  test('a reader that lists the table across a whole commit sees one side of it', async () => {
+  test('a reader that lists the table across a whole commit sees all of it', async () => {
     await using rig = await FilesRig.setUp('overwrite of partitions', await folderTarget('local'))
     let listings = 0
     const outside = AsyncLocalStorage.snapshot()
@@ -115,7 +116,7 @@ describeWith(['pyarrow'], 'another job that writes the same files', () => {
     await counter.around(() => rig.ownRows())
     const nth =
       counter.calls.filter(({ name, paths }) => name === 'list' && paths[0]!.endsWith('region=east')).length - 1
-    await tap.around(() => rig.expectNoHalfLoad('across a commit'))
+    expect(faultsIn((await tap.around(() => rig.ownRows()))!, rig.after)).toEqual(NO_FAULTS)
     await rig.expectDelivered('at the end')
   })
 })
