@@ -1,6 +1,7 @@
 import { PenstockError, say, type Manifest } from '@penstock/core'
 import { fileManifest, hdfsManifest, s3Manifest } from './file/manifest.ts'
 import { hiveManifest } from './hive/manifest.ts'
+import { iotdbManifest } from './iotdb/manifest.ts'
 import { mysqlManifest } from './mysql/manifest.ts'
 import { postgresManifest } from './postgres/manifest.ts'
 
@@ -9,6 +10,7 @@ export const manifests: readonly Manifest[] = [
   mysqlManifest,
   postgresManifest,
   hiveManifest,
+  iotdbManifest,
   fileManifest,
   hdfsManifest,
   s3Manifest,

@@ -1,6 +1,7 @@
 export * from './batch/cells.ts'
 export * from './batch/column.ts'
 export * from './batch/compare.ts'
+export * from './batch/greatest.ts'
 export * from './batch/take.ts'
 export * from './connector/contract.ts'
 export * from './connector/inspection.ts'

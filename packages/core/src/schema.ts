@@ -51,6 +51,8 @@ export interface ColumnSchema {
   readonly generated?: boolean
   /** The type is defined by a user or an extension, so another database may lack it. */
   readonly customType?: boolean
+  /** An attribute of a time series: it has one value for each device, not for each row. */
+  readonly perDevice?: boolean
   readonly limits?: ValueLimits
 }
 
@@ -101,6 +103,8 @@ export interface TableSchema extends TableSummary {
   readonly unwritable?: Problem
   /** A load into it has one task. */
   readonly oneWriter?: boolean
+  /** How many splits its own options ask for. */
+  readonly splits?: number
 }
 
 /** How a table that is kept in files is stored. */

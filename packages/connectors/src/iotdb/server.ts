@@ -8,7 +8,7 @@ import type { Node } from './status.ts'
 
 export type TextRow = (string | null)[]
 
-interface Reading {
+export interface Fetching {
   readonly fetchRows?: number
   /** Picks the columns that batches have, once the result's are known. By default, all. */
   readonly choose?: (columns: readonly ResultColumn[]) => readonly ResultColumn[]
@@ -38,7 +38,7 @@ export class IotdbServer {
   }
 
   /** Stored values. Leaving the loop early ends the query. */
-  async *read(sql: string, { fetchRows, choose = (all) => all }: Reading = {}): AsyncGenerator<Batch> {
+  async *read(sql: string, { fetchRows, choose = (all) => all }: Fetching = {}): AsyncGenerator<Batch> {
     const session = await this.pool.acquire()
     try {
       const { reply, blocks, close } = await session.query(sql, fetchRows)
@@ -62,8 +62,8 @@ export class IotdbServer {
   }
 
   /** For small results. Times are counts, and dates are numbers. */
-  async rows(sql: string): Promise<TextRow[]> {
-    const batches = await Array.fromAsync(this.read(sql))
+  async rows(sql: string, how?: Fetching): Promise<TextRow[]> {
+    const batches = await Array.fromAsync(this.read(sql, how))
     return batches.flatMap(({ length, columns }) => {
       const texts = columns.map((column) => (column.type.kind === 'binary' ? retype(column, { kind: 'text' }) : column))
       return rowTexts({ length, columns: texts })

@@ -1,7 +1,8 @@
 // What the server says it holds.
 import { hasCode } from '@penstock/core'
 import { isDataType, type DataType } from '@penstock/formats/series/types'
-import type { IotdbServer, TextRow } from './server.ts'
+import type { ResultColumn } from './result.ts'
+import type { Fetching, IotdbServer, TextRow } from './server.ts'
 import { literal, plainNode } from './text.ts'
 
 export type Category = 'TIME' | 'TAG' | 'ATTRIBUTE' | 'FIELD'
@@ -22,23 +23,47 @@ export interface StoredTable {
 const LAST_NODE = /\.(`(?:[^`]|``)+`|[^.`]+)$/
 
 /** A missing database has no rows. */
-export async function rowsIfThere(server: IotdbServer, sql: string): Promise<TextRow[]> {
+export async function rowsIfThere(server: IotdbServer, sql: string, how?: Fetching): Promise<TextRow[]> {
   try {
-    return await server.rows(sql)
+    return await server.rows(sql, how)
   } catch (error) {
     if (hasCode(error, 'not-found')) return []
     throw error
   }
 }
 
-/** The measurements of the devices that a pattern (as SQL) matches, in name order, each with the types it has among them. */
+export interface Series {
+  /** Its path, as the server spells it. */
+  readonly device: string
+  readonly name: string
+  readonly dataType: DataType
+}
+
+/** Of the devices that a pattern (as SQL) matches. */
+export async function eachSeries(server: IotdbServer, devices: string): Promise<Series[]> {
+  const choose = (all: readonly ResultColumn[]): ResultColumn[] =>
+    all.filter(({ name }) => name === 'Timeseries' || name === 'DataType')
+  return (await rowsIfThere(server, `show timeseries ${devices}.*`, { choose })).flatMap(([path, type]) => {
+    const { 1: node, index } = LAST_NODE.exec(path!)!
+    return isDataType(type!) ? [{ device: path!.slice(0, index), name: plainNode(node!), dataType: type }] : []
+  })
+}
+
+/** Their measurements in name order, each with the types it has among them. */
 export async function seriesUnder(server: IotdbServer, devices: string): Promise<Map<string, DataType[]>> {
-  const found = new Map<string, Set<DataType>>()
-  for (const [path, , , type] of await rowsIfThere(server, `show timeseries ${devices}.*`)) {
-    const name = plainNode(LAST_NODE.exec(path!)![1]!)
-    if (isDataType(type!)) found.set(name, (found.get(name) ?? new Set<DataType>()).add(type))
+  const found = Map.groupBy(await eachSeries(server, devices), ({ name }) => name)
+  const typesOf = (name: string): DataType[] => [...new Set(found.get(name)!.map(({ dataType }) => dataType))]
+  return new Map([...found.keys()].sort().map((name) => [name, typesOf(name)]))
+}
+
+export async function devicesUnder(server: IotdbServer, pattern: string): Promise<string[]> {
+  try {
+    return (await rowsIfThere(server, `show devices ${pattern}`)).map(([path]) => path!)
+  } catch (error) {
+    // The server cannot list a device that is itself called root.
+    if (!hasCode(error, 'query')) throw error
+    return [...new Set((await eachSeries(server, pattern)).map(({ device }) => device))]
   }
-  return new Map([...found.keys()].sort().map((name) => [name, [...found.get(name)!]]))
 }
 
 /** A database of the table model, or only some of its tables. */

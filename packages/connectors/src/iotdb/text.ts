@@ -60,3 +60,18 @@ export function patternSql(path: string): string {
 export function hasWildcard(path: string): boolean {
   return spelledNodes(path).some((node) => WILDCARD.test(node))
 }
+
+/** With backquotes only where a user could not do without. */
+export function readablePath(nodes: readonly string[]): string {
+  return nodes.map((node) => (/[.`*]|^root$/.test(node) ? quoteNode(node) : node)).join('.')
+}
+
+/** `*` is any part of one node, and `**` is one node or more. */
+export function patternTest(pattern: string): (nodes: readonly string[]) => boolean {
+  const parts = spelledNodes(pattern).map((node) => {
+    if (node === '**') return '.+'
+    return WILDCARD.test(node) ? node.replace(/\*+/g, '[^\\0]*') : RegExp.escape(plainNode(node))
+  })
+  const expression = new RegExp(`^${parts.join('\\0')}$`, 's')
+  return (nodes) => expression.test(nodes.join('\0'))
+}

@@ -1,0 +1,23 @@
+import { parseOrThrow, type OpenEndpoint } from '@penstock/core'
+import { serverName } from '../sql/network.ts'
+import { IotdbCatalog } from './catalog.ts'
+import { iotdbManifest } from './manifest.ts'
+import { IotdbServer } from './server.ts'
+import { IotdbSource } from './source.ts'
+
+export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
+  const options = parseOrThrow(iotdbManifest.options, given)
+  const named = namespace.database ?? options.database
+  // The tree model has no such setting, so there a name that is no path means nothing.
+  const database =
+    options.sqlDialect === 'table' ? named?.toLowerCase() : /^root\./.test(named ?? '') ? named : undefined
+  const server = new IotdbServer({ ...options, database }, context)
+  const source = new IotdbSource(server)
+  return {
+    address: `iotdb://${server.nodes.map(serverName).sort().join(',')}/${database ?? ''}`,
+    label: database ?? 'root',
+    catalog: new IotdbCatalog(server),
+    source,
+    close: () => server.pool.close(),
+  }
+}
