@@ -1,4 +1,7 @@
 import type { Batch } from '../batch/column.ts'
+import type { Problem } from '../errors.ts'
+import type { Field } from '../job/document.ts'
+import type { NameRules } from '../job/names.ts'
 import type { Localized } from '../localized.ts'
 import type { ColumnSchema, TableSchema } from '../schema.ts'
 import type { TableOptions } from './manifest.ts'
@@ -132,8 +135,53 @@ export interface Turn {
   readonly confirm: () => Promise<void>
 }
 
+/** One source table on its way to a sink. */
+export interface Offer {
+  /** The target's name. */
+  readonly table: string
+  readonly source: TableSchema
+  readonly fields: readonly Field[]
+  readonly shard?: { readonly column: string; readonly value: string }
+  readonly options: TableOptions
+}
+
+/** How a sink whose options name columns takes an offer. */
+export interface Intake {
+  /** With the defaults that come from the source. The target is described, designed and loaded with these. */
+  readonly options: TableOptions
+  readonly columnNames: NameRules
+  /** Whether a field with this target is written at all. */
+  readonly takes: (target: string) => boolean
+  /** The target columns that identify a row, whatever the source's key. Empty if no column does. */
+  readonly keys: readonly string[]
+  /** What it fills that a table of another name could fill too. */
+  readonly shares: readonly string[]
+  /** Faults of the options. */
+  readonly problems: readonly Problem[]
+}
+
+/** Rows as a target holds them, and for each the last of the given rows that it came from. */
+export interface StoredRows {
+  readonly batch: Batch
+  readonly rows: readonly number[]
+}
+
+export interface Storing {
+  readonly target: TableSchema
+  readonly columns: readonly string[]
+  /** Rows that fall on one point become one. */
+  readonly merges: boolean
+  /** Rows that would store nothing are left out. */
+  readonly skips: boolean
+}
+
 /** Call order for a table: `claim`, `prepare`, `openTask` for each task (in any process), `commit`, `release`. */
 export interface Sink {
+  /** Where the connection makes them stricter than its manifest's. */
+  readonly tableNames?: NameRules
+  intakeFor?(offer: Offer): Intake
+  /** For comparing rows with a target that does not hold each as it comes. Undefined where it does hold these. */
+  asStored?(batch: Batch, how: Storing): StoredRows | undefined
   /**
    * The nearest lossless table to `wanted`, whose names already fit. `types` overrides column types, in this
    * system's own spelling. It changes nothing.

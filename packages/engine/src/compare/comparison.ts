@@ -43,6 +43,8 @@ export function comparisonOf(
       source.columns.find(({ name }) => name === field.source),
       target.columns.find(({ name }) => name === field.target),
     ]
+    // Rows may disagree on what the target keeps once for their device.
+    if (into?.perDevice && (forgiving || !from?.perDevice)) return false
     return !forgiving || readsBackAsWritten(from, into)
   })
   const columns = compared.map((field) => field.target)

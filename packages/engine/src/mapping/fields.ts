@@ -12,8 +12,12 @@ import type { Unit } from '../plan/units.ts'
 import type { Findings } from './findings.ts'
 import { withPartitions, type PlannedField } from './partitions.ts'
 
-export function columnRules({ into: { manifest } }: Unit): NameRules {
-  return manifest.columnNames ?? manifest.names
+export function columnRules({ intake, into: { manifest } }: Unit): NameRules {
+  return intake?.columnNames ?? manifest.columnNames ?? manifest.names
+}
+
+export function takenFields({ intake }: Unit, fields: readonly Field[]): readonly Field[] {
+  return intake ? fields.filter(({ target }) => intake.takes(target)) : fields
 }
 
 /** Names that the target takes and can tell apart, the same in every run. */
@@ -47,7 +51,7 @@ export function automaticFields(source: TableSchema, existing: TableSchema | und
 /** Gives each field the exact names of its columns, and drops those that name none. */
 export function resolveFields(unit: Unit, source: TableSchema, findings: Findings): PlannedField[] {
   const { existing, settings, shard } = unit
-  const chosen = settings.fields ?? automaticFields(source, existing, columnRules(unit))
+  const chosen = takenFields(unit, settings.fields ?? automaticFields(source, existing, columnRules(unit)))
   if (shard && chosen.some(({ target }) => target.toLowerCase() === shard.column.toLowerCase())) {
     findings.problem(
       say(

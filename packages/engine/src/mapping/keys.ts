@@ -21,7 +21,10 @@ export function resolveKeys(unit: Unit, source: TableSchema, fields: readonly Fi
   const columns = fields.map(({ target }) => ({ name: target }))
   const isMapped = (key: readonly string[]): boolean => key.length > 0 && key.every((name) => findByName(columns, name))
   const ownKeys = existing ? [existing.primaryKey, ...existing.uniqueKeys] : []
-  const keys = withShard(unit, settings.keys ?? ownKeys.find(isMapped) ?? mappedKey(source.primaryKey, fields) ?? [])
+  const own = [...ownKeys, unit.intake?.keys ?? []].find(isMapped)
+  const chosen = settings.keys ?? own ?? mappedKey(source.primaryKey, fields) ?? []
+  // A time series keeps its shards apart in its own way.
+  const keys = own && unit.intake ? [...chosen] : withShard(unit, chosen)
   if (isMapped(keys)) return keys.map((name) => findByName(columns, name)!.name)
   if (keys.length > 0 || into.node.mode === 'upsert') {
     findings.problem(
@@ -55,9 +58,22 @@ export function hasUniqueKey({ target, keys }: TableMapping): boolean {
   return isUniqueOn(target, keys)
 }
 
+function checkPointKey({ target: { primaryKey }, keys }: TableMapping, findings: Findings): boolean {
+  if (primaryKey.length > 0 && keys.toSorted().join() === primaryKey.toSorted().join()) return true
+  const list = listNames(primaryKey)
+  findings.problem(
+    say('A time series can only be upserted by device and time.', '时间序列只能按设备和时间更新插入。'),
+    list
+      ? say(`Make (${list}) the key.`, `请将键设为（${list}）。`)
+      : say('Choose its time field, or another write mode.', '请指定时间字段，或选择其他数据添加模式。'),
+  )
+  return false
+}
+
 /** Upsert by the target's own key would fold rows that the source tells apart, unless the user has asked for that. */
-export function checkUpsertKey(mapping: TableMapping, { into, settings }: Unit, findings: Findings): void {
+export function checkUpsertKey(mapping: TableMapping, { into, settings, intake }: Unit, findings: Findings): void {
   const { source, target, keys, fields } = mapping
+  if (intake && into.node.mode === 'upsert' && !checkPointKey(mapping, findings)) return
   const isUnsure = into.node.mode === 'upsert' && !settings.keys && keys.length > 0 && source.primaryKey.length > 0
   if (!isUnsure || !mayRepeatKeys({ ...mapping, fields: fields.map((field) => ({ ...field, round: false })) })) return
   const [theirs, ours] = [listNames(keys), listNames(source.primaryKey)]

@@ -96,7 +96,7 @@ function checkCursor(mapping: TableMapping, unit: Unit, findings: Findings): voi
       `源表的增量字段“${from.name}”没有索引，每次运行都会扫描全表。`,
     )
   }
-  if (exists && unit.into.node.mode === 'append' && hasUniqueKey(mapping)) {
+  if (exists && unit.into.node.mode === 'append' && hasUniqueKey(mapping) && !target.series) {
     findings.notice(
       'The target has a unique key, so append will refuse a row that was updated. Upsert would replace it.',
       '目标表有唯一键，追加模式会拒绝被更新过的行；更新插入模式则会替换它。',
@@ -227,6 +227,7 @@ export async function mapTable(unit: Unit, timeZone: string, readOnly = false): 
   if (existing?.unreadable) throw PenstockError.from(existing.unwritable ?? existing.unreadable)
   const findings = new Findings()
   findings.notices.push(...(source.notes ?? []))
+  findings.problems.push(...(unit.intake?.problems ?? []))
   const resolved = resolveFields(unit, source, findings)
   const draft = { unit, source, fields: resolved, keys: resolveKeys(unit, source, resolved, findings), findings }
   if (resolved.length === 0)

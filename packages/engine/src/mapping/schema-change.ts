@@ -10,7 +10,7 @@ import {
   type TableSchema,
 } from '@penstock/core'
 import { relationOf, shortHash, type Unit } from '../plan/units.ts'
-import { automaticFields, columnRules } from './fields.ts'
+import { automaticFields, columnRules, takenFields } from './fields.ts'
 import { pairWarnings } from './warnings.ts'
 
 type KnownColumn = Pick<ColumnSchema, 'name' | 'nativeType' | 'nullable'>
@@ -77,7 +77,7 @@ class Evolver {
 
   async add(field: Field, from: ColumnSchema): Promise<void> {
     // Nullable, since the rows already there have no value for it.
-    const column = { ...(await this.design(from, field.target)), nullable: true }
+    const column = { ...(await this.design(from, field.target, field.type)), nullable: true }
     this.alter.push(column)
     this.note(
       `Column "${from.name}" is new: the target gets it as ${column.nativeType}.`,
@@ -120,7 +120,7 @@ class Evolver {
     return !nullable && !this.existing.primaryKey.includes(name)
   }
 
-  private async design(from: ColumnSchema, name: string): Promise<ColumnSchema> {
+  private async design(from: ColumnSchema, name: string, type?: string): Promise<ColumnSchema> {
     const { into, options } = this.unit
     const wanted = {
       ...this.source,
@@ -134,7 +134,7 @@ class Evolver {
       series: this.existing.series,
       details: this.existing.details,
     }
-    return (await into.sink.designTable(wanted, new Map(), options)).schema.columns[0]!
+    return (await into.sink.designTable(wanted, new Map(type ? [[name, type]] : []), options)).schema.columns[0]!
   }
 
   private note(en: string, zh: string): void {
@@ -174,12 +174,13 @@ export async function evolve(unit: Unit, saved: SchemaState | undefined): Promis
     return { unit: mapped, alter: [], changes: [], lostKey: false, state }
 
   const evolver = new Evolver(unit, source, existing)
-  for (const field of fields ?? automaticFields(source, existing, columnRules(unit))) {
+  for (const field of takenFields(unit, fields ?? automaticFields(source, existing, columnRules(unit)))) {
     const from = field.source === undefined ? undefined : findByName(source.columns, field.source)
     if (!from) continue
-    const [old, was] = [findByName(existing.columns, field.target), findByName(before.columns, from.name)]
+    const target = fitName(field.target, columnRules(unit))
+    const [old, was] = [findByName(existing.columns, target), findByName(before.columns, from.name)]
     if (!old && (!byHand || added.includes(from.name) || unit.into.manifest.sink?.growsColumns))
-      await evolver.add(field, from)
+      await evolver.add({ ...field, target }, from)
     else if (old && was) await evolver.follow(field, from, was, old)
   }
   const targetOf = (name: string): string | undefined =>

@@ -15,9 +15,13 @@ export function rowPlanOf(unit: Unit, mapping: TableMapping, feed: Feed, { setti
 
 /** Counts what is read and rejected into the unit's report. */
 export function rowHostOf(unit: Unit, feed: Feed, rejects: Rejects, { progress, signal }: RunContext): RowHost {
+  const { sink, node } = unit.into
+  // A load passes empty rows on, so that they are counted, and so that upsert can clear their points.
+  const how = { merges: node.mode !== 'upsert', skips: feed.verifier !== undefined }
   return {
     source: unit.from.source,
     target: () => targetReader(unit),
+    asStored: (batch, target, columns) => sink.asStored?.(batch, { ...how, target, columns }),
     signal,
     onRead: (rows) => progress.update(unit, { read: progress.of(unit).read + rows }),
     async reject(rejection) {

@@ -7,6 +7,8 @@ import {
   type Localized,
   type ReadRequest,
   type Source,
+  type StoredRows,
+  type TableSchema,
 } from '@penstock/core'
 import type { Comparison } from '../compare/comparison.ts'
 import { Differ, type SourceRows } from '../compare/differ.ts'
@@ -33,6 +35,8 @@ export interface RowHost {
   readonly source: Source
   /** Reads the target, for a comparison. */
   readonly target: () => Source
+  /** See `Sink.asStored`. */
+  readonly asStored?: (batch: Batch, target: TableSchema, columns: readonly string[]) => StoredRows | undefined
   readonly signal: AbortSignal
   onRead(rows: number): void
   /** Says whether the row counts as rejected by this run. Fails once the table is over its error limit. */
@@ -142,12 +146,15 @@ export class TaskRows {
     }
   }
 
-  private async *compared({ fields, edges, match }: Comparison): AsyncGenerator<ComparedRows> {
+  private async *compared({ fields, edges, match, target }: Comparison): AsyncGenerator<ComparedRows> {
     // An unfit row still has a key, and the target's row of that key is not an extra.
     const keyPlans = match.keys.map((place) => this.plan.fields[fields[place]!]!)
     const keyConformer = new Conformer(keyPlans, this.plan.timeZone)
+    const names = this.plan.fields.map((field) => field.target.name)
     for await (const all of this.all()) {
-      const rows = edges ? pickRows(all, this.withinEdges(all.batch, edges)) : all
+      const within = edges ? pickRows(all, this.withinEdges(all.batch, edges)) : all
+      const stored = target && this.host.asStored?.(within.batch, target.relation.schema, names)
+      const rows = stored ? { ...pickRows(within, stored.rows), batch: stored.batch } : within
       const compared = { length: rows.batch.length, columns: fields.map((field) => rows.batch.columns[field]!) }
       const keys =
         rows.faults.size > 0 && keyPlans.length > 0
