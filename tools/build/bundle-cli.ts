@@ -7,7 +7,11 @@ const CHUNK_LIFETIME_MS = 7 * 24 * 3600 * 1000
 
 async function bundle(): Promise<OutputFile[]> {
   const { outputFiles } = await build({
-    entryPoints: { main: 'apps/cli/src/main.ts', 'run-thread': 'packages/runtime/src/run-thread.ts' },
+    entryPoints: {
+      main: 'apps/cli/src/main.ts',
+      'run-thread': 'packages/runtime/src/run-thread.ts',
+      'tsfile-thread': 'apps/cli/src/tsfile/tsfile-thread.ts',
+    },
     outdir: DIST,
     chunkNames: 'chunk-[name]-[hash]',
     bundle: true,

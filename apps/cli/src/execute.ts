@@ -29,7 +29,7 @@ export function printJson(report: unknown): void {
 }
 
 /** The first signal stops the run cleanly; a second ends the process. */
-function stopSignal(): AbortSignal {
+export function stopSignal(): AbortSignal {
   const stop = new AbortController()
   for (const name of ['SIGINT', 'SIGTERM'] as const) process.once(name, () => stop.abort())
   return stop.signal

@@ -6,13 +6,8 @@ import { EXIT, printJson } from './execute.ts'
 import { printable } from './progress-bar.ts'
 import type { RunFileFlags } from './run.ts'
 import { sync, type SyncFlags } from './sync.ts'
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`)
-  }
-}
+import { addTsFileCommands, withLongThreadFlag } from './tsfile/options.ts'
+import { wholeNumber } from './whole-number.ts'
 
 function addVariable(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
   const split = text.indexOf('=')
@@ -43,7 +38,7 @@ function withEnds(command: Command): Command {
     .option(
       '--partition <field>',
       'of a Hive or file target: COLUMN, NAME=date(COLUMN[,yyyy-MM-dd]) or NAME=VALUE; may be repeated',
-      (field: string, earlier: readonly string[] = []) => [...earlier, field],
+      (field: string, earlier?: readonly string[]) => [...(earlier ?? []), field],
     )
     .option('--only-new-files', 'read only the files that no earlier run has loaded')
     .option('--parallelism <n>', 'tasks at once, over all tables', wholeNumber(1, 64))
@@ -157,8 +152,10 @@ withRunOptions(
   ),
 ).action(async (file: string, flags: RunFileFlags) => exitWith(await (await import('./run.ts')).run(file, flags)))
 
+addTsFileCommands(program)
+
 try {
-  await program.parseAsync()
+  await program.parseAsync(withLongThreadFlag(process.argv))
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.badUsage
   else {

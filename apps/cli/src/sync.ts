@@ -49,7 +49,7 @@ export function placeOf({ connector, options }: Connection): unknown[] {
   return [connector, ...names.map((name) => options[name])]
 }
 
-function localTimeZone(): string {
+export function localTimeZone(): string {
   return Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'
 }
 

@@ -1,3 +1,5 @@
+export { Conformer, type FieldPlan } from './conform/conformer.ts'
+export { misfitReason, shortText } from './conform/reasons.ts'
 export { dryRun, inspect, type Inspector, type PlannedTable } from './inspect.ts'
 export type { Connectors } from './plan/endpoints.ts'
 export { runJob } from './run/run-job.ts'

@@ -69,6 +69,11 @@ export class TsFileWriter implements FileWriter {
     return this.sorter.bufferedBytes
   }
 
+  /** Rows that fell on an earlier one's point. It is complete after `end`. */
+  get merged(): number {
+    return this.sorter.merged
+  }
+
   async write({ length, columns }: Batch): Promise<void> {
     if (length === 0) return
     const { time, tags, fields } = this.table
