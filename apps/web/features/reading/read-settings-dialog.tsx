@@ -12,7 +12,7 @@ import { FillableInput } from '@/features/parameters/fillable-input.tsx'
 import { freeName } from '@/features/route/route-edits.ts'
 import { tableMappingMessages } from '@/features/table-mapping/messages.ts'
 import { TableOptionsForm } from '@/features/table-options/table-options-form.tsx'
-import { faultyTableOptions, fieldsFor, keptOptions, tidyOptions } from '@/features/table-options/table-options.ts'
+import { faultyTableOptions, keptOptions, shownFields, tidyOptions } from '@/features/table-options/table-options.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
@@ -107,12 +107,7 @@ export function ReadSettingsDialog({
 
   const inherited: TableOptions = forAll ? {} : { format: known?.files?.format, ...place.options }
   const format = options['format'] ?? inherited['format']
-  const fields = fieldsFor(side, format).filter(
-    // A format's own options wait until it is known.
-    (field) =>
-      field.name !== 'path' &&
-      (format !== undefined || !field.formats || field.input === 'record' || options[field.name] !== undefined),
-  )
+  const fields = shownFields(side, format ?? known?.files?.format, options).filter((field) => field.name !== 'path')
   const typesField = fields.find(({ input }) => input === 'record')
   const titles = { all: t.settingsOfAll, new: t.addFilesTitle, one: t.settingsOf(table.name) }
   return (

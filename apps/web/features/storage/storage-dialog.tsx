@@ -22,8 +22,8 @@ import {
   compressionsOf,
   defaultFormat,
   faultyTableOptions,
-  fieldsFor,
   keptOptions,
+  shownFields,
   tidyOptions,
 } from '@/features/table-options/table-options.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -75,14 +75,16 @@ function StorageForm({
 
   const shared: TableOptions = (!forAll && sink.options) || {}
   const sharedFormat =
-    shared['format'] ?? defaultFormat(side) ?? (own.options?.['format'] ? undefined : mapping?.target.files?.format)
+    shared['format'] ??
+    defaultFormat(side) ??
+    (own.options?.['format'] || mapping?.exists ? undefined : mapping?.target.files?.format)
   const format = existing?.files?.format ?? options['format'] ?? sharedFormat
   const inherited = {
     compression: existing ? undefined : compressionsOf(side, format)?.[0],
     ...shared,
     format: sharedFormat,
   }
-  const fields = fieldsFor(side, format).filter(({ name }) => !existing || name !== 'format')
+  const fields = shownFields(side, format, options).filter(({ name }) => !existing || name !== 'format')
   const names = columnNamesOf(manifest)
   const repeated = repeatedNames(lines.filter(isComplete).map((line) => fitName(nameOf(line), names).toLowerCase()))
   const faulty = faultyTableOptions(side, tidyOptions(options))

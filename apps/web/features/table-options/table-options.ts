@@ -20,7 +20,7 @@ export function compressionsOf({ compressions }: Side, format: unknown): readonl
 }
 
 /** The options that apply to a format, with only the choices that it has; all of them while it is unknown. */
-export function fieldsFor(side: Side, format: unknown): OptionField[] {
+function fieldsFor(side: Side, format: unknown): OptionField[] {
   const compressions = compressionsOf(side, format)
   const fields = optionFields(side)
   if (!compressions) return fields
@@ -33,6 +33,15 @@ export function fieldsFor(side: Side, format: unknown): OptionField[] {
       )
       return { ...field, choices: Object.fromEntries(choices) }
     })
+}
+
+/** A format's own options wait until it is known, unless they are set. */
+export function shownFields(side: Side, format: unknown, options: TableOptions): OptionField[] {
+  const fitting = new Map(fieldsFor(side, format).map((field) => [field.name, field]))
+  return optionFields(side).flatMap((field) => {
+    const offered = format !== undefined || !field.formats ? fitting.get(field.name) : undefined
+    return offered ?? (options[field.name] === undefined ? [] : field)
+  })
 }
 
 /** Drops the options that `side` lacks, or that do not apply to the format, since no form would show them. */

@@ -82,7 +82,7 @@ describeWith(['postgres'], 'the API', () => {
 
   test('answers 404 for an id that does not exist', async () => {
     for (const [name, operation] of all.filter(([, { params, body }]) => params && !body)) {
-      const query = name === 'listNamespaces' ? '?level=database' : ''
+      const query = name === 'listNamespaces' ? '?level=database' : name.endsWith('File') ? '?name=a.csv' : ''
       const { status } = await app.jar.fetch(urlOf(operation) + query, { method: operation.method })
       expect([name, status]).toEqual([name, 404])
     }

@@ -89,6 +89,10 @@ describeWith(['postgres'], 'local files', () => {
     expect((await files.download('in')).status).toBe(404)
 
     expect((await refusalOf(files.remove('in'))).status).toBe(409)
+    const description = join(root, 'round-trip/in/2024/.penstock-table.json')
+    writeFileSync(description, '{}')
+    expect((await refusalOf(files.remove('2024', 'in'))).status).toBe(409)
+    expect(existsSync(description)).toBe(true)
     await files.remove(name, 'in/2024')
     await files.remove('2024', 'in')
     expect(readdirSync(join(root, 'round-trip/in'))).toEqual([])

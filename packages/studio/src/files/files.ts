@@ -77,6 +77,14 @@ export async function downloadFile(
   })
 }
 
+/** A table's description outlives its files, and would keep a folder that looks empty from ever going. */
+async function removeEmptied(folder: string): Promise<void> {
+  const entries = await readdir(folder, { withFileTypes: true })
+  if (entries.every((entry) => entry.isFile() && /^\..*penstock.*\.json$/.test(entry.name)))
+    await Promise.all(entries.map(({ name }) => unlink(join(folder, name))))
+  await rmdir(folder)
+}
+
 export async function deleteFile(
   studio: Studio,
   connectionId: string,
@@ -91,7 +99,7 @@ export async function deleteFile(
     )
   }
   try {
-    await ((await lstat(entry)).isDirectory() ? rmdir(entry) : unlink(entry))
+    await ((await lstat(entry)).isDirectory() ? removeEmptied(entry) : unlink(entry))
   } catch (error) {
     throw diskError(error, name)
   }
