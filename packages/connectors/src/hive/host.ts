@@ -1,5 +1,5 @@
 // Hive's tables, as the code that reads and commits files needs them.
-import { parseOrThrow, PenstockError, say } from '@penstock/core'
+import { hasCode, parseOrThrow, PenstockError, say } from '@penstock/core'
 import type { ColumnSchema, TableDesign, TableLoad, TableOptions, TableSchema } from '@penstock/core'
 import type {
   Commit,
@@ -61,6 +61,19 @@ function checkedPath({ name, partitionKeys = [] }: TableSchema, values: Partitio
   )
 }
 
+/** Hive refuses some changes that lose nothing, such as from a date to a timestamp. */
+function explainAlter(error: unknown): never {
+  if (!hasCode(error, 'server')) throw error
+  throw new PenstockError(
+    'server',
+    error.problem.message,
+    say(
+      'Alter the table in Hive yourself, or have the job recreate it.',
+      '请在 Hive 中手动修改该表，或让作业重建该表。',
+    ),
+  )
+}
+
 /** A table that names its own compression keeps it. */
 function layoutToWrite({ target, options = {} }: TableLoad): Layout {
   const layout = detailsOf(target)!.layout!
@@ -77,8 +90,10 @@ export class HiveHost implements TableHost<Steps> {
   private readonly partitions = new Map<string, Partitions>()
   /** The folders that were made to stage tables that do not exist yet. */
   private readonly unborn = new Map<string, Location>()
-  /** Steps that this run planned, and that have taken nothing away so far. */
-  private readonly undoable = new WeakSet<Steps>()
+  /** Steps that this run planned. Any others come from a manifest that was left unfinished. */
+  private readonly planned = new WeakSet<Steps>()
+  /** Those that may have taken something away. */
+  private readonly destructive = new WeakSet<Steps>()
 
   constructor(server: HiveServer, stores: Stores, catalog: HiveCatalog) {
     this.server = server
@@ -160,7 +175,8 @@ export class HiveHost implements TableHost<Steps> {
     const now = await this.catalog.description(name)
     if (!now) throw changedMeanwhile(name)
     this.partitions.delete(name)
-    for (const statement of alterTable(this.server.table(name), now, columns)) await this.server.execute(statement)
+    for (const statement of alterTable(this.server.table(name), now, columns))
+      await this.server.execute(statement).catch(explainAlter)
   }
 
   async planCommit(commit: Commit): Promise<CommitPlan<Steps>> {
@@ -173,28 +189,29 @@ export class HiveHost implements TableHost<Steps> {
       throw changedMeanwhile(table)
     const { server, stores } = this
     const plan = await planCommit(commit, { server, stores, partitions: () => this.partitionsOf(target) })
-    if (plan.steps) this.undoable.add(plan.steps)
+    if (plan.steps) this.planned.add(plan.steps)
     return plan
   }
 
   async beforeMoves(steps: Steps, confirm: Confirm): Promise<void> {
-    const runner = new StepRunner(this.server, steps, confirm)
+    const runner = new StepRunner(this.server.evenIfStopped(), steps, confirm)
     try {
       await runner.beforeMoves()
       this.unborn.delete(steps.target.name)
     } finally {
-      if (runner.hasDropped) this.undoable.delete(steps)
+      if (runner.hasDropped) this.destructive.add(steps)
     }
   }
 
   canUndo(steps: Steps): boolean {
-    return this.undoable.has(steps) || (steps.creates !== 'in-place' && steps.dropped.length === 0)
+    if (this.planned.has(steps)) return !this.destructive.has(steps)
+    return steps.creates !== 'in-place' && steps.dropped.length === 0
   }
 
   async afterMoves(steps: Steps, confirm: Confirm): Promise<void> {
     this.partitions.delete(steps.target.name)
     this.unborn.delete(steps.target.name)
-    await new StepRunner(this.server, steps, confirm).afterMoves()
+    await new StepRunner(this.server.evenIfStopped(), steps, confirm).afterMoves(!this.planned.has(steps))
   }
 
   /** Users' statements may have moved or changed any. */

@@ -29,8 +29,8 @@ export interface Place {
 }
 
 const AS_PLAIN_FETCH = { 'hive.fetch.task.conversion': 'more', 'hive.strict.checks.no.partition.filter': 'false' }
-/** Up to this many are asked about one by one, which is quicker than a plan over all of a large table. */
-const FEW_PARTITIONS = 4
+/** A plan shows about this many in the time that it takes to ask about one. */
+const EXPLAINED_PER_ASKED = 30
 
 export const idOf = (values: PartitionValues): string => JSON.stringify(values)
 
@@ -98,7 +98,7 @@ export class Partitions {
   async locate<Partition extends Registered>(partitions: readonly Partition[]): Promise<(Partition & Place)[]> {
     const textOf = ({ spelled }: Registered): string => valuesText(this.table.partitionKeys!, spelled)
     this.asked += partitions.filter((partition) => !this.places.has(textOf(partition))).length
-    if (this.asked > FEW_PARTITIONS) await (this.explained ??= this.explain())
+    if (this.asked > 1 + this.byValues!.size / EXPLAINED_PER_ASKED) await (this.explained ??= this.explain())
     return mapConcurrently(partitions, async (partition) => {
       const place = this.places.get(textOf(partition)) ?? (await this.placeOf(await this.describe(partition)))
       this.places.set(textOf(partition), place)

@@ -89,7 +89,7 @@ function checkCanSpell(table: TableSchema, values: PartitionValues): void {
 }
 
 function inUsualFolder({ partitionKeys = [] }: TableSchema, { values }: Partition): WrittenPartition {
-  return { values, location: partitionPath(partitionKeys, values) }
+  return { values, location: partitionPath(partitionKeys, values), isNew: true }
 }
 
 function forNewTable({ load, written }: Commit): Changes {
@@ -128,7 +128,7 @@ async function forPartitions({ load, written, replaces }: Commit, planning: Plan
     const stays = isLikeTable ? old : undefined
     return {
       partition,
-      written: { values: old.values, location: url },
+      written: { values: old.values, location: url, isNew: !isLikeTable },
       old,
       stays,
       trusted: trustsStatistics(description),
@@ -168,7 +168,7 @@ export async function planCommit(commit: Commit, planning: Planning): Promise<Co
   const clears = load.create ? load.replace : load.mode === 'overwrite'
   if (leftovers[0] && !clears) throw strayFiles(load.table, stores.urlOf(leftovers[0]), load.create)
 
-  const added = changes.written.filter((_, i) => load.create || newFolders.includes(written[i]!))
+  const added = changes.written.filter(({ isNew }) => isNew)
   const withNull = added.filter(({ values }) => values.includes(null))
   if (withNull.length > 0 && !(await server.permits(UNCHECKED_NULL))) throw noNullPartition(load.table)
   for (const { values } of withNull) checkCanSpell(target, values)

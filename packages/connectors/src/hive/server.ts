@@ -11,13 +11,22 @@ export class HiveServer {
   readonly options: ServerOptions
   readonly database: string
   private readonly pool: Pool<HiveSession>
+  private readonly signal: AbortSignal
+  private unstoppable: HiveServer | undefined
   private readonly inDatabase = new WeakSet<HiveSession>()
   private readonly permitted = new Map<Settings, boolean>()
 
   constructor(options: ServerOptions, database: string, signal: AbortSignal) {
     this.options = options
     this.database = database
+    this.signal = signal
     this.pool = new Pool({ connect: () => HiveSession.open(options), kill: (by, id) => by.kill(id) }, signal)
+  }
+
+  /** For finishing a commit, which must also happen after a stop. */
+  evenIfStopped(): HiveServer {
+    if (!this.signal.aborted) return this
+    return (this.unstoppable ??= new HiveServer(this.options, this.database, new AbortController().signal))
   }
 
   table(name: string): string {
@@ -101,7 +110,7 @@ export class HiveServer {
     })
   }
 
-  close(): Promise<void> {
-    return this.pool.close()
+  async close(): Promise<void> {
+    await Promise.all([this.pool.close(), this.unstoppable?.close()])
   }
 }

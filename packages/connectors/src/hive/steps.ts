@@ -16,6 +16,8 @@ export interface WrittenPartition {
   readonly values: PartitionValues
   /** In full, or from the table's. */
   readonly location: string
+  /** It has to be registered. */
+  readonly isNew?: boolean
 }
 
 /** It holds no SQL, since whoever may write to the table's folder could put some there. */
@@ -72,20 +74,22 @@ export class StepRunner {
   }
 
   /** New partitions appear last, and so whole. A table that has since been dropped needs nothing. */
-  async afterMoves(): Promise<void> {
-    await this.register().catch(async (error: unknown) => {
+  async afterMoves(isResumed: boolean): Promise<void> {
+    await this.register(isResumed).catch(async (error: unknown) => {
       unlessMissing(error)
       if (await describe(this.server, this.name).catch(unlessMissing)) throw error
     })
   }
 
-  private async register(): Promise<void> {
-    const { target, written } = this.steps
-    if (this.keys.length === 0) return this.checkStatistics([])
+  /** After a crash, Hive may have gathered statistics again while only some of the files were there. */
+  private async register(isResumed: boolean): Promise<void> {
+    const { target } = this.steps
+    if (this.keys.length === 0 && isResumed) return this.checkStatistics([])
+    const written = this.steps.written.filter(({ isNew }) => isNew || isResumed)
     const listed = written.length > 0 ? await listPartitions(this.server, this.name, keysOf(target)) : []
     const registered = byValues(listed)
     await this.add(written.filter(({ values }) => !registered.has(idOf(values))))
-    // Statistics may have been gathered while the files were moving, or after a crash.
+
     const older = written.flatMap(({ values }) => registered.get(idOf(values)) ?? [])
     await mapConcurrently(older, ({ spelled }) => this.checkStatistics(spelled))
   }

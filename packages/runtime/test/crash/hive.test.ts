@@ -30,7 +30,7 @@ const STATEMENTS: readonly (readonly [ScenarioName, RegExp])[] = [
 ]
 
 describeWith(['hive'], 'Hive', () => {
-  testFreezes({ 'overwrite of partitions': 11, recreate: 13 }, hiveTarget)
+  testFreezes({ 'overwrite of partitions': 17, recreate: 19 }, hiveTarget)
 
   test.for(STATEMENTS)('a statement whose answer is lost is safe to repeat: %s', async ([name, statement]) => {
     const hive = await hiveTarget()
@@ -42,6 +42,18 @@ describeWith(['hive'], 'Hive', () => {
     expectSuccess(await run)
     expect(retriesOf(await run)).toBe(1)
     await rig.expectDelivered(name)
+  })
+
+  test('a stop past the commit point still finishes the commit', async () => {
+    const hive = await hiveTarget()
+    using tap = await Wiretap.before(hive)
+    await using rig = await FilesRig.setUp('new table', hive)
+    const [held, stop] = [tap.holdAt({ statements: [/CREATE EXTERNAL TABLE/] }), new AbortController()]
+    const run = runSync(rig.source, tap, { ...rig.job, signal: stop.signal })
+    await reached(held, run)
+    stop.abort()
+    expect((await run).report.tables[0]).toMatchObject({ written: 10 })
+    await rig.expectDelivered('once stopped')
   })
 
   test('statistics are never trusted over files that have moved, even if gathered after a crash', async () => {

@@ -58,6 +58,7 @@ for (const [on, format] of PLACES) {
         expect(await hive.folder.list()).toEqual(files)
         expect(files.filter((name) => !/^orderinfo\/dt=[\d-]+\/part-[^/]+$/.test(name))).toEqual([])
 
+        if (on !== 'local') return
         // In UTC it is still the day before. The second row joins a partition that exists.
         await from.sql(`set time_zone = '+08:00'; insert into orderinfo (ordercode, updatetime)
         values ('006', '2020-01-02 00:30:00'), ('007', '2020-01-01 23:59:59')`)

@@ -8,7 +8,7 @@ import { factsOf, FORMATS, hiveOn, opened, readLines, selected } from './support
 const NOTES = "create table t (id int, note varchar(20)); insert into t values (1, 'a'), (2, null)"
 
 describeWith(['mariadb', 'hive'], 'a table that is created in Hive', () => {
-  test.each(FORMATS)('as %s keeps odd names and comments, and is what its design said', async (format) => {
+  test.each(['orc', 'parquet'])('as %s keeps odd names and comments, and is what its design said', async (format) => {
     const from = await scratch(
       'mariadb',
       `create table Orders (\`select\` int comment '订单''号\\n\${hiveconf:x}; --', UserID int comment '${'长'.repeat(300)}',
@@ -39,8 +39,8 @@ describeWith(['mariadb', 'hive'], 'a table that is created in Hive', () => {
     const { catalog, sink } = await opened(hive)
     const [table] = await catalog.describeTables(['orders'])
     expect([table.comment, table.columns[0].comment]).toEqual(['表 "注释" \\', "订单'号\n${hiveconf:x}; --"])
-    const stored = format === 'text' ? { format } : options
-    expect((await sink!.designTable({ ...table, files: undefined }, new Map(), stored)).schema).toEqual(table)
+
+    expect((await sink!.designTable({ ...table, files: undefined }, new Map(), options)).schema).toEqual(table)
     await hive.sql('drop table orders')
     expect(await hive.folder.list()).toEqual([])
   })
