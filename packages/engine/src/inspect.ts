@@ -157,7 +157,7 @@ const answers: Answers = {
         for (const [row, reason] of batch.unreadable ?? []) unreadable.push({ row: rows.length + row, reason })
         rows.push(...rowTexts(batch).map((row) => row.map(shown)))
       }
-      return { columns: schema.columns, rows, ...(unreadable.length > 0 && { unreadable }) }
+      return { columns: schema.columns, series: schema.series, rows, ...(unreadable.length > 0 && { unreadable }) }
     }),
   mapping: (inspector, request, state) =>
     withEndpoints(inspector, request, async (endpoints, { document, parameters }) => {

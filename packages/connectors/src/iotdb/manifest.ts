@@ -174,6 +174,7 @@ export const iotdbManifest: Manifest<typeof options> = {
   options,
   fromUrl,
   levels: ['database'],
+  seriesModel: ({ sqlDialect }) => (sqlDialect === 'table' ? 'table' : 'tree'),
   names: { maxLength: 255, unit: 'characters', refused: /\p{Cc}/gu },
   sql: { backslashEscapes: false },
   source: { queries: true, options: sourceOptions },

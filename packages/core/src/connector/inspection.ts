@@ -20,6 +20,7 @@ export const MAX_PREVIEW_CHARACTERS = 1_000
 
 export interface Preview {
   readonly columns: readonly ColumnSchema[]
+  readonly series?: TableSchema['series']
   /** Canonical text, cut at `MAX_PREVIEW_CHARACTERS`. NUL is shown as ␀, so a preview can be stored anywhere. */
   readonly rows: readonly (readonly (string | null)[])[]
   /** The rows, by their place in `rows`, that a run would reject because the source cannot read them. */

@@ -32,6 +32,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
   readonly levels: readonly NamespaceLevel[]
   /** Set where its tables lie on this machine's disk, under the folder that this gives. */
   readonly localFolder?: (options: ConnectionOptions) => string
+  /** Set for a store of time series: whether a connection sees devices as paths of a tree, or as the tags of tables. */
+  readonly seriesModel?: (options: ConnectionOptions) => 'tree' | 'table'
   readonly names: NameRules
   /** Where they differ from those of tables. */
   readonly columnNames?: NameRules

@@ -20,7 +20,8 @@ export interface CursorChoices {
 }
 
 /** Lower is better: a time of change sees updates too, a time of creation or a rising key only new rows. */
-function rank({ name, type }: ColumnSchema, { primaryKey }: TableSchema): number {
+function rank({ name, type }: ColumnSchema, { primaryKey, series }: TableSchema): number {
+  if (name === series?.time) return -1
   const unit = cursorUnit(type)
   if (unit === 'steps') return primaryKey.length === 1 && primaryKey[0] === name ? 4 : Infinity
   const coarse = unit === 'days' ? 1 : 0

@@ -48,7 +48,8 @@ export function sameNameFields(source: TableSchema, target?: TableSchema): Field
 
 /** A table's own options over its node's. Column types add up. */
 export function tableOptions(ofNode: TableOptions = {}, own: TableOptions = {}): TableOptions {
-  const isRecord = (value: unknown): value is object => typeof value === 'object' && value !== null
+  const isRecord = (value: unknown): value is object =>
+    typeof value === 'object' && value !== null && !Array.isArray(value)
   const merged = Object.entries(own).flatMap(([name, value]) => {
     const shared = ofNode[name]
     return value === undefined
