@@ -1,6 +1,6 @@
 // A watermark for each device of a time series, since one gateway may be hours behind another, or new with old data.
 import { rowsWhere, takeRows, textColumn, textsOf } from '@penstock/core'
-import type { Batch, DeviceHead, PlannedField, Range, TableMapping } from '@penstock/core'
+import type { Batch, DeviceHead, Range, TableMapping } from '@penstock/core'
 import { comparisonOf, type Comparison, type ComparisonOptions } from '../compare/comparison.ts'
 import { Conformer } from '../conform/conformer.ts'
 import type { Unit } from '../plan/units.ts'
@@ -51,7 +51,10 @@ function inQueries(devices: readonly Device[], window?: Window): DeviceGroup[] {
 }
 
 /** The columns that name a device and reach the target, with their places among all that name one. */
-function mappedDevice({ source, fields }: TableMapping): { name: string; place: number; field: PlannedField }[] {
+function mappedDevice({
+  source,
+  fields,
+}: TableMapping): { name: string; place: number; field: TableMapping['fields'][number] }[] {
   return source.series!.device.flatMap((name, place) => {
     const field = fields.find((candidate) => candidate.source === name && !candidate.datePart)
     return field ? [{ name, place, field }] : []
