@@ -3,6 +3,7 @@ import { serverName } from '../sql/network.ts'
 import { IotdbCatalog } from './catalog.ts'
 import { iotdbManifest } from './manifest.ts'
 import { IotdbServer } from './server.ts'
+import { IotdbSink } from './sink/index.ts'
 import { IotdbSource } from './source.ts'
 
 export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
@@ -13,11 +14,13 @@ export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
     options.sqlDialect === 'table' ? named?.toLowerCase() : /^root\./.test(named ?? '') ? named : undefined
   const server = new IotdbServer({ ...options, database }, context)
   const source = new IotdbSource(server)
+  const sink = new IotdbSink(server, source)
   return {
     address: `iotdb://${server.nodes.map(serverName).sort().join(',')}/${database ?? ''}`,
     label: database ?? 'root',
-    catalog: new IotdbCatalog(server),
+    catalog: new IotdbCatalog(server, sink),
     source,
+    sink,
     close: () => server.pool.close(),
   }
 }
