@@ -1,7 +1,7 @@
 export { freePort, privateServer, type Server, type ServerName } from '@penstock/servers'
 export { corpusPath } from './corpus.ts'
 export { skipReason, type Need } from './needs.ts'
-export { ensureSeriesClients, PYARROW, runPython } from './python.ts'
+export { ensurePyarrow, ensureSeriesClients, PYARROW, runPython } from './python.ts'
 export { pythonProcess, type Python } from './python-process.ts'
 export { scratchDatabase, type ScratchDatabase } from './scratch-database.ts'
 export { scratchFolder, type ScratchFolder, type Store } from './scratch-folder.ts'

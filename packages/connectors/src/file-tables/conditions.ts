@@ -24,6 +24,18 @@ function roomyType(type: LogicalType): LogicalType {
   return type.kind === 'text' || type.kind === 'binary' || type.kind === 'numeric' ? { kind: type.kind } : type
 }
 
+/** `values` compare a row with each of a sorted list. */
+function isAmong(values: readonly ((row: number) => number)[], row: number): boolean {
+  for (let low = 0, high = values.length; low < high;) {
+    const middle = (low + high) >> 1
+    const side = values[middle]!(row)
+    if (side === 0) return true
+    if (side < 0) high = middle
+    else low = middle + 1
+  }
+  return false
+}
+
 export class Condition {
   readonly column: ColumnSchema
   private readonly orNull: boolean
@@ -52,8 +64,8 @@ export class Condition {
     this.from = bound(range.from)
     this.through = bound(range.through)
     this.below = bound(range.below)
-    this.oneOf = range.oneOf?.flatMap((text) => parse(text) ?? [])
-    this.noneOf = range.noneOf?.flatMap((text) => parse(text) ?? []) ?? []
+    this.oneOf = range.oneOf?.flatMap((text) => parse(text) ?? []).sort(order)
+    this.noneOf = range.noneOf?.flatMap((text) => parse(text) ?? []).sort(order) ?? []
   }
 
   rowTest(values: Column): (row: number) => boolean {
@@ -67,8 +79,7 @@ export class Condition {
     return (row) => {
       if (!isPresent(validity, row) && !outliers?.has(row)) return this.orNull
       if ((from && from(row) < 0) || (through && through(row) > 0) || (below && below(row) >= 0)) return false
-      if (oneOf && !oneOf.some((value) => value(row) === 0)) return false
-      return noneOf.every((value) => value(row) !== 0)
+      return (!oneOf || isAmong(oneOf, row)) && !isAmong(noneOf, row)
     }
   }
 

@@ -1,8 +1,9 @@
 // The rows with the greatest values of a column, read from as few parts as their bounds allow.
-import { comparer, extremeRows, isPresent, rowsWhere, takeColumn, takeRows } from '@penstock/core'
+import { takeColumn, topRows } from '@penstock/core'
 import type { Batch, Column } from '@penstock/core'
-import { concatColumns } from '@penstock/formats/columnar/rows'
+
 import { FORMATS } from '@penstock/formats'
+import { concatBatches } from './batches.ts'
 import { mapConcurrently } from './concurrently.ts'
 import { order } from './conditions.ts'
 import { valueOf } from './fit-column.ts'
@@ -16,15 +17,6 @@ interface Candidate extends Piece {
 }
 
 type Open = (file: DataFile) => Promise<TableFile>
-
-/** By the last column, greatest first. */
-function topRows(batch: Batch, limit: number): Batch {
-  const key = batch.columns.at(-1)!
-  if (limit === 1) return takeRows(batch, extremeRows(key)?.slice(1) ?? [])
-  const compare = comparer(key, key)
-  const rows = rowsWhere(batch.length, (row) => isPresent(key.validity, row))
-  return takeRows(batch, rows.sort((a, b) => compare(b, a)).slice(0, limit))
-}
 
 async function candidatesIn(piece: Piece, selection: Selection, open: Open): Promise<Candidate[]> {
   const { file } = piece
@@ -55,8 +47,7 @@ export async function greatestRows(
     if (last?.file !== file) last = { file, opened: await open(file) }
     for await (const batch of selection.rowsOf(last.opened, selection.partsOf(last.opened, parts))) {
       const top = topRows(batch, limit)
-      const columns = best?.columns.map((column, i) => concatColumns([column, top.columns[i]!])) ?? top.columns
-      best = topRows({ length: columns.at(-1)!.length, columns }, limit)
+      best = topRows(concatBatches(best ? [best, top] : [top]), limit)
     }
   }
   return best?.length ? { length: best.length, columns: best.columns.slice(0, -1) } : undefined

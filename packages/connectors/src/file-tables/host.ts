@@ -82,6 +82,8 @@ export interface TableHost<Steps = unknown> {
   readonly writesEmptyFiles?: boolean
   /** Hears what a format has to say of the rows that it writes. */
   readonly notice?: WriteSettings['notice']
+  /** Whether a table that is one file holds nothing but its rows, so that writing them anew loses nothing. */
+  mayRewrite?(table: TableSchema): boolean
   /** A file's name in the inventory. By default, its path. */
   nameOf?(file: DataFile): string
   /** Once a table's work folder may be gone. */

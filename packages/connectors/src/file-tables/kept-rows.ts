@@ -37,10 +37,21 @@ export async function keepRows(
   table: TableSchema,
   readers: Readers,
   writer: PartitionWriter,
+  mayRewrite: boolean,
 ): Promise<void> {
   const old = await TableFile.open(file, table, readers)
   const input = readers.inputOf(file)
   if (await canBeContinued(old, table, input)) return writer.continueFrom(wholeLines(input.stream()))
+  if (!mayRewrite) {
+    throw new PenstockError(
+      'invalid',
+      say(
+        `Appending would write ${input.name} anew from its rows, and lose whatever else it holds, such as titles, formulas and the spelling of values.`,
+        `追加需要按数据行重写 ${input.name}，其中的其他内容（如标题、公式和值的写法）会丢失。`,
+      ),
+      say('Write to another file or to a folder, or overwrite this one.', '请写入其他文件或目录，或覆盖该文件。'),
+    )
+  }
   for await (const batch of old.read(table.columns, [...old.reader.parts.keys()])) {
     const [reason] = batch.unreadable?.values() ?? []
     if (reason) {

@@ -3,8 +3,9 @@ import { randomBytes } from 'node:crypto'
 import { textsOf, type Batch, type ColumnSchema, type TableLoad } from '@penstock/core'
 import { loadFormat, type Bounds, type FileWriter, type WriteSettings } from '@penstock/formats'
 import { Extremes } from '@penstock/formats/columnar/extremes'
-import { countSet, sliceColumn } from '@penstock/formats/columnar/rows'
+import { countSet } from '@penstock/formats/columnar/rows'
 import type { FileOutput } from '../storage/storage.ts'
+import { sliceRows } from './batches.ts'
 import type { Partition } from './host.ts'
 import type { StagedFile } from './staged-tasks.ts'
 import { storedColumns } from './table-file.ts'
@@ -75,11 +76,12 @@ export class PartitionWriter {
   }
 
   /** The batch has the table's stored columns. */
-  async write({ length, columns }: Batch): Promise<void> {
+  async write(batch: Batch): Promise<void> {
+    const { length } = batch
     for (let start = 0; start < length;) {
       const file = this.file ?? (await this.open())
       const end = Math.min(length, start + this.rowsPerFile - file.rows)
-      const rows = { length: end - start, columns: columns.map((column) => sliceColumn(column, start, end)) }
+      const rows = sliceRows(batch, start, end)
       const cursor = rows.columns[this.cursor]
       if (cursor) {
         file.extremes.add(cursor)

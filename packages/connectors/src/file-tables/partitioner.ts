@@ -15,7 +15,7 @@ import { ByteDictionary } from '@penstock/formats/columnar/dictionary'
 import type { PartitionValues } from './host.ts'
 
 /** More than any real table's days or regions: this many come of choosing an id or a timestamp by mistake. */
-export const MOST_PARTITIONS = 100_000
+const MOST_PARTITIONS = 100_000
 
 function tooMany(keys: readonly string[]): PenstockError {
   const [list, most] = [keys.join(', '), formatCount(MOST_PARTITIONS)]
@@ -87,16 +87,14 @@ export class Partitioner {
   }
 }
 
-/** The rows of each partition that has any, in the order of their numbers. */
-export function* groupRows(ids: Int32Array): Generator<[partition: number, rows: Int32Array]> {
+/** The rows by their partitions' numbers, and within each as they came. */
+export function inPartitionOrder(ids: Int32Array): Int32Array {
   let greatest = 0
   for (let row = 0; row < ids.length; row++) if (ids[row]! > greatest) greatest = ids[row]!
-  const ends = new Int32Array(greatest + 2)
-  for (let row = 0; row < ids.length; row++) ends[ids[row]! + 1]!++
-  for (let id = 1; id < ends.length; id++) ends[id]! += ends[id - 1]!
+  const starts = new Int32Array(greatest + 2)
+  for (let row = 0; row < ids.length; row++) starts[ids[row]! + 1]!++
+  for (let id = 1; id < starts.length; id++) starts[id]! += starts[id - 1]!
   const rows = new Int32Array(ids.length)
-  for (let row = 0; row < ids.length; row++) rows[ends[ids[row]!]!++] = row
-  for (let id = 0, start = 0; id <= greatest; start = ends[id++]!) {
-    if (ends[id]! > start) yield [id, rows.subarray(start, ends[id])]
-  }
+  for (let row = 0; row < ids.length; row++) rows[starts[ids[row]!]!++] = row
+  return rows
 }

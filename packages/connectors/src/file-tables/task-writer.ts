@@ -1,14 +1,15 @@
 import { nullColumn, PenstockError, say } from '@penstock/core'
 import type { Batch, Column, ColumnSchema, Localized, Receipt, TableLoad, TaskWriter } from '@penstock/core'
+import { pickRows } from './batches.ts'
 import type { TableHost } from './host.ts'
 import { keepRows } from './kept-rows.ts'
 import { confirmClaim } from './lock.ts'
 import { changedMeanwhile } from './manifest-of-load.ts'
 import { PartitionWriter } from './partition-writer.ts'
-import { groupRows, Partitioner } from './partitioner.ts'
+import { inPartitionOrder, Partitioner } from './partitioner.ts'
 import type { Readers } from './readers.ts'
 import { writeText } from './small-files.ts'
-import { pickRows, Spill } from './spill.ts'
+import { Spill } from './spill.ts'
 import { recordName, signatureOf, type StagedFile, type TaskRecord } from './staged-tasks.ts'
 import { storedColumns } from './table-file.ts'
 import type { WorkFolder } from './work-folder.ts'
@@ -16,7 +17,9 @@ import type { WorkFolder } from './work-folder.ts'
 /** The first partitions that a task meets are written as their rows come. The rows of all others wait in the spill. */
 const OPEN_PARTITIONS = 4
 /** For the row groups of all open partitions, when there are several. */
-const MOST_BUFFERED_BYTES = 32 << 20
+const MOST_BUFFERED_BYTES = 24 << 20
+/** Ending a small file is mostly waiting for the store, so the next need not wait too. */
+const MOST_ENDING = 6
 
 export class FileTaskWriter implements TaskWriter {
   private readonly host: TableHost
@@ -29,6 +32,8 @@ export class FileTaskWriter implements TaskWriter {
   private readonly partitioner: Partitioner
   private readonly spill = new Spill()
   private readonly writers = new Map<number, PartitionWriter>()
+  private readonly ending: { writer: PartitionWriter; ended: Promise<StagedFile[]> }[] = []
+  private readonly files: StagedFile[] = []
   private kept: string | undefined
 
   constructor(host: TableHost, readers: Readers, work: WorkFolder, load: TableLoad, task: number) {
@@ -66,37 +71,53 @@ export class FileTaskWriter implements TaskWriter {
   }
 
   async finish(receipt: Receipt): Promise<void> {
-    const files: StagedFile[] = []
-    const endWriters = async (): Promise<void> => {
-      for (const writer of this.writers.values()) for (const file of await writer.end()) files.push(file)
-      this.writers.clear()
-    }
     for await (const [partition, batch] of this.spill.drain()) {
-      if (!this.writers.has(partition)) await endWriters()
+      if (!this.writers.has(partition)) await this.endWriters(MOST_ENDING)
       await (await this.writerOf(partition)).write(batch)
     }
-    await endWriters()
+    await this.endWriters(0)
+    const { files } = this
     const record: TaskRecord = { signature: signatureOf(this.load), receipt, files, kept: this.kept }
     await writeText(this.work.storage, this.recordPath, JSON.stringify(record))
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.spill.close(), ...[...this.writers.values()].map((writer) => writer.abort())])
+    await Promise.allSettled(this.ending.map(({ ended }) => ended))
+    const writers = [...this.writers.values(), ...this.ending.map(({ writer }) => writer)]
+    await Promise.all([this.spill.close(), ...writers.map((writer) => writer.abort())])
   }
 
   private get recordPath(): string {
     return this.work.staged(this.load, recordName(this.task))
   }
 
+  /** Waits until only `most` are still ending, or for all if they hold much. */
+  private async endWriters(most: number): Promise<void> {
+    const { writers, ending } = this
+    const areSmall = writers
+      .values()
+      .every(({ bufferedBytes }) => bufferedBytes < MOST_BUFFERED_BYTES / MOST_ENDING / 2)
+    for (const writer of writers.values()) {
+      ending.push({ writer, ended: writer.end() })
+      ending.at(-1)!.ended.catch(() => {})
+    }
+    writers.clear()
+    while (ending.length > (areSmall ? most : 0)) {
+      for (const file of await ending[0]!.ended) this.files.push(file)
+      ending.shift()
+    }
+  }
+
   private async spread(ids: Int32Array, batch: Batch): Promise<void> {
-    for (const [partition, rows] of groupRows(ids.map((id) => Math.min(id, OPEN_PARTITIONS)))) {
+    const groups = ids.map((id) => Math.min(id, OPEN_PARTITIONS))
+    const order = inPartitionOrder(groups)
+    for (let group = 0, start = 0, end = 0; start < order.length; group++, start = end) {
+      while (end < order.length && groups[order[end]!] === group) end++
+      if (end === start) continue
+      const rows = order.subarray(start, end)
       const own = rows.length === batch.length ? batch : pickRows(batch, rows)
-      if (partition < OPEN_PARTITIONS) await (await this.writerOf(partition)).write(own)
-      else
-        await this.spill.add(
-          rows.map((row) => ids[row]!),
-          own,
-        )
+      const ownIds = (): Int32Array => rows.map((row) => ids[row]!)
+      await (group < OPEN_PARTITIONS ? (await this.writerOf(group)).write(own) : this.spill.add(ownIds(), own))
     }
     const writers = [...this.writers.values()].sort((a, b) => b.bufferedBytes - a.bufferedBytes)
     const buffered = writers.reduce((sum, { bufferedBytes }) => sum + bufferedBytes, 0)
@@ -114,7 +135,7 @@ export class FileTaskWriter implements TaskWriter {
     if (load.target.files?.single && load.mode === 'append' && !load.create) {
       const [file] = (await host.scan(load.target, () => true)).files
       if (!file) throw changedMeanwhile(load.table)
-      await keepRows(file, load.target, this.readers, writer)
+      await keepRows(file, load.target, this.readers, writer, host.mayRewrite?.(load.target) === true)
       this.kept = file.version
     }
     return writer

@@ -90,15 +90,26 @@ function checkFormat({ options }: Request, { format }: Details, location: string
   )
 }
 
-async function otherSheets({ details, files }: Survey, readers: Readers): Promise<Problem | undefined> {
-  if (details.kind !== 'file' || details.format !== 'excel' || details.hasNote) return undefined
-  const input = readers.inputOf(files[0]!)
-  if (((await (await loadFormat('excel')).sheets?.(input)) ?? []).length < 2) return undefined
+async function holdsSeveral(file: DataFile, readers: Readers): Promise<boolean> {
+  if (file.format === 'excel') return (await (await loadFormat('excel')).sheets!(readers.inputOf(file))).length > 1
+  // It has opened by its table's name, and opens without one only if it has no other.
+  if (file.format !== 'tsfile' || file.settings.tableName === undefined) return false
+  return readers.open({ ...file, settings: {} }).then(
+    () => false,
+    (error: unknown) => hasCode(error, 'bad-file') || Promise.reject(error),
+  )
+}
+
+async function otherTables({ details, files }: Survey, readers: Readers): Promise<Problem | undefined> {
+  if (details.kind !== 'file' || details.hasNote) return undefined
+  const file = dataFile(details, [], files[0]!)
+  if (!(await holdsSeveral(file, readers))) return undefined
+  const url = readers.urlOf(file)
   return {
     code: 'invalid',
     message: say(
-      `${input.name} has several sheets, which writing it would lose.`,
-      `${input.name} 有多个工作表，写入会丢失它们。`,
+      `${url} has several sheets or tables, which writing it would lose.`,
+      `${url} 中有多个工作表或表，写入会丢失它们。`,
     ),
     remedy: say('Write to another file.', '请写入其他文件。'),
   }
@@ -138,7 +149,7 @@ async function contentsOf(
     files: { ...table.files!, details },
     notes: [...found.notes, ...united.notes],
     ...(isTarget && {
-      unwritable: keys.length < named.length ? keysInFiles(table.files!.location) : await otherSheets(found, readers),
+      unwritable: keys.length < named.length ? keysInFiles(table.files!.location) : await otherTables(found, readers),
     }),
   }
 }

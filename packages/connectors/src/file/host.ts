@@ -86,6 +86,11 @@ export class FolderHost implements TableHost<undefined> {
     return path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path
   }
 
+  mayRewrite(table: TableSchema): boolean {
+    const { format, hasNote } = detailsOf(table)
+    return hasNote || FORMATS[format].typed
+  }
+
   scan(table: TableSchema, wanted: PartitionTest): Promise<Scan> {
     const { storage, kinds } = this.parts.describer
     return scanTable(storage, kinds, detailsOf(table), table.partitionKeys ?? [], wanted)

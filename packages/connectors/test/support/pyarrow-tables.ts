@@ -1,10 +1,11 @@
 // Tables in a folder as pyarrow reads and writes them. Nothing here shares code with the connector.
 import { join } from 'node:path'
-import type { ScratchFolder } from '@penstock/testing'
+import { ensurePyarrow, pythonProcess, type ScratchFolder } from '@penstock/testing'
 import { textOf, type Shape, type Value } from '../../../formats/test/support/pyarrow.ts'
-import { python } from './python-process.ts'
 
 type Row = (string | null)[]
+
+export const python = pythonProcess(ensurePyarrow)
 
 const DUMP = join(import.meta.dirname, '../../../formats/test/support/dump.py')
 

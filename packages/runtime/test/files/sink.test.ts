@@ -1,5 +1,5 @@
 import { symlinkSync } from 'node:fs'
-import { gunzipSync } from 'node:zlib'
+import { gunzipSync, gzipSync } from 'node:zlib'
 import { describeWith } from '@penstock/testing/vitest'
 import { describe, expect, test } from 'vitest'
 import { failure, synced } from '../support/databases.ts'
@@ -215,6 +215,18 @@ describe('one file as a target', () => {
     await synced(await folderWith({ 't.csv': 'id,price,name\n2,3,b\n' }), at(to, 'out.csv'))
     expect(String(await to.get('out.csv'))).toBe(`${old}\nb;2;3\n`)
     expect(await to.list()).toEqual(['out.csv'])
+  })
+
+  test.for([
+    ['out.json', '{"meta": {"owner": "me"}, "data": [{"id": 1, "v": "a"}, {"id": 5, "v": "e"}]}'],
+    ['out.csv.gz', gzipSync('Report\n\nid;v\n1;a\n')],
+    ['out.csv', 'Report\n\nid\n1\n'],
+  ] as const)('is not appended to where that would rewrite someone else’s file: %s', async ([name, content]) => {
+    const to = await folderWith({ [name]: content })
+    expect(await failure(await folderWith({ 't.csv': 'id,v\n2,b\n' }), at(to, name))).toContain(
+      'lose whatever else it holds',
+    )
+    expect([await to.list(), await to.get(name)]).toEqual([[name], Buffer.from(content)])
   })
 
   test.for(['parquet', 'orc', 'arrow', 'json', 'jsonl', 'xlsx', 'tsv', 'csv.gz'])(

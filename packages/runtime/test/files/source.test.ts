@@ -5,11 +5,10 @@ import { SEEDED } from '@penstock/core/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { python } from '../../../connectors/test/support/python-process.ts'
 import { StorageTap } from '../crash/files/storage-tap.ts'
 import { errorsOf, synced } from '../support/databases.ts'
 import { runSync } from '../support/run.ts'
-import { at, dataFiles, folderWith, pyarrowFile, reader } from './support.ts'
+import { at, dataFiles, folderWith, pyarrowFile, python, reader } from './support.ts'
 
 describe('the tables in a folder', () => {
   test('are its files and subfolders, less what is hidden or no data', async () => {

@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest'
 import { isVisible, readWithPyarrow } from '../../../connectors/test/support/pyarrow-tables.ts'
 import type { Place } from '../support/run.ts'
 
-export { pyarrowFile } from '../../../connectors/test/support/pyarrow-tables.ts'
+export { pyarrowFile, python } from '../../../connectors/test/support/pyarrow-tables.ts'
 
 type Files = Record<string, string | Uint8Array>
 
