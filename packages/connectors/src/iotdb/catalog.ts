@@ -160,7 +160,8 @@ export class IotdbCatalog implements Catalog {
       [...paths].filter(([, path]) => isPath(path)),
       async ([name, path]) => {
         const devices = patternSql(path)
-        const series = known.get(devices) ?? (await eachSeries(this.server, devices))
+        const wasSeen = all.length > 0 && !name.startsWith('root.') && !hasWildcard(path)
+        const series = known.get(devices) ?? (wasSeen ? [] : await eachSeries(this.server, devices))
         return series.length > 0 ? [devicesDescription(name, path, series)] : []
       },
     )

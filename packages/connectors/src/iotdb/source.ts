@@ -10,6 +10,7 @@ import type {
   Split,
   SplitRequest,
 } from '@penstock/core'
+import { TIME_DIGITS } from '@penstock/formats/series/types'
 import { columnOf } from '../sql/select.ts'
 import { Converter } from './convert.ts'
 import type { Details } from './details.ts'
@@ -20,6 +21,8 @@ import type { IotdbServer } from './server.ts'
 import { ascending, overlap, spanOf, splitSpan, ticksAround, type Span } from './spans.ts'
 import { TableQueryScan, TableScan } from './table-scan.ts'
 import { DeviceScan, TreeQueryScan } from './tree-scan.ts'
+
+const MOST_MILLISECONDS = 10n ** 14n
 
 type Head = Pick<Extent, 'device' | 'greatest'>
 
@@ -77,7 +80,10 @@ export class IotdbSource implements Source {
   }
 
   private async ticksNow(): Promise<bigint> {
-    return BigInt((await this.server.rows('show current_timestamp'))[0]![0]!)
+    const { precision } = await this.server.facts()
+    const given = BigInt((await this.server.rows('show current_timestamp'))[0]![0]!)
+    // Version 2.0 answers in milliseconds, whatever its precision.
+    return given < MOST_MILLISECONDS ? given * 10n ** BigInt(TIME_DIGITS[precision] - TIME_DIGITS.ms) : given
   }
 
   /** Undefined for one that the type cannot hold. */

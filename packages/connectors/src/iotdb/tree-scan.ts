@@ -1,5 +1,6 @@
 // Statements for devices and queries of the tree model.
-import { PenstockError, say, type Relation } from '@penstock/core'
+import { PenstockError, say, type ColumnSchema, type Relation } from '@penstock/core'
+import { isDataType } from '@penstock/formats/series/types'
 import type { QueryDetails, TreeDetails } from './details.ts'
 import type { QueryShape } from './query-shape.ts'
 import { isImpliedTime, type ResultColumn } from './result.ts'
@@ -11,6 +12,7 @@ import { eachSeries } from './stored.ts'
 import { isPath, pathNodes, pathSql, patternTest, plainNode, quoteNode } from './text.ts'
 
 const BY_DEVICE = ' align by device'
+const OTHER_DEVICE = 'cast(Device)'
 const MOST_PATHS_PER_STATEMENT = 2_000
 /** No device has such a node, and a statement that names one fails. */
 const NO_NODE = /^(?:time|timestamp|)$|\p{Cc}/iu
@@ -86,18 +88,22 @@ export class DeviceScan implements Scan {
       const found =
         column === time || column === device
           ? results[column === time ? 0 : 1]
-          : results.slice(2).find((result) => plainNode(result.name) === name)
+          : results.slice(2).find((result) => plainNode(result.name) === (name === 'Device' ? OTHER_DEVICE : name))
       if (!found && !mayLack) throw missingSeries(`${devices}.${quoteNode(name)}`)
       return found ?? ABSENT
     }
-    const list = this.measurements(wanted.columns).join(', ')
+    const list =
+      this.measurements(wanted.columns)
+        .map((column) => this.selectItem(column))
+        .join(', ') || '*'
     const end = `${this.where(wanted.span)}${limitClause(wanted, 'time')}${BY_DEVICE}`
     return (await this.sources(paths)).map((from) => ({ sql: `select ${list} from ${from}${end}`, originOf }))
   }
 
   async extents(span: Span, asked: 'latest' | 'size'): Promise<Extent[]> {
     const rest = `from ${this.details.devices}${this.where(span)}${BY_DEVICE}`
-    const extents = await treeExtents(this.server, this.measurements([]), rest, asked)
+    const nodes = this.measurements([]).map(({ name }) => quoteNode(this.seriesName(name)))
+    const extents = await treeExtents(this.server, nodes.length > 0 ? nodes : ['*'], rest, asked)
     if (this.details.parent === undefined) return extents
     return extents.map((extent) => ({ ...extent, device: pathNodes(extent.device[0]!).slice(-1) }))
   }
@@ -108,11 +114,18 @@ export class DeviceScan implements Scan {
   }
 
   /** Rows are the times at which any of them has a value, so times or devices alone are asked of all. */
-  private measurements(columns: readonly string[]): string[] {
+  private measurements(columns: readonly string[]): ColumnSchema[] {
     const { time, device } = this.details
-    const all = this.relation.schema.columns.map(({ name }) => name).filter((name) => name !== time && name !== device)
-    const some = all.filter((name) => columns.includes(name))
-    return all.length > 0 ? (some.length > 0 ? some : all).map((name) => quoteNode(this.seriesName(name))) : ['*']
+    const all = this.relation.schema.columns.filter(({ name }) => name !== time && name !== device)
+    const some = all.filter(({ name }) => columns.includes(name))
+    return some.length > 0 ? some : all
+  }
+
+  /** The server mistakes a measurement called Device for its own column, unless it is within an expression. */
+  private selectItem({ name, nativeType }: ColumnSchema): string {
+    const series = this.seriesName(name)
+    if (series !== 'Device') return quoteNode(series)
+    return `cast(Device as ${isDataType(nativeType) ? nativeType : 'TEXT'}) as ${quoteNode(OTHER_DEVICE)}`
   }
 
   private where(span: Span): string {

@@ -50,47 +50,29 @@ function inQueries(devices: readonly Device[], window?: Window): DeviceGroup[] {
   }))
 }
 
-/** The columns that name a device and reach the target, with their places among all that name one. */
-function mappedDevice({
-  source,
-  fields,
-}: TableMapping): { name: string; place: number; field: TableMapping['fields'][number] }[] {
-  return source.series!.device.flatMap((name, place) => {
-    const field = fields.find((candidate) => candidate.source === name && !candidate.datePart)
-    return field ? [{ name, place, field }] : []
-  })
-}
-
 /**
- * Every device once. Those that the target cannot tell apart count as one, with the earliest of their bounds. A group
- * starts below the earliest of its members' bounds, so it is cut where they lie furthest apart. `bounds` is left out for
- * a target that was adopted, whose watermark then stands for every device.
+ * Every device once. A group starts below the earliest of its members' bounds, so it is cut where they lie furthest
+ * apart. `bounds` is left out for a target that was adopted, whose watermark then stands for every device.
  */
 export function groupDevices(
   heads: readonly DeviceHead[],
   bounds: Readonly<Record<string, string>> | undefined,
   watermark: string,
   cursor: Cursor,
-  mapping: TableMapping,
 ): DeviceGroup[] {
   const { type } = cursor.source
   const cap = cursor.toSource(watermark)
   const capPosition = positionOf(cap, type)
   const unknown: Device[] = []
   const known: { device: Device; bound: string; position: bigint }[] = []
-  const places = mappedDevice(mapping).map(({ place }) => place)
-  const inTarget = ({ device }: DeviceHead): Device => places.map((place) => device[place] ?? null)
-  for (const alike of Map.groupBy(heads, (head) => deviceKey(inTarget(head))).values()) {
-    const device = inTarget(alike[0]!)
-    const starts = [cap, ...(bounds ? alike.map((head) => bounds[deviceKey(head.device)]) : [])].map((bound) => ({
-      bound,
-      position: bound === cap ? capPosition : positionOf(bound, type),
-    }))
-    if (starts.some(({ position }) => position === undefined)) unknown.push(device)
-    else {
-      const { bound, position } = starts.reduce((a, b) => (b.position! < a.position! ? b : a))
-      known.push({ device, bound: bound!, position: position! })
-    }
+  for (const { device } of heads) {
+    const bound = bounds ? bounds[deviceKey(device)] : cap
+    const position = positionOf(bound, type)
+    if (position === undefined || capPosition === undefined) unknown.push(device)
+    else
+      known.push(
+        position < capPosition ? { device, bound: bound!, position } : { device, bound: cap!, position: capPosition },
+      )
   }
   known.sort((a, b) => Number(a.position - b.position))
   const cuts = known
@@ -118,10 +100,10 @@ export function deviceWindow(
   mapping: TableMapping,
   late: ComparisonOptions['late'],
 ): DeviceWindow {
-  const mapped = mappedDevice(mapping)
-  const columns = mapped.map(({ name }) => name)
+  const columns = mapping.source.series!.device
   const valuesAt = (place: number): (string | null)[] => devices.map((device) => device[place] ?? null)
-  const within = mapped.map(({ field }, place) => {
+  const within = columns.map((name, place) => {
+    const field = mapping.fields.find(({ source, datePart }) => source === name && !datePart)!
     const target = mapping.target.columns.find((column) => column.name === field.target)!
     const plan = { target, sourceIndex: 0, round: field.round === true, required: false, nullsZeroDates: false }
     const given = { length: devices.length, columns: [textColumn(valuesAt(place))] }

@@ -77,8 +77,7 @@ export async function planIncrement(unit: Unit, mapping: TableMapping, context: 
   // Into an empty target every row is judged afresh.
   const tracker = new RejectedTracker(cursor, compares ? state.rejected : undefined)
   const late = await lateColumns(unit, context)
-  const groups =
-    heads && watermark !== undefined ? groupDevices(heads, state.devices, watermark, cursor, mapping) : undefined
+  const groups = heads && watermark !== undefined ? groupDevices(heads, state.devices, watermark, cursor) : undefined
   const feed: Feed = {
     ...(compares && (await windowFeed(unit, mapping, window, context))),
     windows: groups?.map((group) => deviceWindow(group, unit, mapping, late)),
