@@ -72,14 +72,23 @@ export class LocalStorage implements Storage {
 
   async *stream(path: string, start = 0): AsyncGenerator<Uint8Array> {
     const { file, size } = await this.#openToRead(path)
+    const chunkAt = async (at: number): Promise<Uint8Array> => {
+      const length = Math.min(CHUNK_BYTES, size - at)
+      const chunk = await this.#at(path, () => readUpTo(file, at, length))
+      if (chunk.length < length) throw endsEarly(path, size)
+      return chunk
+    }
+    // The next chunk is read while the caller works on this one. Its failure waits until it is asked for.
+    let next: Promise<Uint8Array> | undefined
     try {
       for (let at = start; at < size; at += CHUNK_BYTES) {
-        const length = Math.min(CHUNK_BYTES, size - at)
-        const chunk = await this.#at(path, () => readUpTo(file, at, length))
-        if (chunk.length < length) throw endsEarly(path, size)
+        const chunk = await (next ?? chunkAt(at))
+        next = at + CHUNK_BYTES < size ? chunkAt(at + CHUNK_BYTES) : undefined
+        next?.catch(() => {})
         yield chunk
       }
     } finally {
+      await next?.catch(() => {})
       await file.close()
     }
   }

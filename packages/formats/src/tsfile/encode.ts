@@ -1,7 +1,7 @@
 // Pages: times and integers as differences, everything else plain, which then compresses best.
 import { bitAt, copyBytes, isPresent, viewOf, widthOf, type Column } from '@penstock/core'
 import { dropNulls } from '../columnar/rows.ts'
-import { timeAt } from '../series/order.ts'
+import { halvesOf, timeAt } from '../series/order.ts'
 import type { DataType } from '../series/types.ts'
 import { encodeDeltas } from './delta.ts'
 import { ByteWriter, ENCODING, REVERSED_BITS } from './layout.ts'
@@ -19,10 +19,8 @@ export function encodingOf(dataType: DataType): number {
 
 const out = new ByteWriter()
 
-function writeIntegers({ type, data, length }: Column): void {
-  const words = widthOf(type) === 4 ? 1 : 2
-  const aligned = data.byteOffset % 4 === 0 ? data : new Uint8Array(data)
-  encodeDeltas(out, new Int32Array(aligned.buffer, aligned.byteOffset, length * words), words)
+function writeIntegers(values: Column): void {
+  encodeDeltas(out, halvesOf(values), widthOf(values.type) === 4 ? 1 : 2)
 }
 
 function writeValues(values: Column): void {

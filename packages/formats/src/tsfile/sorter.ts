@@ -1,5 +1,6 @@
 // Puts any number of points in order, in bounded memory.
-import { batchBytes, takeRows, type Batch, type Column, type LogicalType } from '@penstock/core'
+import { batchBytes, isPresent, makeColumn, newBitmap, setBit, takeColumn, widthOf } from '@penstock/core'
+import type { Batch, Column, LogicalType } from '@penstock/core'
 import { concatColumns, sliceColumn } from '../columnar/rows.ts'
 import { compareTimes, halvesOf, mergedValues, pointOrder, pointStarts } from '../series/order.ts'
 import { Spill, type Spilt } from './spill.ts'
@@ -25,6 +26,32 @@ export function joinBatches(batches: readonly Batch[]): Batch {
     length,
     columns: batches[0]!.columns.map((_, place) => concatColumns(batches.map(({ columns }) => columns[place]!))),
   }
+}
+
+function scatter(from: Int32Array, to: Int32Array, places: Int32Array): void {
+  if (from.length === places.length) for (let i = 0; i < places.length; i++) to[places[i]!] = from[i]!
+  else {
+    for (let i = 0; i < places.length; i++) {
+      to[2 * places[i]!] = from[2 * i]!
+      to[2 * places[i]! + 1] = from[2 * i + 1]!
+    }
+  }
+}
+
+/** `places` is the reverse of `order`. Numbers go straight to theirs, which saves joining them and reading them at random. */
+function inOrder(pieces: readonly Column[], order: Int32Array, places: Int32Array): Column {
+  const [{ type }, { length }] = [pieces[0]!, order]
+  if (widthOf(type) === 0) return takeColumn(concatColumns(pieces), order)
+  const words = new Int32Array((length * widthOf(type)) / 4)
+  const validity = pieces.some((piece) => piece.validity) ? newBitmap(length) : undefined
+  let first = 0
+  for (const piece of pieces) {
+    const own = places.subarray(first, (first += piece.length))
+    scatter(halvesOf(piece), words, own)
+    for (let row = 0; validity && row < own.length; row++)
+      if (isPresent(piece.validity, row)) setBit(validity, own[row]!)
+  }
+  return makeColumn({ type, length, validity, data: new Uint8Array(words.buffer) })
 }
 
 interface Run {
@@ -111,13 +138,16 @@ export class PointSorter {
 
   private *takeSorted(sliceBytes: number): Generator<Points> {
     if (this.pieces.length === 0) return
-    const columns = this.types.map(() => concatColumns(this.pieces.shift()!))
-    const all = { length: columns[0]!.length, columns }
+    const [numbers, times] = this.pieces.slice(0, 2).map((pieces) => halvesOf(concatColumns(pieces)))
+    const order = pointOrder(numbers!, times!)
+    const places = new Int32Array(order.length)
+    for (let i = 0; i < order.length; i++) places[order[i]!] = i
+    const columns = this.types.map(() => inOrder(this.pieces.shift()!, order, places))
+    const all = { length: order.length, columns }
     const step = Math.ceil(Math.min(sliceBytes / this.bufferedBytes, 1) * all.length)
     this.bufferedBytes = 0
-    const [devices, times] = [devicesOf(all), halvesOf(columns[1]!)]
-    const order = pointOrder(devices, times)
-    const starts = pointStarts(order, devices, times)
+    for (let i = 0; i < order.length; i++) order[i] = i
+    const starts = pointStarts(order, devicesOf(all), halvesOf(columns[1]!))
     const count = starts ? starts.length - 1 : all.length
     this.merged += all.length - count
     for (let first = 0; first < count; first += step) {
@@ -127,7 +157,7 @@ export class PointSorter {
             length: end - first,
             columns: columns.map((column) => mergedValues(column, order, starts.subarray(first, end + 1))),
           }
-        : takeRows(all, order.subarray(first, end))
+        : slicePoints(all, first, end)
     }
   }
 }

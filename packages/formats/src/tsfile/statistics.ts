@@ -1,6 +1,7 @@
 // What each page, chunk and series says of its values. IoTDB answers aggregates from it, unchecked.
 import { extremeRows, viewOf, type Column } from '@penstock/core'
 import { countSet } from '../columnar/bitmaps.ts'
+import { alignedData, halvesOf } from '../series/order.ts'
 import type { DataType } from '../series/types.ts'
 import type { ByteReader, ByteWriter } from './layout.ts'
 
@@ -36,24 +37,34 @@ const LAYOUTS: Readonly<Partial<Record<DataType, { values: readonly Kept[]; form
   STRING: { values: ['first', 'last', 'least', 'greatest'], form: 'sized' },
 }
 
-/** NaN is a bound only where there is nothing else. */
-function ofNumbers({ data, length }: Column, form: 'i32' | 'f32' | 'f64'): Omit<Statistics, keyof Span> {
-  const view = viewOf(data)
-  let [least, greatest, sum, first, last] = [Infinity, -Infinity, 0, 0, 0]
-  for (let row = 0; row < length; row++) {
-    last =
-      form === 'f64'
-        ? view.getFloat64(row * 8, true)
-        : form === 'f32'
-          ? view.getFloat32(row * 4, true)
-          : view.getInt32(row * 4, true)
-    if (row === 0) first = last
-    if (last < least) least = last
-    if (last > greatest) greatest = last
-    sum += last
+const ARRAYS = { i32: Int32Array, f32: Float32Array, f64: Float64Array } as const
+
+/** The least, the greatest and the sum. They stay in an array, since the engine would box each step of a result. */
+function summarise(numbers: Float64Array): Float64Array {
+  const found = Float64Array.of(Infinity, -Infinity, 0)
+  for (let row = 0; row < numbers.length; row++) {
+    const number = numbers[row]!
+    if (number < found[0]!) found[0] = number
+    if (number > found[1]!) found[1] = number
+    found[2]! += number
   }
-  if (least > greatest) least = greatest = Number.NaN
-  return { least, greatest, first, last, sum: form === 'i32' ? BigInt(sum) : sum }
+  return found
+}
+
+/** NaN is a bound only where there is nothing else. */
+function ofNumbers(column: Column, form: keyof typeof ARRAYS): Omit<Statistics, keyof Span> {
+  const data = alignedData(column)
+  const own = new ARRAYS[form](data.buffer as ArrayBuffer, data.byteOffset, column.length)
+  const found = summarise(own instanceof Float64Array ? own : new Float64Array(own))
+  if (found[0]! > found[1]!) found.fill(Number.NaN, 0, 2)
+  const [least, greatest, sum] = found
+  return { least, greatest, first: own[0], last: own.at(-1), sum: form === 'i32' ? BigInt(sum!) : sum }
+}
+
+function sumOfLongs(halves: Int32Array): number {
+  let sum = 0
+  for (let at = 0; at < halves.length; at += 2) sum += halves[at + 1]! * 2 ** 32 + (halves[at]! >>> 0)
+  return sum
 }
 
 /** `values` has no NULL and at least one row, and is one page's, so that a sum of INT32 is exact in a double. */
@@ -73,10 +84,7 @@ export function statisticsOf(values: Column, dataType: DataType, span: Span): St
   const ends = { ...span, first: at(0), last: at(length - 1) }
   if (dataType === 'TEXT') return ends
   const [least, greatest] = extremeRows(values)!.map(at)
-  let sum = 0
-  for (let row = 0; form === 'i64' && row < length; row++)
-    sum += view.getInt32(row * 8 + 4, true) * 2 ** 32 + view.getUint32(row * 8, true)
-  return { ...ends, least, greatest, sum }
+  return { ...ends, least, greatest, sum: form === 'i64' ? sumOfLongs(halvesOf(values)) : 0 }
 }
 
 function isBelow(a: Value | undefined, b: Value | undefined): boolean {

@@ -45,8 +45,10 @@ export class TsFileWriter implements FileWriter {
   private readonly sorter: PointSorter
   private readonly series: ReturnType<typeof seriesOrder>
   private readonly out = new ByteWriter()
+  private readonly head = new ByteWriter()
   private readonly written: DeviceSeries[] = []
   private sent = 0
+  private sending = Promise.resolve()
   /** Of the device that is being written. */
   private group: PageRow[] = []
   private groupBytes = 0
@@ -104,6 +106,7 @@ export class TsFileWriter implements FileWriter {
     await this.addPages(await compressing)
     this.endDevice()
     await this.send()
+    await this.sending
     this.written.sort((a, b) => compareDevices(a.id, b.id))
     for (const bytes of indexBytes(this.table, this.written, this.sent, COMPRESSION[this.compression]))
       await this.output(bytes)
@@ -172,31 +175,33 @@ export class TsFileWriter implements FileWriter {
 
   /** A column with no value still gets one, or readers put later values on the wrong rows. */
   private chunk(all: readonly StoredPage[], field: TableColumn | undefined): Chunk {
-    const { out } = this
+    const { out, head } = this
     const offset = this.sent + out.length
     const statistics = all.map((page) => page.statistics).reduce(joinStatistics)
     const pages = statistics.count === 0 ? [] : all
-    const data = new ByteWriter(pages.reduce((sum, { body }) => sum + (body?.length ?? 0) + 80, 0))
-    for (const page of pages) {
-      data.varint(page.rawSize)
-      if (!page.body) continue
-      data.varint(page.body.length)
-      if (pages.length > 1) writeStatistics(data, page.statistics, field?.dataType)
-      data.append(page.body)
-    }
+    const parts = pages.flatMap(({ rawSize, body, statistics: own }) => {
+      head.varint(rawSize)
+      if (!body) return [head.take()]
+      head.varint(body.length)
+      if (pages.length > 1) writeStatistics(head, own, field?.dataType)
+      return [head.take(), body]
+    })
     out.byte((field ? ALIGNED.value : ALIGNED.time) + (pages.length > 1 ? MARKER.manyPages : MARKER.onePage))
     out.text(field?.name ?? '')
-    out.varint(data.length)
+    out.varint(parts.reduce((sum, part) => sum + part.length, 0))
     out.byte(field ? DATA_TYPES[field.dataType] : VECTOR)
     out.byte(COMPRESSION[this.compression])
     out.byte(field ? encodingOf(field.dataType) : ENCODING.delta)
-    out.append(data.contents())
+    for (const part of parts) out.append(part)
     return { offset, statistics }
   }
 
+  /** The bytes go out while the next are encoded, and a failure shows at the next call. */
   private async send(): Promise<void> {
+    await this.sending
     this.sent += this.out.length
-    if (this.out.length > 0) await this.output(this.out.take())
+    if (this.out.length > 0) this.sending = this.output(this.out.take())
+    this.sending.catch(() => {})
   }
 
   private giveNotices(): void {
