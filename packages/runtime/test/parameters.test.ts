@@ -1,6 +1,6 @@
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, test } from 'vitest'
-import { failure, lines, scratch, SQL_SERVERS, synced } from './support/databases.ts'
+import { failure, lines, scratch, SQL_SERVERS, synced, withRights } from './support/databases.ts'
 import { MemoryStore, type SyncOptions } from './support/run.ts'
 
 const AWKWARD = `x' or '1' = '1\\"`
@@ -70,5 +70,33 @@ describeWith(['postgres'], 'an unfinished run with parameters', () => {
     const { to, run } = await failingJob('${system.datetime}')
     await run({ time: on('2024-02-01').time + 60_000 })
     expect(await lines(to, 'select stamp from a')).toEqual(['20240201003000'])
+  })
+})
+
+describeWith(['postgres'], 'work that a run with other parameters has set aside', () => {
+  const TABLES = `create table a (id int, day int); create table b (v text, day int);
+    insert into a values (1, 1), (2, 2); insert into b values ('long', 1), ('s', 2)`
+
+  /** Day 1 lands `a` and fails on `b`, day 2 finishes, and then day 1 is run again. */
+  async function daysInTurn(sink: SyncOptions['sink'], rights?: string) {
+    const from = await scratch('postgres', TABLES)
+    const owner = await scratch('postgres', 'create table a (id int, day int); create table b (v varchar(1), day int)')
+    const to = rights ? await withRights(owner, rights, ['a', 'b']) : owner
+    const store = new MemoryStore()
+    const source = { tables: ['a', 'b'].map((name) => ({ name, filter: 'day = ${day}' })) }
+    const day = (value: string): SyncOptions => ({ store, source, sink, parameters: [{ name: 'day', value }] })
+    await failure(from, to, day('1'))
+    await owner.sql('alter table b alter v type text')
+    await synced(from, to, day('2'))
+    await synced(from, to, day('1'))
+    return lines(owner, 'select id from a order by 1')
+  }
+
+  test('is not doubled where the target keeps no commit records', async () => {
+    expect(await daysInTurn({}, 'insert')).toEqual(['1', '2'])
+  })
+
+  test('empties and loads again what the run between has emptied', async () => {
+    expect(await daysInTurn({ sqlBefore: ['truncate a, b'] })).toEqual(['1'])
   })
 })

@@ -17,7 +17,7 @@ export async function runJobSql(
     const statements = node[when].filter((statement) => !isPerTableSql(statement))
     if (statements.length === 0) continue
     const [en, zh] = when === 'sqlBefore' ? ['before', '前置'] : ['after', '后置']
-    const ran = await journal.once([when, unit!.into.address, statements], (turn) =>
+    const ran = await journal.once([when, unit!.into.address, statements], when === 'sqlBefore', (turn) =>
       unit!.into.sink.execute(statements, turn),
     )
     progress.log(

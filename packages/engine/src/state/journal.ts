@@ -64,6 +64,7 @@ export class Journal {
   private readonly jobKey: string
   private readonly landings = new Map<string, Receipt>()
   private readonly borrowedIds = new Map<string, string>()
+  private readonly ownIds = new Set<string>()
   /** The lineage that this run goes on with or replaces. */
   private readonly earlier: string | undefined
   private state: RunState
@@ -91,9 +92,10 @@ export class Journal {
     this.state = {
       runId,
       work,
+      // As `ended` even after a crash, since this run may overwrite what they did.
       setAside: others
         .slice(0, MOST_SET_ASIDE)
-        .map(({ status, lineage, sqlDone, landed, work: own }) => ({ status, lineage, sqlDone, landed, work: own })),
+        .map(({ lineage, sqlDone, landed, work: own }) => ({ status: 'ended', lineage, sqlDone, landed, work: own })),
       status: 'running',
       fence: (previous?.fence ?? 0) + 1,
       lineage: goesOn ? earlier.lineage : randomUUID(),
@@ -130,12 +132,19 @@ export class Journal {
     return this.entries.confirm(this.runKey)
   }
 
-  /** Runs `work` unless this lineage already has, since it may clear rows that a resumed run will not load again. */
-  async once(what: unknown, work: (turn: Turn) => Promise<void>): Promise<boolean> {
+  /**
+   * Runs `work` unless this lineage already has, since it may clear rows that a resumed run will not load again.
+   * If it `prepares` the targets, work that is set aside must run it again, having lost what it had prepared.
+   */
+  async once(what: unknown, prepares: boolean, work: (turn: Turn) => Promise<void>): Promise<boolean> {
     const key = shortHash(what)
     if (this.state.sqlDone.includes(key)) return false
     await this.confirm()
     await this.saveLandings()
+    if (prepares) {
+      const without = (other: Lineage): Lineage => ({ ...other, sqlDone: other.sqlDone.filter((done) => done !== key) })
+      await this.change({ setAside: this.state.setAside?.map(without) })
+    }
     await work({ job: this.jobKey, confirm: () => this.confirm() }).catch(async (error: unknown) => {
       // If a later run ended the connection, that is the reason to give.
       await this.confirm()
@@ -146,7 +155,9 @@ export class Journal {
   }
 
   loadId(unit: Unit): string {
-    return this.borrowedIds.get(unit.key) ?? shortHash(this.state.lineage, unit.key)
+    const id = this.borrowedIds.get(unit.key) ?? shortHash(this.state.lineage, unit.key)
+    this.ownIds.add(id)
+    return id
   }
 
   /** Gives the unit's load the id of one whose outcome must be learnt, whatever lineage began it. */
@@ -190,7 +201,9 @@ export class Journal {
     await this.saveLandings()
     await cleanUp()
     await this.change({ status: 'finished', report, finishedRuns: this.state.finishedRuns + 1, landed: undefined })
-    await this.entries.removeUnder(this.loadFolder)
+    // Work that is set aside still needs what was noted of its loads.
+    for (const id of this.state.setAside?.length ? this.ownIds : [''])
+      await this.entries.removeUnder(this.loadFolder + id)
   }
 
   private async saveLandings(): Promise<void> {
