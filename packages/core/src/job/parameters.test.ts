@@ -71,6 +71,15 @@ test.each([
   expect(() => parameters.fillSql('select * from t_${v}', { backslashEscapes })).toThrow(/only letters/)
 })
 
+test('in SQL a leading zero makes a string, and a backslash cannot undo an escape', () => {
+  const parameters = parametersAt('2022-08-26', { code: '007', half: '0.5', v: "' or 1 -- " })
+  const mysql = { backslashEscapes: true }
+  expect(parameters.fillSql('a = ${code} and b = ${half}', mysql)).toBe("a = '007' and b = 0.5")
+  expect(parameters.fillSql("p = 'C:\\\\${code}'", mysql)).toBe("p = 'C:\\\\007'")
+  expect(() => parameters.fillSql("p = 'C:\\${v}'", mysql)).toThrow(/backslash/)
+  expect(() => parameters.fillSql("p = E'C:\\${v}'", { backslashEscapes: false })).toThrow(/backslash/)
+})
+
 test.each([
   ["day = '${typo}'", /no parameter "typo"/],
   ["day = '$[YYYYMMDD]'", /not a time expression/],

@@ -25,13 +25,25 @@ function escaped(value: string, quote: string, backslashes: boolean): string {
   return backslashes ? value.replace(/[\\'"]/g, '\\$&') : value.replaceAll(quote, quote + quote)
 }
 
+/** Such a backslash would take the one that escapes the value's first character. */
+function refuseBackslashBefore(token: string): void {
+  if (!token.replaceAll('\\\\', '').includes(`\\${HOLE}`)) return
+  throw new PenstockError(
+    'invalid',
+    say('In this SQL, a backslash stands just before a parameter.', 'SQL 中有反斜杠紧挨在参数之前。'),
+    say('Write it twice, or remove it.', '请将反斜杠写两次，或将其删除。'),
+  )
+}
+
 function place(value: string, token: string, { backslashEscapes }: SqlRules): string {
+  if ((backslashEscapes ? /^['"]/ : /^[Ee]'/).test(token)) refuseBackslashBefore(token)
   if (/^[Ee]'/.test(token)) return escaped(value, "'", true)
   const quote = token[0]!
   if (quote === "'" || quote === '"' || quote === '`') return escaped(value, quote, backslashEscapes && quote !== '`')
   if (/^(?:--|#|\/\*)/.test(token)) return ''
   if (token === HOLE) {
-    if (/^\d+(?:\.\d+)?$/.test(value)) return value
+    // 007 is a code: as a number, MySQL would also match it with '7' and '07'.
+    if (/^(?!0\d)\d+(?:\.\d+)?$/.test(value)) return value
     // In brackets, since a minus before it would otherwise start a comment.
     return /^-\d+(?:\.\d+)?$/.test(value) ? `(${value})` : `'${escaped(value, "'", backslashEscapes)}'`
   }
