@@ -1,16 +1,27 @@
 // Takes each file once. The files of a load are noted before it starts, and count as loaded once the target shows
 // that load as committed.
-import { formatCount, listNames, PenstockError, say, type InventoryEntry } from '@penstock/core'
-import { relationOf, type Unit } from '../plan/units.ts'
+import { formatCount, listNames, PenstockError, routesOf, say } from '@penstock/core'
+import type { InventoryEntry, JobDocument } from '@penstock/core'
+import type { Endpoints } from '../plan/endpoints.ts'
+import { nothingToRead, relationOf, type Unit } from '../plan/units.ts'
 import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
-import type { LoadedFile } from '../state/file-states.ts'
+import type { FileStates, LoadedFile } from '../state/file-states.ts'
 
 /** Of the files that are no longer there, this many are remembered in case they come back. */
 const MOST_GONE_FILES = 100_000
 
 const takesFiles = ({ from }: Unit, { action }: RunContext): boolean =>
   from.node.onlyNewFiles === true && action.kind === 'sync'
+
+/** A key may be in several files. With a commit for each, the last file wins, as if each had come for its own run. */
+export const takesFilesInTurn = (unit: Unit, context: RunContext): boolean =>
+  takesFiles(unit, context) && unit.into.node.mode === 'upsert'
+
+function firstByName(files: readonly InventoryEntry[]): InventoryEntry[] {
+  const collator = new Intl.Collator('en', { numeric: true })
+  return files.toSorted((a, b) => collator.compare(a.name, b.name)).slice(0, 1)
+}
 
 function inventoryOf(unit: Unit): Promise<InventoryEntry[]> {
   return unit.from.source.inventory!(relationOf(unit))
@@ -61,12 +72,35 @@ export async function hasNoNewFiles(unit: Unit, { files }: RunContext): Promise<
   return true
 }
 
+/** A table whose files have all gone is no longer listed. A source with no table is a fault until it has had one. */
+export async function noteTablesGone(
+  document: JobDocument,
+  units: readonly Unit[],
+  endpoints: Endpoints,
+  files: FileStates,
+): Promise<void> {
+  for (const { source, sink } of routesOf(document)) {
+    if (!source.onlyNewFiles || !source.allTables) continue
+    const ends = { from: await endpoints.source(source, source), into: await endpoints.sink(sink) }
+    const own = units.filter(({ from }) => from.node.id === source.id)
+    const names = new Set(own.map(({ table }) => table.name))
+    const hadTables = await files.changeEach(ends, (state) => {
+      const { listedAs, loaded } = state
+      return listedAs === undefined || names.has(listedAs) || !loaded
+        ? state
+        : { ...state, loaded: markGone(loaded, []) }
+    })
+    if (own.length === 0 && !hadTables) throw nothingToRead(ends.from.address, true)
+  }
+}
+
 export async function pendingLoadId(unit: Unit, context: RunContext): Promise<string | undefined> {
   return takesFiles(unit, context) ? (await context.files.get(unit, true)).pending?.id : undefined
 }
 
 /** With the table claimed. */
-export async function newFilesFeed(unit: Unit, { files, journal, progress }: RunContext): Promise<Feed> {
+export async function newFilesFeed(unit: Unit, context: RunContext): Promise<Feed> {
+  const { files, journal, progress } = context
   const id = journal.loadId(unit)
   const { loaded = [], pending } = await files.get(unit, true)
   // After reading, so that a run which has been replaced cannot write over its successor's note.
@@ -79,10 +113,15 @@ export async function newFilesFeed(unit: Unit, { files, journal, progress }: Run
   }
   const present = await inventoryOf(unit)
   const fresh = freshFiles(unit, present, loaded)
-  await files.change(unit, { loaded: unit.existing ? markGone(loaded, present) : [], pending: { id, files: fresh } })
+  const taken = takesFilesInTurn(unit, context) ? firstByName(fresh) : fresh
+  await files.change(unit, {
+    listedAs: unit.from.node.tables.some(({ name }) => name === unit.name) ? undefined : unit.table.name,
+    loaded: unit.existing ? markGone(loaded, present) : [],
+    pending: { id, files: taken },
+  })
   const [some, all] = [formatCount(fresh.length), formatCount(present.length)]
   progress.logTable(unit, 'info', say(`${some} of ${all} files are new.`, `${all} 个文件中有 ${some} 个新文件。`))
-  return { onlyFiles: fresh.map(({ name }) => name) }
+  return { onlyFiles: taken.map(({ name }) => name), hasMore: taken.length < fresh.length }
 }
 
 /** Once the unit's load is known to have committed, and before the target's record of that may go. */

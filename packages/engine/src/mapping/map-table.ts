@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import {
   cursorUnit,
   findByName,
@@ -209,10 +210,19 @@ function checkWritable(existing: TableSchema, { fields, findings }: Draft): void
   )
 }
 
+/** Whether a source that is a pattern would take a file of the target. */
+function fitsSource({ source: { files: from }, target: { files: into, partitionKeys = [] } }: TableMapping): boolean {
+  if (!from || !into || from.single) return false
+  const within = into.single ? [] : [...partitionKeys.map((key) => `${key}=0`), `part-0.${into.format}`]
+  const file = [into.location, ...within].join('/')
+  return [from.location, `${from.location}/**`].some((pattern) => posix.matchesGlob(file, pattern))
+}
+
 /** Files that are written among those that are read would be read again, or replaced before they are. */
-function checkApart({ source, target }: TableMapping, findings: Findings): void {
+function checkApart(mapping: TableMapping, findings: Findings): void {
+  const { source, target } = mapping
   const [from, into] = [source.files, target.files].map((files) => files && `${files.location.replace(/\/$/, '')}/`)
-  if (!from || !into || !(from.startsWith(into) || into.startsWith(from))) return
+  if (!from || !into || !(from.startsWith(into) || into.startsWith(from) || fitsSource(mapping))) return
   const { location } = target.files!
   findings.problem(
     say(`The target ${location} and the source lie within each other.`, `目标 ${location} 与来源位置重叠。`),

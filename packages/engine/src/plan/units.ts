@@ -15,6 +15,7 @@ import {
   type Partition,
   type Relation,
   type Route,
+  type RunAction,
   type SinkTable,
   type TableOptions,
   type TableSchema,
@@ -78,7 +79,7 @@ function termsOf(
   return { options: intake.options, intake }
 }
 
-function nothingToRead(address: string, isFiles: boolean): PenstockError {
+export function nothingToRead(address: string, isFiles: boolean): PenstockError {
   if (isFiles) {
     return new PenstockError(
       'not-found',
@@ -97,13 +98,18 @@ function nothingToRead(address: string, isFiles: boolean): PenstockError {
 }
 
 /** The units of one route, or only that of the source table `only`. */
-export async function planRoute(endpoints: Endpoints, route: Route, only?: string): Promise<Unit[]> {
+export async function planRoute(
+  endpoints: Endpoints,
+  route: Route,
+  only?: string,
+  mayBeEmpty = false,
+): Promise<Unit[]> {
   const into = await endpoints.sink(route.sink)
   const [parts, listed] = await Promise.all([
     sourceParts(endpoints, route.source, only),
     into.catalog.listTables({ side: 'sink', optionsOf: () => into.node.options ?? {} }),
   ])
-  if (parts.length === 0) {
+  if (parts.length === 0 && !mayBeEmpty) {
     const { address } = await endpoints.source(route.source, route.source)
     throw nothingToRead(address, endpoints.manifestOf(route.source.connection)?.levels.includes('folder') === true)
   }
@@ -206,13 +212,21 @@ function clashing(unit: Unit, sharers: readonly Unit[]): Unit | undefined {
   )
 }
 
-/** Only a sync recreates tables; whatever else is done looks at them as they are. */
-export async function planJob(endpoints: Endpoints, document: JobDocument, isSync = true): Promise<Unit[]> {
+/** Only a sync recreates tables; whatever else is done looks at them as they are. A sync of new files may find none. */
+export async function planJob(
+  endpoints: Endpoints,
+  document: JobDocument,
+  action?: RunAction['kind'],
+): Promise<Unit[]> {
+  const isSync = (action ?? 'sync') === 'sync'
+  const mayBeEmpty = ({ source }: Route): boolean => action === 'sync' && source.onlyNewFiles === true
   const routes = routesOf(document).map(({ source, sink }): Route => ({
     source,
     sink: isSync || sink.create !== 'recreate' ? sink : { ...sink, create: 'if-missing' },
   }))
-  const units = (await Promise.all(routes.map((route) => planRoute(endpoints, route)))).flat()
+  const units = (
+    await Promise.all(routes.map((route) => planRoute(endpoints, route, undefined, mayBeEmpty(route))))
+  ).flat()
   const writers = Map.groupBy(units, targetPlace)
   const sharers = units.filter(({ intake }) => intake?.shares.length)
   const read = new Set(
@@ -256,16 +270,21 @@ export async function planJob(endpoints: Endpoints, document: JobDocument, isSyn
   })
 }
 
-/** The unit with both its tables described afresh. */
-export async function describeAgain(unit: Unit): Promise<Unit> {
+export async function describeTargetAgain(unit: Unit): Promise<Unit> {
   const [target] = await unit.into.catalog.describeTables([unit.targetName], {
     side: 'sink',
     optionsOf: () => unit.options,
   })
+  return { ...unit, ...targetOf(unit.into, target) }
+}
+
+/** The unit with both its tables described afresh. */
+export async function describeAgain(given: Unit): Promise<Unit> {
+  const unit = await describeTargetAgain(given)
   const schema = unit.table.query ? undefined : schemaOf(unit)
   const optionsOf = (): TableOptions => tableOptions(unit.from.node.options, unit.table.options)
   const [source] = schema ? await unit.from.catalog.describeTables([schema.name], { side: 'source', optionsOf }) : []
-  return { ...unit, source: readable(source) ?? unit.source, ...targetOf(unit.into, target) }
+  return { ...unit, source: readable(source) ?? unit.source }
 }
 
 export function relationOf({ source, table }: Unit): Relation {

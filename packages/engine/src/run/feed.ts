@@ -8,6 +8,8 @@ import type { Rejection } from './rejects.ts'
 export interface Feed {
   readonly where?: readonly Range[]
   readonly onlyFiles?: readonly string[]
+  /** Another load of the table follows in this run. */
+  readonly hasMore?: boolean
   /** Write only what the target lacks. Such a load has one task. */
   readonly comparison?: Comparison
   /** Read one after another, each in place of `where` and `comparison`. No row is in two. */

@@ -18,6 +18,7 @@ import {
   type TableReport,
 } from '@penstock/core'
 import pLimit from 'p-limit'
+import { noteTablesGone } from '../incremental/new-files.ts'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
 import { fillJob } from '../plan/fill-job.ts'
 import { groupUnits, type Group } from '../plan/groups.ts'
@@ -124,7 +125,7 @@ export async function runAction(
   const memories = new TableMemories(store)
   const plan = async (document: JobDocument, retries = 0): Promise<readonly Unit[]> => {
     try {
-      return await withTags(unitsFor(action, await planJob(endpoints, document, action.kind === 'sync')), memories)
+      return await withTags(unitsFor(action, await planJob(endpoints, document, action.kind)), memories)
     } catch (error) {
       // A server that cannot be reached at all is more likely a mistake, which should not take a minute to hear of.
       const wait = RETRY_SECONDS[retries]
@@ -170,6 +171,7 @@ export async function runAction(
     }
     if (values) progress.log('info', say(`Parameters: ${values}`, `参数：${values}`))
     let units = await plan(document)
+    if (action.kind === 'sync') await noteTablesGone(document, units, endpoints, context.files)
     await journal.start()
     if (journal.resumed)
       progress.log(

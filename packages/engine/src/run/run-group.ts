@@ -2,16 +2,22 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { hasCode, PenstockError, say, toProblem } from '@penstock/core'
 import type { Claim, LoadKey, Problem, Receipt } from '@penstock/core'
-import { hasNoNewFiles, noteFilesLoaded, pendingLoadId, setLoadedFiles } from '../incremental/new-files.ts'
+import {
+  hasNoNewFiles,
+  noteFilesLoaded,
+  pendingLoadId,
+  setLoadedFiles,
+  takesFilesInTurn,
+} from '../incremental/new-files.ts'
 import { setBound } from '../incremental/set-bound.ts'
 import { targetHasRows } from '../incremental/watermark.ts'
-import { describeAgain, isIncremental, relationOf, schemaOf, type Unit } from '../plan/units.ts'
+import { describeAgain, describeTargetAgain, isIncremental, relationOf, schemaOf, type Unit } from '../plan/units.ts'
 import { verifyUnit } from '../verify/verify-unit.ts'
 import type { RunContext } from './context.ts'
 import { loadUnit, type Loaded } from './load-unit.ts'
 import { reportDone, reportFailed, reportSkipped, reportVerified, retryNotice } from './outcomes.ts'
 import { isUpToDate, mapUnit } from './prepare-unit.ts'
-import { NOTHING } from './receipts.ts'
+import { addReceipts, NOTHING } from './receipts.ts'
 import { OverErrorLimit } from './rejects.ts'
 import { perTableSql } from './user-sql.ts'
 
@@ -52,6 +58,8 @@ class GroupRun {
   private claim: Claim | undefined
   /** Loads that this run has begun. A commit of any other is an earlier run's. */
   private readonly begun = new Set<string>()
+  /** By load id, what this run has committed so far of a table that it loads file by file. */
+  private readonly soFar = new Map<string, Receipt>()
   private careful = false
   private attempts = 0
   private retries = 0
@@ -65,7 +73,7 @@ class GroupRun {
     for (; ; this.attempts++) {
       try {
         await this.begin()
-        if (!(await this.finishWithoutWriting())) await this.write()
+        if (!(await this.finishWithoutWriting())) while (await this.write()) await this.nextTurn()
         return
       } catch (error) {
         if (!(await this.recover(error))) return
@@ -87,6 +95,16 @@ class GroupRun {
     // Another shard may just have created or altered the target.
     if (this.attempts > 0 || this.units.some(({ shard }) => shard))
       this.units = await Promise.all(this.units.map(describeAgain))
+  }
+
+  private async nextTurn(): Promise<void> {
+    await this.claim?.release()
+    this.claim = undefined
+    this.context.signal.throwIfAborted()
+    await this.context.journal.raiseFence()
+    this.careful = false
+    this.units = await Promise.all(this.units.map(describeTargetAgain))
+    for (const unit of this.units) this.context.progress.update(unit, { status: 'running' })
   }
 
   private async finishWithoutWriting(): Promise<boolean> {
@@ -116,7 +134,8 @@ class GroupRun {
     return true
   }
 
-  private async write(): Promise<void> {
+  /** Says whether there is more to write. */
+  private async write(): Promise<boolean> {
     const { context, careful } = this
     const { journal, progress } = context
     for (const unit of this.units) {
@@ -145,13 +164,18 @@ class GroupRun {
     if (this.mayEndUnknown(claim)) for (const [, { load }] of staged) await journal.beginCommit(load.id)
     if (staged.length > 0)
       await context.inSlot(() => claim.commit(staged.map(([, { load, receipt }]) => ({ load, receipt }))))
+    const hasMore = loaded.some(([, { feed }]) => feed.hasMore)
     for (const [unit, { load, receipt, feed, bound }] of loaded) {
       if (!claim.recorded) await journal.saveLoad(load.id, { commit: receipt })
       await this.noteLanded(unit, receipt)
       await feed.afterCommit?.(receipt, bound)
-      if (feed.verifier) reportVerified(progress, unit, feed.verifier.result(receipt.written))
-      else reportDone(progress, unit, receipt)
+      const earlier = this.soFar.get(load.id)
+      const total = earlier ? addReceipts(earlier, receipt) : receipt
+      if (hasMore) this.soFar.set(load.id, total)
+      else if (feed.verifier) reportVerified(progress, unit, feed.verifier.result(receipt.written))
+      else reportDone(progress, unit, total)
     }
+    return hasMore
   }
 
   /** Whether a commit that is cut off can neither be looked up nor safely done again. */
@@ -173,12 +197,13 @@ class GroupRun {
     // A load that compares writes only what is still lacking. And only a crash holds a repeatable one back, so
     // that one table which always fails does not leave the others stale.
     const compares = isIncremental(unit) || action.kind !== 'sync'
-    if (this.begun.has(key.id) && action.kind !== 'verify') reportDone(progress, unit, receipt)
+    const inTurn = takesFilesInTurn(unit, this.context)
+    if (this.begun.has(key.id) && action.kind !== 'verify' && !inTurn) reportDone(progress, unit, receipt)
     else if (!compares && (journal.crashed || !repeatable)) reportSkipped(progress, unit, receipt)
     else {
       await claim.reopen(key)
       await journal.saveLoad(key.id, {})
-      return describeAgain(unit)
+      return inTurn ? describeTargetAgain(unit) : describeAgain(unit)
     }
     return undefined
   }
@@ -264,10 +289,12 @@ class GroupRun {
     const { status } = progress.of(unit)
     if (status === 'skipped' || status === 'done') return
     const receipt = key && this.begun.has(key.id) ? landed?.get(key.id) : undefined
-    if (receipt) {
-      await this.noteLanded(unit, receipt)
-      reportDone(progress, unit, receipt)
+    if (receipt) await this.noteLanded(unit, receipt)
+    if (takesFilesInTurn(unit, this.context)) {
+      reportFailed(progress, unit, problem)
+      return progress.update(unit, { written: this.soFar.get(key?.id ?? '')?.written ?? 0 })
     }
+    if (receipt) reportDone(progress, unit, receipt)
     // A stop may have come between a new table and its SQL, which the next run then finishes.
     if (!receipt || problem.code !== 'stopped' || perTableSql(unit.into.node).sqlAfter?.length)
       reportFailed(progress, unit, problem)

@@ -30,6 +30,10 @@ export class Entries<Store extends StateReader = StateStore> {
     return entry && JSON.parse(entry.value)
   }
 
+  keys(): string[] {
+    return [...this.known.keys()]
+  }
+
   async refresh(key: string): Promise<void> {
     for (const entry of await this.store.list(this.prefix + key))
       this.known.set(entry.key.slice(this.prefix.length), entry)

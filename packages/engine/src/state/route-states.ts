@@ -10,6 +10,11 @@ function writtenElsewhere(): PenstockError {
   )
 }
 
+export interface RouteEnds {
+  readonly from: { readonly address: string }
+  readonly into: { readonly address: string }
+}
+
 /** State that belongs to a source and a target rather than to a job, so it outlives versions and even jobs. */
 export class RouteStates<State extends object, Store extends StateReader = StateStore> {
   private readonly store: Store
@@ -41,7 +46,7 @@ export class RouteStates<State extends object, Store extends StateReader = State
     }
   }
 
-  private entriesOf({ from, into }: Unit): Promise<Entries<Store>> {
+  protected entriesOf({ from, into }: RouteEnds): Promise<Entries<Store>> {
     const prefix = `${this.folder}/${shortHash(from.address, into.address)}/`
     const entries = this.byRoute.get(prefix) ?? Entries.read(this.store, prefix, writtenElsewhere)
     this.byRoute.set(prefix, entries)
