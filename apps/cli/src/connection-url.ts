@@ -63,8 +63,15 @@ function pathAsUrl(text: string, folder: string): URL | undefined {
   if (!settings && !/[/\\.*]/.test(path) && !existsSync(absolute)) return undefined
   const url = pathToFileURL(absolute)
   // Typed by hand and not escaped, so + is no space.
-  url.search = settings.replaceAll('+', '%2B')
+  url.search = settings.replace(/[+\t\r\n]/g, encodeURIComponent)
   return url
+}
+
+/** Fills the time expressions and built-in parameters of a connection's path. */
+export function withFilledPath(options: ConnectionOptions, parameters: Parameters): ConnectionOptions {
+  const { path } = options
+  if (typeof path !== 'string') return options
+  return { ...options, path: path.replace(/\$?\$(?:\[[^\]]*]|\{system\.[\w.]+})/g, (part) => parameters.fill(part)) }
 }
 
 export function parseUrl(text: string, { what, variables, folder, parameters }: UrlContext): UrlParts {
@@ -83,10 +90,6 @@ export function parseUrl(text: string, { what, variables, folder, parameters }: 
   }
   const tableSettings = Object.fromEntries([...url.searchParams].filter(([key]) => isTableSetting(manifest, key)))
   for (const key of Object.keys(tableSettings)) url.searchParams.delete(key)
-  const options = manifest.fromUrl(url)
-  const path =
-    typeof options.path === 'string'
-      ? { path: options.path.replace(/\$\[[^\]]*]|\$\{system\.[\w.]+}/g, (part) => parameters.fill(part)) }
-      : {}
-  return { connection: checkedConnection(manifest.id, { ...options, ...path }), tableSettings }
+  const options = withFilledPath(manifest.fromUrl(url), parameters)
+  return { connection: checkedConnection(manifest.id, options), tableSettings }
 }

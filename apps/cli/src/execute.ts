@@ -11,7 +11,7 @@ export interface Job {
   readonly identity: unknown
   readonly document: JobDocument
   /** Names the place where the time zone is kept. Unless it was `given`, a zone kept there is used instead. */
-  readonly zone?: { readonly keptFor: unknown; readonly given: boolean }
+  readonly zone?: { readonly keptFor: unknown; readonly given: boolean; readonly jobIn: (timeZone: string) => Job }
   readonly connections: Readonly<Record<string, Connection>>
   readonly inputs: RunInputs
 }
@@ -74,7 +74,7 @@ async function run(
 ): Promise<number> {
   const request = {
     jobKey: keyOf(identity),
-    runId: randomUUID(),
+    runId: inputs.runId ?? randomUUID(),
     document,
     connections,
     inputs,
@@ -101,7 +101,7 @@ async function inKeptZone(job: Job, store: LocalState, isSync: boolean): Promise
   const timeZone = kept && !zone.given ? (JSON.parse(kept.value) as string) : document.settings.timeZone
   if (isSync && kept?.value !== JSON.stringify(timeZone))
     await store.put(key, JSON.stringify(timeZone), kept?.revision ?? 0)
-  return { ...job, document: { ...document, settings: { ...document.settings, timeZone } } }
+  return timeZone === document.settings.timeZone ? job : zone.jobIn(timeZone)
 }
 
 /** Gives the exit code. */

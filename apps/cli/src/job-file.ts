@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { readFileSync, realpathSync } from 'node:fs'
 import { dirname, parse, resolve } from 'node:path'
 import { manifestOf } from '@penstock/connectors'
@@ -11,12 +12,13 @@ import {
   PenstockError,
   problemText,
   tableOptions,
+  type Connection,
   type JobDocument,
   type ManifestOf,
 } from '@penstock/core'
 import { isMap, isPair, isSeq, parseDocument, visit } from 'yaml'
 import * as z from 'zod'
-import { checkedConnection, parseUrl, type UrlParts } from './connection-url.ts'
+import { checkedConnection, parseUrl, withFilledPath, type UrlContext, type UrlParts } from './connection-url.ts'
 import type { Job } from './execute.ts'
 import { timeOf, type RunFlags } from './flags.ts'
 import { placeOf } from './sync.ts'
@@ -80,10 +82,10 @@ function parseText(text: string, variables: Variables): { value: unknown; filled
       const path = ancestors.filter(isPair).map(({ key }) => String(key))
       if (TEXT_KEYS.has(path.at(-1) ?? '')) node.value = node.source
       if (typeof node.value !== 'string') return
-      if (path.length === 2 && path[0] === 'connections') return // A URL is filled in by its own rules.
+      if (path[0] === 'connections') return // They are filled in once the parameters are known.
       const isForEngine = path[0] === 'nodes' || path[0] === 'parameters'
       const filled = isForEngine ? fillAllBut(parameters, node.value, variables) : fillVariables(node.value, variables)
-      if (filled !== node.value && path[0] !== 'connections') inputs.push(filled)
+      if (filled !== node.value) inputs.push(filled)
       const field = ancestors.at(-2)
       if (
         filled !== node.value &&
@@ -103,6 +105,24 @@ function parseText(text: string, variables: Variables): { value: unknown; filled
       'The file is not valid YAML: an alias has no anchor, or there are too many. Quote a value that starts with *.',
     )
   }
+}
+
+function connectionOf(written: object, { variables, folder, parameters }: Omit<UrlContext, 'what'>): Connection {
+  const entries = Object.entries(written).map(([key, value]: [string, unknown]): [string, unknown] => {
+    const filled = typeof value === 'string' ? fillVariables(value, variables) : value
+    return [key, filled !== value && NUMBER_KEYS.has(key) ? Number(filled) : filled]
+  })
+  const { connector, ...options } = withFilledPath(Object.fromEntries(entries), parameters)
+  const path = resolve(folder, typeof options.path === 'string' ? options.path : '.')
+  return checkedConnection(String(connector), connector === 'file' ? { ...options, path } : options)
+}
+
+/** A mistyped name would leave a parameter at its usual value, and so load or replace another day's rows. */
+function refuseUnused(given: Variables, declared: readonly string[], text: string): void {
+  const known = [...BUILT_IN_PARAMETERS, ...declared]
+  const unused = Object.keys(given).find((name) => !known.includes(name) && !text.includes(`\${${name}}`))
+  if (unused !== undefined && declared.length > 0)
+    throw usageError(`-i ${unused} names nothing in the file. Its parameters are ${declared.join(', ')}.`)
 }
 
 function withEdge(document: JobDocument): JobDocument {
@@ -131,11 +151,15 @@ function readJob(path: string, flags: RunFlags): Job {
   }
   const { value: content, filled } = parseText(text, { ...process.env, ...given })
   const { connections: written, ...parsed } = parseOrThrow(jobFileSchema, content)
-  const names = [...BUILT_IN_PARAMETERS, ...(parsed.parameters?.map(({ name }) => name) ?? [])]
+  const declared = parsed.parameters?.map(({ name }) => name) ?? []
+  refuseUnused(given, declared, text)
+  const names = [...BUILT_IN_PARAMETERS, ...declared]
   const inputs = {
     time: timeOf(flags, parsed.settings.timeZone),
     parameters: Object.fromEntries(Object.entries(given).filter(([name]) => names.includes(name))),
     jobName: parse(path).name,
+    jobId: parse(path).name,
+    runId: randomUUID(),
   }
   const parameters = new Parameters(parsed, inputs)
   const folder = dirname(realpathSync(path))
@@ -144,9 +168,7 @@ function readJob(path: string, flags: RunFlags): Job {
   const places = new Map(
     Object.entries(written).map(([name, value]): [string, UrlParts] => {
       if (typeof value === 'string') return [name, parseUrl(value, { ...context, what: `Connection "${name}"` })]
-      const { connector, ...options } = value
-      if (connector === 'file') options.path = resolve(folder, typeof options.path === 'string' ? options.path : '.')
-      return [name, { connection: checkedConnection(connector, options), tableSettings: {} }]
+      return [name, { connection: connectionOf(value, context), tableSettings: {} }]
     }),
   )
   const connections = Object.fromEntries([...places].map(([name, { connection }]) => [name, connection]))

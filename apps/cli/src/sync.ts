@@ -1,5 +1,9 @@
+import { randomUUID } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { basename } from 'node:path'
 import { manifestOf } from '@penstock/connectors'
 import {
+  BUILT_IN_PARAMETERS,
   checkJob,
   databaseSyncJob,
   isTimeZone,
@@ -8,10 +12,12 @@ import {
   PenstockError,
   type Connection,
   type CreateMode,
+  type RunInputs,
   type SinkNode,
   type WriteMode,
 } from '@penstock/core'
-import { parseUrl, STDOUT } from './connection-url.ts'
+import { parseFileName } from '@penstock/formats/options'
+import { parseUrl, STDOUT, type UrlParts } from './connection-url.ts'
 import { execute, type Job } from './execute.ts'
 import { partitionOf, timeOf, type RunFlags } from './flags.ts'
 import { optionsFrom } from './table-settings.ts'
@@ -62,16 +68,35 @@ function namesIn(list: string | undefined, flag: string): string[] | undefined {
   return names && [...new Set(names)]
 }
 
+/** Such a name was meant for a file, and would become a folder of Parquet. */
+function checkTargetName({ connection: { connector, options }, tableSettings }: UrlParts): void {
+  const path = String(options.path)
+  const name = basename(path)
+  if (connector !== 'file' || !/.\.[a-z][a-z\d]{1,6}$/i.test(name) || parseFileName(name).format) return
+  if (Object.keys(tableSettings).some((key) => key.toLowerCase() === 'format') || existsSync(path)) return
+  throw usageError(
+    `"${name}" has no ending that Penstock writes. Use one such as .csv, .xlsx or .parquet, or add ?format=parquet for a folder.`,
+  )
+}
+
 function syncJob(flags: SyncFlags): Job {
   const { mode, create, onSchemaChange, cursor, lookback, splitColumn, parallelism } = flags
   const timeZone = flags.timeZone ?? localTimeZone()
   if (!isTimeZone(timeZone)) throw usageError('--time-zone takes a zone name such as UTC or Asia/Shanghai.')
-  const parameters = flags.variable && Object.entries(flags.variable).map(([name, value]) => ({ name, value }))
-  const inputs = { time: timeOf(flags, timeZone) }
-  const values = new Parameters({ parameters, settings: { timeZone } }, inputs)
-  const context = { variables: { ...process.env, ...values.values }, folder: process.cwd(), parameters: values }
-  const from = parseUrl(flags.from, { ...context, what: '--from' })
-  const to = parseUrl(flags.to, { ...context, what: '--to' })
+  const parameters =
+    flags.variable &&
+    Object.entries(flags.variable).flatMap(([name, value]) =>
+      BUILT_IN_PARAMETERS.includes(name) ? [] : { name, value },
+    )
+  const usual = { parameters: flags.variable, jobName: 'sync', jobId: 'sync' }
+  const inputs = { ...usual, time: timeOf(flags, timeZone), runId: randomUUID() }
+  const endsAt = (when: RunInputs, zone: string): [UrlParts, UrlParts] => {
+    const values = new Parameters({ parameters, settings: { timeZone: zone } }, when)
+    const context = { variables: { ...process.env, ...values.values }, folder: process.cwd(), parameters: values }
+    return [parseUrl(flags.from, { ...context, what: '--from' }), parseUrl(flags.to, { ...context, what: '--to' })]
+  }
+  const [from, to] = endsAt(inputs, timeZone)
+  checkTargetName(to)
   const connections = { from: from.connection, to: to.connection }
   const manifests = { from: manifestOf(from.connection.connector), to: manifestOf(to.connection.connector) }
   const [names, keys] = [namesIn(flags.tables, '--tables'), namesIn(flags.key, '--key')]
@@ -110,7 +135,12 @@ function syncJob(flags: SyncFlags): Job {
   const route = [placeOf(connections.from), placeOf(connections.to)]
   return {
     identity: [...route, names?.toSorted()],
-    zone: { keptFor: route, given: flags.timeZone !== undefined },
+    zone: {
+      // At one fixed time, so that a path which names the day keeps its zone from day to day.
+      keptFor: endsAt({ ...usual, time: 0 }, 'UTC').map(({ connection }) => placeOf(connection)),
+      given: flags.timeZone !== undefined,
+      jobIn: (kept) => syncJob({ ...flags, timeZone: kept }),
+    },
     document,
     connections,
     inputs,

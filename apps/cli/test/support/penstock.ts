@@ -20,7 +20,8 @@ export interface Outcome {
 
 /** The command, with a data folder that lasts for the running test. */
 export class Penstock {
-  private readonly folder = mkdtempSync(join(tmpdir(), 'penstock-cli-'))
+  /** Where the command runs. */
+  readonly folder = mkdtempSync(join(tmpdir(), 'penstock-cli-'))
   private readonly dataDir = join(this.folder, 'data')
   private readonly children: ChildProcess[] = []
 
@@ -39,7 +40,10 @@ export class Penstock {
 
   /** Whatever the outcome, it is checked for stack traces and for the canary. */
   start(args: readonly string[], env: NodeJS.ProcessEnv = {}): { child: ChildProcess; outcome: Promise<Outcome> } {
-    const child = spawn(NODE, [MAIN, ...args, '--data-dir', this.dataDir], { env: { ...process.env, ...env } })
+    const child = spawn(NODE, [MAIN, ...args, '--data-dir', this.dataDir], {
+      cwd: this.folder,
+      env: { ...process.env, ...env },
+    })
     this.children.push(child)
     const outcome = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
       ([stdout, stderr]) => {
