@@ -80,6 +80,10 @@ export interface Format {
    * `open` gives for the written file. For one without, it is what `open` reads back exactly when it is `expected`.
    */
   design(column: ColumnSchema, settings: WriteSettings): ColumnSchema
+  /** As `design`, for a type in the format's own spelling. Undefined where `type` is none of those. */
+  designAs?(column: ColumnSchema, type: string, settings: WriteSettings): ColumnSchema | undefined
+  /** Fails as `invalid` where these designed columns make no file. */
+  check?(columns: readonly ColumnSchema[], settings: WriteSettings): void
   /** `columns` come from `design`, or from a table that exists. A compression that it lacks is an `invalid` error. */
   create(columns: readonly ColumnSchema[], output: Output, settings: WriteSettings): FileWriter
   /** The names of a workbook's sheets that hold cells. */

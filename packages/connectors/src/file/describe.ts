@@ -142,9 +142,11 @@ async function contentsOf(
   const written = isTarget ? forWriting(found, united, request) : found.details
   const details = { ...written, read: { ...united.agreed, ...written.read } }
   const stored = isTarget ? await withLimits(united.columns, details) : united.columns
+  const { timeColumn: time, tagColumns: device = [] } = optionsFor(writeOptions, united.settled)
   return {
     ...table,
     columns: [...stored, ...keys],
+    ...(time !== undefined && !isTarget && { series: { time, device } }),
     ...(keys.length > 0 && { partitionKeys: keys.map(({ name }) => name) }),
     files: { ...table.files!, details },
     notes: [...found.notes, ...united.notes],

@@ -1,9 +1,9 @@
 // The table that would be created.
 import { posix } from 'node:path'
-import { COMMON_TYPES, isNested, parseTypeText, PenstockError, say, typeText } from '@penstock/core'
-import type { ColumnSchema, Localized, TableDesign, TableSchema } from '@penstock/core'
+import { COMMON_TYPES, isNested, parseTypeText, PenstockError, say, toProblem, typeText } from '@penstock/core'
+import type { ColumnSchema, Localized, Problem, TableDesign, TableSchema } from '@penstock/core'
 import { delimiterOf, FORMATS, loadFormat, parseFileName, writeOptions } from '@penstock/formats'
-import type { FormatName, WriteOptions } from '@penstock/formats'
+import type { Format, FormatName, WriteOptions } from '@penstock/formats'
 import { compressionOf } from '@penstock/formats/columnar/settings'
 import { optionsFor, settingsToReadBack, type Details } from './details.ts'
 import { areAlike, hasWeakEnding } from './file-kinds.ts'
@@ -90,6 +90,15 @@ function checkPartitions({ columns, partitionKeys = [] }: TableSchema, { kind }:
   }
 }
 
+function problemWith(format: Format, columns: readonly ColumnSchema[], settings: WriteOptions): Problem | undefined {
+  try {
+    format.check?.(columns, settings)
+    return undefined
+  } catch (error) {
+    return toProblem(error)
+  }
+}
+
 export async function designTable(
   connector: string,
   wanted: TableSchema,
@@ -100,11 +109,16 @@ export async function designTable(
   checkPartitions(wanted, details, location)
   const { name, partitionKeys = [] } = wanted
   const format = await loadFormat(details.format)
-  const typed = wanted.columns.map((column) => withType(column, types.get(column.name)))
-  const stored = typed
+  const typed = (column: ColumnSchema): ColumnSchema => withType(column, types.get(column.name))
+  const stored = wanted.columns
     .filter((column) => !partitionKeys.includes(column.name))
-    .map((column) => format.design(column, details.write))
-  const keys = partitionKeys.map((key) => keyColumn(typed.find((column) => column.name === key)!))
+    .map(
+      (column) =>
+        format.designAs?.(column, types.get(column.name) ?? '', details.write) ??
+        format.design(typed(column), details.write),
+    )
+  const keys = partitionKeys.map((key) => keyColumn(typed(wanted.columns.find((column) => column.name === key)!)))
+  const unwritable = problemWith(format, stored, details.write)
   const lines = (columns: readonly ColumnSchema[]): string[] =>
     columns.map((column) => `  ${column.name} ${column.nativeType}${column.nullable ? '' : ' not null'}`)
   const title = `${location} (${FORMATS[details.format].title}, ${compressionOf(details.format, details.write)})`
@@ -115,6 +129,7 @@ export async function designTable(
       connector,
       columns: [...stored, ...keys],
       ...(keys.length > 0 && { partitionKeys }),
+      ...(unwritable && { unwritable }),
       files: { format: details.format, location, single: details.kind === 'file', details },
     },
     ddl: [

@@ -26,10 +26,16 @@ export interface SeriesTable {
 const isAmong = (name: string, names: readonly string[] = []): boolean =>
   names.some((other) => other.toLowerCase() === name.toLowerCase())
 
-export function designColumn({ name, type }: ColumnSchema, settings: WriteSettings): ColumnSchema {
+export function designColumn({ name, type }: ColumnSchema, settings: WriteSettings, chosen?: DataType): ColumnSchema {
   const { timeColumn = TIME, tagColumns, timePrecision = 'ms' } = settings
   if (isAmong(name, [timeColumn])) return { ...seriesColumn(name, 'TIMESTAMP', timePrecision), nullable: false }
-  return seriesColumn(name, isAmong(name, tagColumns) ? 'STRING' : dataTypeFor(type, timePrecision), timePrecision)
+  const dataType = isAmong(name, tagColumns) ? 'STRING' : (chosen ?? dataTypeFor(type, timePrecision))
+  return seriesColumn(name, dataType, timePrecision)
+}
+
+export function designColumnAs(column: ColumnSchema, type: string, settings: WriteSettings): ColumnSchema | undefined {
+  const chosen = type.toUpperCase()
+  return isDataType(chosen) ? designColumn(column, settings, chosen) : undefined
 }
 
 function invalid(en: string, zh: string, remedyEn: string, remedyZh: string): PenstockError {
