@@ -1,100 +1,37 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { cast, parseTypeText, textsOf, TICKS } from '@penstock/core'
-import { columnOf, EXACTLY, SEEDED, valuesOf, wholeNumbers, type Texts } from '@penstock/core/testing'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { parseTypeText } from '@penstock/core'
+import { SEEDED, wholeNumbers, type Texts } from '@penstock/core/testing'
 import { corpusPath } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import * as fc from 'fast-check'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { ByteBuffer } from '../src/columnar/byte-buffer.ts'
-import { seriesColumn, timeType, type DataType, type TimePrecision } from '../src/series/types.ts'
+import { pointOrder } from '../src/series/order.ts'
+import { seriesColumn, type TimePrecision } from '../src/series/types.ts'
 import { decodeDeltas, encodeDeltas } from '../src/tsfile/delta.ts'
 import { tsFile } from '../src/tsfile/index.ts'
 import { ByteReader } from '../src/tsfile/layout.ts'
-import { columnSchema, readTable, writeBytes, type Table, type Writing } from './support/files.ts'
+import { columnSchema, readTable, writeBytes, type Writing } from './support/files.ts'
 import { expectDamageHandled } from './support/fuzz.ts'
 import { readOfficially, writeOfficially, type OfficialTable } from './support/official-tsfile.ts'
+import { comparable, EVERY_TYPE, manyRows, ours, readRows, scratchPath, valueOf } from './support/series-tables.ts'
 
-const TYPES: DataType[] = [
-  'BOOLEAN',
-  'INT32',
-  'INT64',
-  'FLOAT',
-  'DOUBLE',
-  'TEXT',
-  'STRING',
-  'BLOB',
-  'DATE',
-  'TIMESTAMP',
-]
-const EVERY_TYPE = [
-  'site STRING TAG',
-  'unit STRING TAG',
-  ...TYPES.map((type) => `v_${type.toLowerCase()} ${type} FIELD`),
-]
-
-const transposed = (lists: readonly Texts[], width: number): Texts[] =>
-  Array.from({ length: width }, (_, i) => lists.map((list) => list[i] ?? null))
-
-/** Rows whose times are numbers, as our writer takes them. */
-function ours({ table, columns, rows }: OfficialTable, timePrecision: TimePrecision = 'ms'): [Table, Writing] {
-  const parts = ['time TIMESTAMP', ...columns].map((column) => column.split(' ') as [string, DataType, string])
-  const texts = transposed(rows, parts.length).map((values, i) =>
-    parts[i]![1] === 'TIMESTAMP' ? textsOf(cast(columnOf(values, TICKS), timeType(timePrecision), EXACTLY)) : values,
+test('points are ordered by device, then by time, and otherwise as they came', async () => {
+  const time = fc.oneof(fc.bigInt(-3n, 3n), wholeNumbers(-(2n ** 63n), 2n ** 63n - 1n))
+  await fc.assert(
+    fc.property(fc.array(fc.tuple(fc.constantFrom(0, 0, 3), time), { maxLength: 500, size: 'max' }), (points) => {
+      const times = new Int32Array(BigInt64Array.from(points, ([, at]) => at).buffer)
+      const sorted = [...points.entries()].sort(([, a], [, b]) => a[0] - b[0] || Number(a[1] - b[1]))
+      expect([
+        ...pointOrder(
+          Int32Array.from(points, ([device]) => device),
+          times,
+        ),
+      ]).toEqual(sorted.map(([row]) => row))
+    }),
+    { ...SEEDED, numRuns: 40 },
   )
-  const tagColumns = parts.filter(([, , category]) => category === 'TAG').map(([name]) => name)
-  const schemas = parts.map(([name, type]) => seriesColumn(name, type, timePrecision))
-  return [
-    { columns: schemas, texts },
-    { tableName: table, tagColumns, timePrecision },
-  ]
-}
-
-async function readRows(bytes: Uint8Array): Promise<Texts[]> {
-  const { columns, texts, rows } = await readTable(tsFile, bytes)
-  const plain = texts.map((values, i) =>
-    columns[i]!.type.kind === 'instant' ? textsOf(cast(columnOf(values, columns[i]!.type), TICKS, EXACTLY)) : values,
-  )
-  return transposed(plain, rows)
-}
-
-/** In one order, with floats spelt one way. */
-function comparable(columns: readonly string[], rows: readonly Texts[]): string[] {
-  const spell = (value: string | null, i: number) => {
-    const type = columns[i - 1]?.split(' ')[1]
-    if (value === null || (type !== 'FLOAT' && type !== 'DOUBLE')) return value
-    const number = Number(value.replace(/inf$/, 'Infinity'))
-    return Object.is(number, -0) ? '-0' : String(type === 'FLOAT' ? Math.fround(number) : number)
-  }
-  return rows.map((row) => JSON.stringify(row.map(spell))).sort()
-}
-
-function scratchPath(): (name: string) => string {
-  const folder = mkdtempSync(join(tmpdir(), 'penstock-tsfile-'))
-  onTestFinished(() => rmSync(folder, { recursive: true }))
-  return (name) => join(folder, name)
-}
-
-function valueOf(type: DataType): fc.Arbitrary<string> {
-  if (type === 'TIMESTAMP') return wholeNumbers(-(10n ** 12n), 10n ** 12n).map(String)
-  if (type === 'DATE') return valuesOf({ kind: 'date' }).filter((day) => day >= '1000')
-  const logical = seriesColumn('', type, 'ms').type
-  return valuesOf(logical.kind === 'text' ? { kind: 'text', length: 70 } : logical)
-}
-
-const POOLS = await Promise.all(TYPES.map((type) => fc.sample(fc.option(valueOf(type)), { ...SEEDED, numRuns: 97 })))
-
-/** Each device's times ascend. One device has no DOUBLE at all, and one has it in only its last rows. */
-function manyRows(count: number, tagsOf: (row: number) => Texts): Texts[] {
-  return Array.from({ length: count }, (_, row) => {
-    const values = POOLS.map((pool, i) => pool[(row * (i + 1) + (row >> 7)) % pool.length]!)
-    const tags = tagsOf(row)
-    if (tags[1] === 'u0' || (tags[1] === 'u1' && row < count - 9)) values[TYPES.indexOf('DOUBLE')] = null
-    values[0] ??= 'true'
-    return [String(1_700_000_000_000 + row * 1_000 + (row % 7)), ...tags, ...values]
-  })
-}
+})
 
 test('differences of any 32- or 64-bit numbers read back the same', async () => {
   await fc.assert(
