@@ -7,15 +7,13 @@ import { isImpliedTime, type ResultColumn } from './result.ts'
 import { ABSENT, filterConditions, limitClause, whereClause } from './scan.ts'
 import type { Extent, Scan, Statement, Wanted } from './scan.ts'
 import type { IotdbServer } from './server.ts'
-import { ascending, spanConditions, type Span } from './spans.ts'
+import { spanConditions, type Span } from './spans.ts'
 import { eachSeries } from './stored.ts'
-import { isPath, pathNodes, pathSql, patternTest, plainNode, quoteNode } from './text.ts'
+import { isPath, pathNodes, pathSql, plainNode, quoteNode } from './text.ts'
+import { inLists, manyDevices, pathsIn, treeExtents } from './tree-devices.ts'
 
 const BY_DEVICE = ' align by device'
 const OTHER_DEVICE = 'cast(Device)'
-const MOST_PATHS_PER_STATEMENT = 2_000
-/** No device has such a node, and a statement that names one fails. */
-const NO_NODE = /^(?:time|timestamp|)$|\p{Cc}/iu
 
 export function missingSeries(name: string): PenstockError {
   return new PenstockError(
@@ -23,48 +21,6 @@ export function missingSeries(name: string): PenstockError {
     say(`There is no series ${name}, or this user may not read it.`, `不存在序列 ${name}，或该用户无权读取。`),
     say('Check its path and letter case, and the user’s rights.', '请检查路径及其大小写，并检查用户权限。'),
   )
-}
-
-/** The paths to read for those of the wanted devices that the patterns match; undefined if all are wanted. */
-function pathsOf({ devices: [range] }: Wanted, patterns: readonly string[], parent?: string): string[] | undefined {
-  if (!range || !patterns.every(isPath)) return undefined
-  const tests = patterns.map(patternTest)
-  const above = parent === undefined ? undefined : pathNodes(parent)
-  return range
-    .oneOf!.flatMap((value) => (above ? [[...above, value]] : isPath(value) ? [pathNodes(value)] : []))
-    .filter((nodes) => !nodes.some((node) => NO_NODE.test(node)) && tests.some((test) => test(nodes)))
-    .map(pathSql)
-}
-
-function inLists(paths: readonly string[]): string[] {
-  return Array.from({ length: Math.ceil(paths.length / MOST_PATHS_PER_STATEMENT) }, (_, i) =>
-    paths.slice(i * MOST_PATHS_PER_STATEMENT, (i + 1) * MOST_PATHS_PER_STATEMENT).join(', '),
-  )
-}
-
-/** The server answers these from its files' statistics, for each series. */
-async function treeExtents(
-  server: IotdbServer,
-  expressions: readonly string[],
-  rest: string,
-  asked: 'latest' | 'size',
-): Promise<Extent[]> {
-  const calls = asked === 'latest' ? ['max_time'] : ['max_time', 'min_time', 'count']
-  const list = calls.flatMap((call) => expressions.map((expression) => `${call}(${expression})`))
-  let columns: readonly ResultColumn[] = []
-  const rows = await server.rows(`select ${list.join(', ')} ${rest}`, { choose: (all) => (columns = all) })
-  return rows.map((row): Extent => {
-    const sorted = (call: string): bigint[] =>
-      row
-        .flatMap((value, i) => (value && columns[i]!.name.startsWith(`${call}(`) ? [BigInt(value)] : []))
-        .sort(ascending)
-    return {
-      device: columns[0]!.name === 'Device' ? [row[0]!] : [],
-      rows: Number(sorted('count').at(-1) ?? 0),
-      least: sorted('min_time')[0],
-      greatest: sorted('max_time').at(-1),
-    }
-  })
 }
 
 export class DeviceScan implements Scan {
@@ -81,7 +37,10 @@ export class DeviceScan implements Scan {
 
   async statements(wanted: Wanted): Promise<Statement[]> {
     const { time, device, devices, parent, reading, mixed } = this.details
-    const paths = pathsOf(wanted, [devices], parent)
+    const measurements = this.measurements(wanted.columns)
+    const width = measurements.length || 1
+    const [range] = wanted.devices
+    const paths = range ? pathsIn(range, [devices], parent) : await manyDevices(this.server, [devices], width)
     const mayLack = !reading || mixed || paths || this.relation.filter
     const originOf: Statement['originOf'] = (column, results) => {
       const name = this.seriesName(column)
@@ -92,18 +51,20 @@ export class DeviceScan implements Scan {
       if (!found && !mayLack) throw missingSeries(`${devices}.${quoteNode(name)}`)
       return found ?? ABSENT
     }
-    const list =
-      this.measurements(wanted.columns)
-        .map((column) => this.selectItem(column))
-        .join(', ') || '*'
+    const list = measurements.map((column) => this.selectItem(column)).join(', ') || '*'
     const end = `${this.where(wanted.span)}${limitClause(wanted, 'time')}${BY_DEVICE}`
-    return (await this.sources(paths)).map((from) => ({ sql: `select ${list} from ${from}${end}`, originOf }))
+    return (await this.sources(paths, width)).map((from) => ({ sql: `select ${list} from ${from}${end}`, originOf }))
   }
 
   async extents(span: Span, asked: 'latest' | 'size'): Promise<Extent[]> {
-    const rest = `from ${this.details.devices}${this.where(span)}${BY_DEVICE}`
     const nodes = this.measurements([]).map(({ name }) => quoteNode(this.seriesName(name)))
-    const extents = await treeExtents(this.server, nodes.length > 0 ? nodes : ['*'], rest, asked)
+    const expressions = nodes.length > 0 ? nodes : ['*']
+    const end = `${this.where(span)}${BY_DEVICE}`
+    const extents = await treeExtents(
+      this.server,
+      { expressions, from: [this.details.devices], end, width: expressions.length },
+      asked,
+    )
     if (this.details.parent === undefined) return extents
     return extents.map((extent) => ({ ...extent, device: pathNodes(extent.device[0]!).slice(-1) }))
   }
@@ -133,9 +94,9 @@ export class DeviceScan implements Scan {
   }
 
   /** One statement cannot give a measurement two types, so devices that differ are read apart. */
-  private async sources(paths: readonly string[] | undefined): Promise<string[]> {
+  private async sources(paths: readonly string[] | undefined, width: number): Promise<string[]> {
     const { devices, mixed } = this.details
-    if (!mixed) return paths ? inLists(paths) : [devices]
+    if (!mixed) return paths ? inLists(paths, width) : [devices]
     const byPath = Map.groupBy(await eachSeries(this.server, devices), ({ device }) => pathSql(pathNodes(device)))
     const typesOf = (path: string): string =>
       JSON.stringify(
@@ -144,7 +105,7 @@ export class DeviceScan implements Scan {
           ?.map(({ name, dataType }) => `${name} ${dataType}`)
           .sort(),
       )
-    return [...Map.groupBy(paths ?? byPath.keys(), typesOf).values()].flatMap(inLists)
+    return [...Map.groupBy(paths ?? byPath.keys(), typesOf).values()].flatMap((alike) => inLists(alike, width))
   }
 }
 
@@ -154,6 +115,8 @@ export class TreeQueryScan implements Scan {
   private readonly relation: Relation
   private readonly details: QueryDetails
   private readonly shape: QueryShape
+  /** How many series each device gives. Set where the query may name other devices in its FROM. */
+  private readonly width: number | undefined
 
   constructor(server: IotdbServer, relation: Relation, details: QueryDetails, shape: QueryShape) {
     this.server = server
@@ -161,6 +124,8 @@ export class TreeQueryScan implements Scan {
     this.details = details
     this.shape = shape
     this.narrows = shape.isRowWise
+    const isByDevice = this.narrows && relation.schema.series?.device.length === 1 && shape.from.every(isPath)
+    this.width = isByDevice ? details.results.length - 2 : undefined
     if (this.narrows || !relation.filter) return
     throw new PenstockError(
       'invalid',
@@ -169,22 +134,33 @@ export class TreeQueryScan implements Scan {
     )
   }
 
-  statements(wanted: Wanted): Promise<Statement[]> {
+  async statements(wanted: Wanted): Promise<Statement[]> {
     const { text, items, from, order, align } = this.shape
-    const paths = this.narrows ? pathsOf(wanted, from) : undefined
+    const paths = await this.pathsFor(wanted)
     const originOf: Statement['originOf'] = (column, results) => this.resultOf(column, results, !!paths) ?? ABSENT
-    if (!this.narrows) return Promise.resolve([{ sql: text, originOf }])
+    if (!this.narrows) return [{ sql: text, originOf }]
     const list = items.map(({ expression, alias }) => (alias ? `${expression} as ${alias}` : expression)).join(', ')
     const ordering = order && !wanted.latestFirst ? ` ${order}` : ''
     const end = `${this.where(wanted.span)}${ordering}${limitClause(wanted, 'time')} ${align ?? ''}`
-    const sources = paths ? inLists(paths) : [from.join(', ')]
-    return Promise.resolve(sources.map((source) => ({ sql: `select ${list} from ${source}${end}`, originOf })))
+    const sources = paths ? inLists(paths, this.width!) : [from.join(', ')]
+    return sources.map((source) => ({ sql: `select ${list} from ${source}${end}`, originOf }))
   }
 
   extents(span: Span, asked: 'latest' | 'size'): Promise<Extent[]> {
     const { items, from, align = '' } = this.shape
     const expressions = items.map(({ expression }) => expression)
-    return treeExtents(this.server, expressions, `from ${from.join(', ')}${this.where(span)} ${align}`, asked)
+    return treeExtents(
+      this.server,
+      { expressions, from, end: `${this.where(span)} ${align}`, width: this.width },
+      asked,
+    )
+  }
+
+  private async pathsFor({ devices: [range] }: Wanted): Promise<string[] | undefined> {
+    const { from, order } = this.shape
+    if (!this.width) return undefined
+    if (range) return pathsIn(range, from)
+    return order ? undefined : manyDevices(this.server, from, this.width)
   }
 
   private where(span: Span): string {
