@@ -1,5 +1,8 @@
-import { isDatabase, isFiles, visibleFiles, type End, type Files } from './ends.ts'
-import { runReader } from './python.ts'
+import { run } from '@penstock/servers'
+import { PYARROW } from '@penstock/testing'
+import { isDatabase, isFiles, isSeries, visibleFiles, type End, type Files } from './ends.ts'
+import { DUCKDB, pythonWith, runReader } from './python.ts'
+import { loginOf, OPEN_SESSION, SERIES_CLIENTS } from './series.ts'
 import { familyOf, type Column, type Dialect } from './shapes.ts'
 import type { Tables } from './work.ts'
 
@@ -48,7 +51,14 @@ const SPELLINGS: Readonly<Record<Reader, Spelling>> = {
   },
 }
 
-function valueText({ name, type }: Column, reader: Reader, timeDigits = 6): string {
+/** Out of IoTDB, a time may have become a timestamp, and a device is its whole path. */
+const ROLES = {
+  time: (name: string) => `case when typeof(${name}) = 'BIGINT' then ${name}::text else epoch_ms(${name})::text end`,
+  device: (name: string) => `regexp_extract(${name}, '[^.]*$')`,
+} as const
+
+function valueText({ name, type, role }: Column, reader: Reader, timeDigits = 6): string {
+  if (role && reader === 'duckdb') return ROLES[role](name)
   const family = familyOf(type)
   const text = (SPELLINGS[reader][family] ?? SPELLINGS[reader].other)(name)
   return `coalesce(${family === 'datetime' ? `substr(${text}, 1, ${20 + timeDigits})` : text}, '<null>')`
@@ -59,22 +69,52 @@ function checksumQuery({ shape, timeDigits }: Tables, reader: Reader, table: str
   return `select count(*), sum(${SPELLINGS[reader].hash(texts.join(', '))}) from ${table}`
 }
 
-const SUM_FILES = `
-import duckdb, pyarrow.dataset
-query, format, *paths = sys.argv[1:]
-files = pyarrow.dataset.dataset(paths, format=format).scanner().to_reader()
+const SUM = `
+import duckdb
 duckdb.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
 print(*duckdb.sql(query).fetchall()[0])`
+
+const SUM_FILES = `
+import pyarrow.dataset
+query, format, *paths = sys.argv[1:]
+files = pyarrow.dataset.dataset(paths, format=format).scanner().to_reader()${SUM}`
+
+const SUM_TSFILES = `
+import pyarrow, tsfile
+query, _, *paths = sys.argv[1:]
+parts = []
+for path in paths:
+    with tsfile.TsFileReader(path) as reader:
+        [(table, schema)] = reader.get_all_table_schemas().items()
+        with reader.query_table(table, [n for n in schema.get_column_names() if n != 'time'], batch_size=65536) as rows:
+            parts += iter(rows.read_arrow_batch, None)
+files = pyarrow.concat_tables(parts)
+files = files.set_column(0, 'time', files['time'].cast('int64'))${SUM}`
+
+const SUM_IOTDB = `${OPEN_SESSION}
+import pyarrow
+query = rest[0]
+files = pyarrow.Table.from_pandas(session.execute_query_statement(f'select * from {parent}.* align by device', 600_000).todf())${SUM}`
+
+/** Apache's own packages read the points. */
+async function sumSeries(script: string, ...args: string[]): Promise<string[]> {
+  const python = await pythonWith({ ...SERIES_CLIENTS, ...PYARROW, ...DUCKDB })
+  return (await run(python(script, ...args))).trim().split('\n').at(-1)!.split(' ')
+}
 
 /** pyarrow reads the files, and DuckDB adds them up. They hold one table. */
 async function sumFiles(end: Files, tables: Tables): Promise<string[]> {
   const { paths } = await visibleFiles(end)
   if (paths.length === 0) return ['0']
-  return (await runReader(SUM_FILES, checksumQuery(tables, 'duckdb', 'files'), end.format, ...paths)).trim().split(' ')
+  const query = checksumQuery(tables, 'duckdb', 'files')
+  if (end.format === 'tsfile') return sumSeries(SUM_TSFILES, query, end.format, ...paths)
+  return (await runReader(SUM_FILES, query, end.format, ...paths)).trim().split(' ')
 }
 
 async function sums(end: End, tables: Tables): Promise<(string | null)[][]> {
   if (isFiles(end)) return [await sumFiles(end, tables)]
+  if (isSeries(end))
+    return [await sumSeries(SUM_IOTDB, ...loginOf(end, tables.tables[0]!), checksumQuery(tables, 'duckdb', 'files'))]
   const queries = tables.tables.map((table) => checksumQuery(tables, end.connection.connector, table))
   return isDatabase(end) ? end.sql(queries.join(';\n')) : end.sql(...queries)
 }

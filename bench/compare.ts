@@ -1,7 +1,7 @@
 import { reasonOf } from '@penstock/servers'
 import type { ScratchDatabase } from '@penstock/testing'
 import { assertContents, checksums } from './checksum.ts'
-import { emptyEnd, isDatabase, type End } from './ends.ts'
+import { emptyEnd, isDatabase, isSeries, type End } from './ends.ts'
 import type { BenchOptions } from './options.ts'
 import { outputSize } from './output-size.ts'
 import type { Result as AnyResult } from './report.ts'
@@ -58,7 +58,7 @@ export async function compareTools(
 
 async function openTool(result: Result, route: Route): Promise<Session | undefined> {
   const tool = TOOLS[result.tool]
-  const reason = tool.unsuited?.(route)
+  const reason = route.shape && !tool.series ? 'It is not timed on time series.' : tool.unsuited?.(route)
   if (reason) {
     result.problem = { kind: 'not run', reason }
     return undefined
@@ -86,7 +86,7 @@ async function checkedRun(
     if (isDatabase(target) && route.to === 'postgres') await target.sql('checkpoint')
     const measurement = await session.copy({ ...source, source: source.end, target })
     await assertContents(target, source, expected)
-    return isDatabase(target) ? measurement : { ...measurement, ...(await outputSize(target)) }
+    return isDatabase(target) || isSeries(target) ? measurement : { ...measurement, ...(await outputSize(target)) }
   } finally {
     await target.drop()
   }

@@ -2,12 +2,12 @@
 import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { ServerName } from '@penstock/servers'
-import { scratchDatabase, scratchFolder, scratchHive } from '@penstock/testing'
-import type { ScratchDatabase, ScratchFolder, ScratchHive } from '@penstock/testing'
+import { scratchDatabase, scratchFolder, scratchHive, scratchIotdb } from '@penstock/testing'
+import type { ScratchDatabase, ScratchFolder, ScratchHive, ScratchIotdb } from '@penstock/testing'
 import type { Dialect } from './shapes.ts'
 
-export type FileFormat = 'csv' | 'parquet' | 'orc'
-export type Kind = Dialect | FileFormat | 'hive'
+export type FileFormat = 'csv' | 'parquet' | 'orc' | 'tsfile'
+export type Kind = Dialect | FileFormat | 'hive' | 'iotdb'
 
 export interface Files {
   readonly format: FileFormat
@@ -15,13 +15,20 @@ export interface Files {
   readonly drop: () => Promise<void>
 }
 
-export type End = ScratchDatabase | Files | ScratchHive
+/** In the tree model. A table's devices lie under its name. */
+export interface Series extends Pick<ScratchIotdb['tree'], 'url' | 'connection'> {
+  readonly iotdb: ScratchIotdb
+  readonly drop: () => Promise<void>
+}
+
+export type End = ScratchDatabase | Files | ScratchHive | Series
 
 /** Without TLS, so that every tool does the same work whatever its default. */
 export const SERVERS: Readonly<Record<Dialect, ServerName>> = { mysql: 'mariadb-plain', postgres: 'postgres-plain' }
 
 export const isDialect = (kind: Kind): kind is Dialect => Object.hasOwn(SERVERS, kind)
-export const isDatabase = (end: End): end is ScratchDatabase => !('folder' in end)
+export const isDatabase = (end: End): end is ScratchDatabase => !('folder' in end) && !isSeries(end)
+export const isSeries = (end: End): end is Series => 'iotdb' in end
 export const isFiles = (end: End): end is Files => 'format' in end
 
 export function asDatabase(end: End): ScratchDatabase {
@@ -32,6 +39,10 @@ export function asDatabase(end: End): ScratchDatabase {
 export async function emptyEnd(kind: Kind): Promise<End> {
   if (isDialect(kind)) return scratchDatabase(SERVERS[kind])
   if (kind === 'hive') return scratchHive()
+  if (kind === 'iotdb') {
+    const iotdb = await scratchIotdb('iotdb-fast')
+    return { iotdb, url: iotdb.tree.url, connection: iotdb.tree.connection, drop: iotdb.drop }
+  }
   const folder = await scratchFolder('local')
   return { format: kind, folder, drop: folder.drop }
 }
@@ -47,4 +58,9 @@ export async function visibleFiles({ folder }: Files | ScratchHive): Promise<{ p
   const paths = (await folder.list()).filter((name) => !/(^|\/)[._]/.test(name)).map((name) => join(folder.path, name))
   const sizes = await Promise.all(paths.map(async (path) => (await stat(path)).size))
   return { paths, bytes: sizes.reduce((sum, size) => sum + size, 0) }
+}
+
+/** The name by which Penstock reads a table. */
+export function sourceTable(end: End, table: string): string {
+  return isSeries(end) ? `${table}.*` : table
 }

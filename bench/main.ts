@@ -1,7 +1,7 @@
 import { leavingServersAsFound, reasonOf, type ServerName } from '@penstock/servers'
 import { scratchDatabase } from '@penstock/testing'
 import { compareTools } from './compare.ts'
-import { emptyEnd, isDialect, isFiles, SERVERS } from './ends.ts'
+import { emptyEnd, isDialect, isFiles, isSeries, SERVERS } from './ends.ts'
 import { parseOptions, type BenchOptions } from './options.ts'
 import { formatReport, serverVersion } from './report.ts'
 import { runScenario } from './run-scenario.ts'
@@ -34,7 +34,8 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
   const servers: string[] = []
   for (const kind of new Set([from, to])) {
     const empty = cleanup.adopt(await emptyEnd(kind), ({ drop }) => drop())
-    if (!isFiles(empty)) servers.push(await serverVersion(empty))
+    if (isSeries(empty)) servers.push(`IoTDB ${(await empty.iotdb.tree.sql('show version'))[0]![0]}`)
+    else if (!isFiles(empty)) servers.push(await serverVersion(empty))
   }
   console.log(formatReport(options, servers, results, route.tables))
   if (results.some(({ tool, problem }) => problem && problem.kind !== 'not run' && !TOOLS[tool].peer)) {
@@ -43,8 +44,12 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
 }
 
 function serversFor({ route }: BenchOptions): ServerName[] {
-  const needsHive = !isScenario(route) && ROUTES[route as keyof typeof ROUTES].to === 'hive'
-  return [...Object.values(SERVERS), ...(needsHive ? (['hive'] as const) : [])]
+  const ends = route.split('-')
+  const others = { hive: 'hive', iotdb: 'iotdb-fast' } as const
+  return [
+    ...Object.values(SERVERS),
+    ...Object.entries(others).flatMap(([end, name]) => (ends.includes(end) ? name : [])),
+  ]
 }
 
 const options = parseOptions()

@@ -2,7 +2,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander'
 import { SCENARIOS } from './scenarios.ts'
 import { SHAPES, type ShapeName } from './shapes.ts'
 import { TOOLS, type ToolName } from './tools/index.ts'
-import { ROUTES } from './work.ts'
+import { ROUTES, type Route } from './work.ts'
 
 export interface BenchOptions {
   /** A route, or a scenario. */
@@ -32,12 +32,18 @@ export function parseOptions(): BenchOptions {
   const command = new Command('npm run bench --')
     .description('Times Penstock beside the native clients and other tools, on real servers.')
     .addArgument(new Argument('[route]').choices(Object.keys(WORK)).default('mysql-postgres'))
-    .addOption(new Option('--shape <shape>', 'the kind of table').choices(Object.keys(SHAPES)).default('orders'))
+    .addOption(
+      new Option('--shape <shape>', 'the kind of table (default: orders, or a route’s own)').choices(
+        Object.keys(SHAPES),
+      ),
+    )
     .option('--rows <count>', 'rows in each table (default: 1M; 100 for many-tables, 10M for incremental)', count)
     .option('--repeats <count>', 'runs of each tool', count, 3)
     .option('--tools <a,b>', 'the tools to time', toolNames, Object.keys(TOOLS))
     .parse()
   const route = command.processedArgs[0] as keyof typeof WORK
-  const options = command.opts<Omit<BenchOptions, 'route' | 'rows'> & { rows?: number }>()
-  return { ...options, route, rows: options.rows ?? WORK[route].rows }
+  const options = command.opts<Omit<BenchOptions, 'route' | 'rows' | 'shape'> & Partial<BenchOptions>>()
+  const { rows, shape }: Pick<Route, 'rows' | 'shape'> = WORK[route]
+  if (shape && options.shape?.startsWith('sensors') === false) command.error('error: this route takes a sensors shape.')
+  return { ...options, route, rows: options.rows ?? rows, shape: options.shape ?? shape ?? 'orders' }
 }

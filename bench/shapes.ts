@@ -6,6 +6,8 @@ export interface Column {
   readonly type: string
   /** A MariaDB expression of the row number, `seq`. */
   readonly value: string
+  /** In a time series. */
+  readonly role?: 'time' | 'device'
 }
 
 export interface Shape {
@@ -48,6 +50,21 @@ function wideColumn(number: number): Column {
   ][number % 4]!
 }
 
+/** Ten values from each of 100 devices, a second apart. `tick` says which second a row is from. */
+function sensors(tick: string): Shape {
+  const reading = (number: number): Column =>
+    number < 8
+      ? column(`v${number}`, 'double', `(${number * 1_000} + crc32(seq * 10 + ${number}) % 5000) / 100`)
+      : column(`v${number}`, 'int', `crc32(seq * 10 + ${number}) % 1000`)
+  return {
+    columns: [
+      { ...column('time', 'bigint', `1700000000000 + (${tick}) * 1000`), role: 'time' },
+      { ...column('device', 'varchar(16)', "concat('d', seq % 100)"), role: 'device' },
+      ...Array.from({ length: 10 }, (_, number) => reading(number)),
+    ],
+  }
+}
+
 export const SHAPES = {
   orders: { key: 'id', columns: ORDERS },
   narrow: {
@@ -71,6 +88,8 @@ export const SHAPES = {
   },
   'string-key': { key: 'id', columns: [column('id', 'varchar(32)', 'md5(seq)'), ...ORDERS.slice(1)] },
   'no-key': { columns: ORDERS },
+  sensors: sensors('seq div 100'),
+  'sensors-unsorted': sensors('seq div 100 * 7919 % 1000003'),
 } satisfies Record<string, Shape>
 
 export type ShapeName = keyof typeof SHAPES

@@ -1,9 +1,10 @@
 import { run } from '@penstock/servers'
 import type { ScratchDatabase } from '@penstock/testing'
 import { assertContents, checksums } from './checksum.ts'
-import { asDatabase, emptyEnd, fileOf, isDatabase, isDialect, type End, type Kind } from './ends.ts'
+import { asDatabase, emptyEnd, fileOf, isDatabase, isDialect, isSeries, type End, type Kind } from './ends.ts'
 import { runReader } from './python.ts'
 import { tableSql, typeFor } from './shapes.ts'
+import { apache } from './tools/apache.ts'
 import { clientCommand, pipeCommand } from './tools/floor.ts'
 import type { Tables } from './work.ts'
 
@@ -45,6 +46,8 @@ export async function sourceOf(
   const table = tables.tables[0]!
   if (isDatabase(end)) {
     await mirrorRows(generated, end, tables)
+  } else if (isSeries(end)) {
+    await (await apache.open()).copy({ ...tables, source: generated, target: end })
   } else if (kind === 'csv') {
     const postgres = asDatabase(await sourceOf('postgres', generated, tables, steps))
     await run(clientCommand(postgres, [`\\copy ${table} to '${fileOf(end, table)}' (format csv, header)`]))

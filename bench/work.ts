@@ -1,6 +1,6 @@
 import type { ScratchDatabase } from '@penstock/testing'
 import type { End, Kind } from './ends.ts'
-import type { Shape } from './shapes.ts'
+import type { Shape, ShapeName } from './shapes.ts'
 
 export interface Route {
   readonly from: Kind
@@ -8,6 +8,8 @@ export interface Route {
   readonly tables: number
   /** Rows in each table, unless the command line says otherwise. */
   readonly rows: number
+  /** For a route that takes only time series. */
+  readonly shape?: ShapeName
 }
 
 const oneTable = (from: Kind, to: Kind): Route => ({ from, to, tables: 1, rows: 1_000_000 })
@@ -24,6 +26,10 @@ export const ROUTES = {
   'parquet-postgres': oneTable('parquet', 'postgres'),
   'csv-parquet': oneTable('csv', 'parquet'),
   'parquet-orc': oneTable('parquet', 'orc'),
+  'mysql-iotdb': { ...oneTable('mysql', 'iotdb'), shape: 'sensors' },
+  'iotdb-parquet': { ...oneTable('iotdb', 'parquet'), shape: 'sensors' },
+  'csv-tsfile': { ...oneTable('csv', 'tsfile'), shape: 'sensors-unsorted' },
+  'parquet-tsfile': { ...oneTable('parquet', 'tsfile'), shape: 'sensors-unsorted' },
   'many-tables': { from: 'mysql', to: 'postgres', tables: 500, rows: 100 },
 } satisfies Record<string, Route>
 
@@ -65,6 +71,8 @@ export interface Session {
 export interface Tool {
   /** Another project's tool: its failure is reported, and does not fail the benchmark. */
   readonly peer?: boolean
+  /** It is also timed on the routes of time series. */
+  readonly series?: boolean
   /** Why it cannot take part in a route. */
   unsuited?(route: Route): string | undefined
   /** For a peer that cannot keep microseconds on a route. It is checked to these digits, and the report says so. */

@@ -1,4 +1,5 @@
 import type { Tool } from '../work.ts'
+import { apache } from './apache.ts'
 import { apitap } from './apitap.ts'
 import { connectorx } from './connectorx.ts'
 import { duckdb } from './duckdb.ts'
@@ -19,6 +20,7 @@ export const TOOLS = {
   pyarrow,
   duckdb,
   seatunnel,
+  apache,
 } satisfies Record<string, Tool>
 
 export type ToolName = keyof typeof TOOLS

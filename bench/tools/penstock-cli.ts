@@ -1,17 +1,43 @@
-import { mkdtemp, rm } from 'node:fs/promises'
+import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { run } from '@penstock/servers'
-import { fileOf, isFiles } from '../ends.ts'
+import { fileOf, isFiles, isSeries, sourceTable, type End } from '../ends.ts'
 import { measure } from '../measure.ts'
-import { PARALLELISM, type Tool } from '../work.ts'
+import { schemaFile } from '../series.ts'
+import { PARALLELISM, type Copy, type Tool } from '../work.ts'
 
 export const LAUNCHER = join(import.meta.dirname, '../../bin/penstock.js')
 
 /** The Node that the user has, so that the time includes any switch to the project's own. */
 const USERS_NODE = process.env.npm_node_execpath ?? process.execPath
 
+function targetUrl(target: End): string {
+  if (isFiles(target)) return `${target.folder.url}?format=${target.format}`
+  return isSeries(target) ? `${target.url}?keyDevice=device&keyTimestamp=time` : target.url
+}
+
+function syncArgs({ source, target, tables, cursor, mode, verify }: Copy<End>): string[] {
+  return [
+    verify ? 'verify' : 'sync',
+    ...(cursor ? [`--cursor=${cursor}`] : []),
+    ...(mode ? [`--mode=${mode}`] : []),
+    `--from=${isFiles(source) ? fileOf(source, tables[0]!) : source.url}`,
+    `--to=${targetUrl(target)}`,
+    `--tables=${tables.map((table) => sourceTable(source, table)).join(',')}`,
+    `--parallelism=${PARALLELISM}`,
+  ]
+}
+
+async function convertArgs({ source, target, shape, tables }: Copy<End>, folder: string): Promise<string[]> {
+  const [table, schema] = [tables[0]!, join(folder, 'import.schema')]
+  await writeFile(schema, schemaFile(shape, table))
+  const places = { source: fileOf(source, table), target: dirname(fileOf(target, table)), schema, fail_dir: folder }
+  return ['tsfile', ...Object.entries(places).map(([flag, path]) => `--${flag}=${path}`)]
+}
+
 export const penstockCli: Tool = {
+  series: true,
   async open() {
     // Builds what is stale, outside the timing.
     await run({ file: USERS_NODE, args: [LAUNCHER, '--help'] })
@@ -19,22 +45,11 @@ export const penstockCli: Tool = {
     const folder = await mkdtemp(join(tmpdir(), 'penstock-bench-'))
     return {
       note: `launched by Node ${version.trim()}`,
-      copy: ({ source, target, tables, cursor, mode, verify }) =>
-        measure({
-          file: USERS_NODE,
-          args: [
-            LAUNCHER,
-            verify ? 'verify' : 'sync',
-            ...(cursor ? [`--cursor=${cursor}`] : []),
-            ...(mode ? [`--mode=${mode}`] : []),
-            `--from=${isFiles(source) ? fileOf(source, tables[0]!) : source.url}`,
-            `--to=${isFiles(target) ? `${target.folder.url}?format=${target.format}` : target.url}`,
-            `--tables=${tables.join(',')}`,
-            `--parallelism=${PARALLELISM}`,
-            '--json',
-          ],
-          env: { PENSTOCK_DATA_DIR: folder },
-        }),
+      copy: async (work) => {
+        const args =
+          isFiles(work.target) && work.target.format === 'tsfile' ? await convertArgs(work, folder) : syncArgs(work)
+        return measure({ file: USERS_NODE, args: [LAUNCHER, ...args, '--json'], env: { PENSTOCK_DATA_DIR: folder } })
+      },
       close: () => rm(folder, { recursive: true }),
     }
   },

@@ -1,15 +1,21 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { databaseSyncJob, problemText } from '@penstock/core'
+import { databaseSyncJob, problemText, type TableOptions } from '@penstock/core'
 import type { Client } from '@penstock/studio/client'
 import { isActive } from '@penstock/studio/contract'
-import { isFiles, type End } from '../ends.ts'
+import { isFiles, isSeries, sourceTable, type End } from '../ends.ts'
 import { cpuSeconds, peakMegabytes, resetPeak } from '../process-usage.ts'
 import { PARALLELISM, type Copy, type Measurement, type Tool } from '../work.ts'
 import { startStudio } from './scratch-studio.ts'
 
 /** The end of a run is read from its record, so this does not blur the time. */
 const POLL_MS = 500
+
+function sinkOptions(target: End): TableOptions {
+  if (isSeries(target)) return { keyDevice: 'device', keyTimestamp: 'time' }
+  if (!isFiles(target)) return {}
+  return { format: target.format, ...(target.format === 'tsfile' && { tagColumns: ['device'] }) }
+}
 
 async function createJob(client: Client, { source, target, tables, cursor, mode }: Copy<End>): Promise<string> {
   const name = randomUUID()
@@ -18,11 +24,15 @@ async function createJob(client: Client, { source, target, tables, cursor, mode 
     return (await client.createConnection({ body: { name: `${role} of ${name}`, ...connection } })).id
   }
   const document = databaseSyncJob({
-    source: { connection: await connect(source, 'Source'), tables: tables.map((table) => ({ name: table })), cursor },
+    source: {
+      connection: await connect(source, 'Source'),
+      tables: tables.map((table) => ({ name: sourceTable(source, table) })),
+      cursor,
+    },
     sink: {
       connection: await connect(target, 'Target'),
       mode,
-      options: isFiles(target) ? { format: target.format } : {},
+      options: sinkOptions(target),
     },
     settings: { parallelism: PARALLELISM },
   })
@@ -53,6 +63,7 @@ async function copy(client: Client, work: Copy<End>): Promise<Measurement> {
 }
 
 export const penstockStudio: Tool = {
+  series: true,
   async open() {
     const { client, close } = await startStudio()
     return { note: 'CPU and memory of the worker', copy: (work) => copy(client, work), close }

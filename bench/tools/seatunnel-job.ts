@@ -1,7 +1,7 @@
 // SeaTunnel's job for a route, with the settings at which it is fastest.
 import { join } from 'node:path'
 import type { ScratchDatabase } from '@penstock/testing'
-import { fileOf, isDatabase, isFiles, type End } from '../ends.ts'
+import { fileOf, isDatabase, isFiles, isSeries, type End } from '../ends.ts'
 import { typeFor } from '../shapes.ts'
 import { PARALLELISM, type Copy } from '../work.ts'
 
@@ -49,6 +49,7 @@ function sinkOf({ target, shape }: Copy<End>, table: string): object {
       batch_size: 10_000,
     }
   }
+  if (isSeries(target)) throw new Error('This version has no IoTDB connector.')
   const format = isFiles(target) ? target.format : 'orc'
   return {
     plugin_name: 'LocalFile',

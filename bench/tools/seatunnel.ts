@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/promises
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { freePort, JavaProgram, systemProperties, type Command } from '@penstock/servers'
-import { isDatabase, isFiles } from '../ends.ts'
+import { isFiles } from '../ends.ts'
 import { measure } from '../measure.ts'
 import { typeFor } from '../shapes.ts'
 import type { Tool } from '../work.ts'
@@ -52,7 +52,7 @@ export const seatunnel: Tool = {
       note: '2.3.8',
       async copy(work) {
         const { target, shape, tables } = work
-        if (!isDatabase(target) && !isFiles(target)) {
+        if ('folder' in target && !isFiles(target)) {
           // Its Hive sink needs a metastore service and a table, so it writes the table's files and no more.
           const columns = shape.columns.map(({ name, type }) => `${name} ${typeFor(type, 'hive')}`)
           await target.sql(`create table ${tables[0]} (${columns.join(', ')}) stored as orc`)

@@ -1,5 +1,6 @@
 // One interpreter for a whole test file, since importing a library takes longer than most checks.
 import { spawn } from 'node:child_process'
+import type { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 
 const SERVER = `
@@ -28,9 +29,16 @@ function start(executable: string, preamble: string): Ask {
     env: { TZ: 'UTC' },
   })
   const replies = createInterface(child.stdout)[Symbol.asyncIterator]()
+  // Only a question that waits for its answer keeps this process alive.
+  const output = child.stdout as Socket
+  let waiting = 0
+  child.unref()
   return async (line) => {
+    if (waiting++ === 0) output.ref()
     child.stdin.write(`${line}\n`)
-    return String((await replies.next()).value)
+    const { value } = await replies.next()
+    if (--waiting === 0) output.unref()
+    return String(value)
   }
 }
 
