@@ -43,7 +43,7 @@ export interface Loaded extends FinishedLoad {
 
 async function splitRequest(
   unit: Unit,
-  { target }: TableMapping,
+  { target, fields }: TableMapping,
   feed: Feed,
   { claim, key, careful, alone }: Attempt,
   context: RunContext,
@@ -59,18 +59,15 @@ async function splitRequest(
   const column = found ?? table.splitColumn
   // New files may have come since the earlier splits were made.
   const earlier = claim.partlyStaged.has(key.id) && !feed.onlyFiles ? context.journal.load(key.id).splits : undefined
-  if (table.splits ?? column) return { count: table.splits ?? context.parallelism, column, earlier }
+  const splits = table.splits ?? relation.schema.splits
+  if (splits ?? column) return { count: splits ?? context.parallelism, column, earlier }
   const rows = await from.source.estimateRows(relation)
   if (rows && !table.filter) context.progress.update(unit, { estimatedRows: rows })
-  return {
-    count: splitCount(
-      rows ?? 0,
-      relation.schema.columns.length,
-      context.parallelism,
-      !existing || into.node.mode === 'upsert' || !alone || filesOnly === true || idempotent,
-    ),
-    earlier,
-  }
+  const staged = !existing || into.node.mode === 'upsert' || !alone || filesOnly === true || idempotent
+  const count = splitCount(rows ?? 0, relation.schema.columns.length, context.parallelism, staged)
+  // Each task writes a file into each partition that it meets.
+  const scatters = fields.some((field) => field.source !== undefined && target.partitionKeys?.includes(field.target))
+  return { count: scatters ? Math.min(count, context.parallelism) : count, earlier }
 }
 
 type LoadShape = Omit<TableLoad, 'tasks' | 'signature' | 'direct'>
