@@ -74,6 +74,18 @@ describeWith(['pyarrow'], 'another job that writes the same files', () => {
     },
   )
 
+  test('a run that wakes at its commit, just as the next takes its tasks over, is fenced', async () => {
+    const { rig, wake } = await frozenRun('append', beforeCommit)
+    await using _ = rig
+    const isTime = nthMove(1)
+    const successor = new StorageTap(async (call, proceed) => {
+      if (isTime(call)) expect((await wake()).report.status).toBe('failed')
+      return proceed()
+    })
+    expectSuccess(await successor.around(() => rig.run()))
+    await rig.expectDelivered('at the end')
+  })
+
   test('a commit whose staging someone removed is undone, and made again', async () => {
     const { rig, wake } = await frozenRun('overwrite of partitions', nthMove(2))
     await using _ = rig
