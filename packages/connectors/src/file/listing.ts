@@ -1,5 +1,6 @@
 // The files at a place, before anything is known of what they hold.
 import { posix } from 'node:path'
+import { PenstockError, say } from '@penstock/core'
 import { isHidden, walk } from '../file-tables/walk.ts'
 import type { Storage, StoredFile } from '../storage/storage.ts'
 import { baseOf, isVisibleFolder, isWithin, tableFoldersOf, WORK_FOLDER, workFolderOf, type Place } from './place.ts'
@@ -19,6 +20,29 @@ interface Matcher {
 }
 
 const EVERYTHING: Matcher = { mayEnter: () => true, takes: () => true }
+
+const TABLE_LOGS = new Map([
+  ['_delta_log', 'Delta Lake'],
+  ['.hoodie', 'Hudi'],
+])
+
+/** The folder of such a table also holds files of rows that were since changed or deleted. */
+function refuseLoggedTable(storage: Storage, folders: readonly string[]): void {
+  const log = folders.find((folder) => TABLE_LOGS.has(posix.basename(folder)))
+  if (log === undefined) return
+  const [url, kind] = [storage.urlOf(posix.dirname(log)), TABLE_LOGS.get(posix.basename(log))!]
+  throw new PenstockError(
+    'invalid',
+    say(
+      `${url} is a ${kind} table, and only its own log says which of its files count.`,
+      `${url} 是 ${kind} 表，只有它自己的日志能确定哪些文件有效。`,
+    ),
+    say(
+      'Use plain Parquet in another folder, and have that table’s own tools export or import it.',
+      '请改用其他目录中的普通 Parquet 文件，并用该表自己的工具导出或导入。',
+    ),
+  )
+}
 
 /** A folder that fits is taken with all that is in it. */
 async function matcherOf(pattern: string): Promise<Matcher> {
@@ -50,7 +74,9 @@ export async function listPlace(
   const enter = (folder: string): boolean =>
     isVisibleFolder(folder) && matcher.mayEnter(posix.relative(base, folder)) && mayEnter(folder)
   const listings = [...(await walk(storage, base, enter)).values()]
-  const within = listings.flatMap(({ folders }) => folders.filter((folder) => posix.basename(folder) === WORK_FOLDER))
+  const folders = listings.flatMap((listing) => listing.folders)
+  if (place.kind === 'folder') refuseLoggedTable(storage, folders)
+  const within = folders.filter((folder) => posix.basename(folder) === WORK_FOLDER)
   const above = tableFoldersOf(base).slice(1)
   return {
     files: listings.flatMap(({ files }) => files.filter(({ path }) => !isHidden(path) && holds(path))),

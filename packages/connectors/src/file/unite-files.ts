@@ -13,6 +13,8 @@ type Shape = Pick<FileReader, 'columns' | 'notes' | 'settled'> & { readonly file
 
 export interface United {
   readonly columns: readonly ColumnSchema[]
+  /** The names of those that some file lacks. */
+  readonly partial: ReadonlySet<string>
   readonly notes: readonly Localized[]
   /** How the first file is spelled. */
   readonly settled: ReadOptions
@@ -26,11 +28,11 @@ const OWN_FOLDER = say(
 )
 
 function agreedAmong(shapes: readonly Shape[]): ReadOptions {
-  const only = <Key extends 'dateOrder' | 'decimalMark'>(key: Key): ReadOptions => {
+  const only = <Key extends 'dateOrder' | 'decimalMark' | 'timePrecision'>(key: Key): ReadOptions => {
     const values = new Set(shapes.flatMap(({ settled }) => settled?.[key] ?? []))
     return values.size === 1 ? { [key]: [...values][0] } : {}
   }
-  return { ...only('dateOrder'), ...only('decimalMark') }
+  return { ...only('dateOrder'), ...only('decimalMark'), ...only('timePrecision') }
 }
 
 class Union {
@@ -161,6 +163,7 @@ export async function uniteFiles(
     )
   return {
     columns: union.columns.map((column) => (union.partial.has(column.name) ? { ...column, nullable: true } : column)),
+    partial: union.partial,
     notes,
     settled: shapes[0]?.settled ?? {},
     agreed,

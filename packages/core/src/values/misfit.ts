@@ -19,6 +19,7 @@ export type Misfit =
   | 'reads-as-null'
   | 'reserved-character'
   | 'refused'
+  | 'leading-zeros'
 
 export interface Conversion {
   readonly zone: TimeZone

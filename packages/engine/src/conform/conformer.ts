@@ -1,7 +1,7 @@
 import { cast, isPresent, makeColumn, parseColumn, rowsWhere, takeColumn, takeRows, TimeZone } from '@penstock/core'
 import type { Batch, Column, ColumnSchema, Conversion, Misfit } from '@penstock/core'
 import { datePartOf } from './date-part.ts'
-import { checkLimits } from './limits.ts'
+import { checkLeadingZeros, checkLimits } from './limits.ts'
 
 /** How one target column gets its values. Plain JSON. */
 export interface FieldPlan {
@@ -12,6 +12,8 @@ export interface FieldPlan {
   /** Takes this part of the source's date or time, as text. */
   readonly datePart?: string
   readonly round: boolean
+  /** Text such as 007 rejects the row. */
+  readonly keepsZeros?: boolean
   /** NULL rejects the row. */
   readonly required: boolean
   /** An all-zero date may become NULL. */
@@ -67,6 +69,7 @@ export class Conformer {
         field.sourceIndex === undefined
           ? constantColumn(field, source.length, how)
           : cast(datePartOf(source.columns[field.sourceIndex]!, field.datePart, how), type, how)
+      if (field.keepsZeros) checkLeadingZeros(source.columns[field.sourceIndex!]!, how)
       const nulled = field.nullsZeroDates ? zeroDateRows(column) : []
       if (nulled.length > 0) {
         const outliers = new Map(column.outliers)

@@ -35,6 +35,10 @@ function flagTexts(column: Column, why: Misfit, how: Conversion, isBad: (text: s
   for (const [row, text] of textsOf(column).entries()) if (text !== null && isBad(text)) how.misfit(row, why)
 }
 
+export function checkLeadingZeros(column: Column, how: Conversion): void {
+  flagTexts(column, 'leading-zeros', how, (text) => /^\s*[+-]?0\d+(?:\.\d*)?\s*$/.test(text))
+}
+
 function checkLengths(column: Column, limits: ValueLimits, how: Conversion): void {
   const { type, data, offsets, validity } = column
   const most = ('length' in type ? type.length : undefined) ?? Infinity

@@ -21,6 +21,7 @@ const REASONS: Readonly<Record<Exclude<Misfit, 'refused'>, Localized>> = {
     'holds a separator or line break that cannot be escaped in this column of type',
     '含有该字段无法转义的分隔符或换行符，目标类型为',
   ),
+  'leading-zeros': say('would lose its leading zeros in', '会丢失前导零，目标类型为'),
   'unknown-label': say('is not one of the labels of', '不是可选的枚举值，目标类型为'),
 }
 
@@ -47,6 +48,12 @@ export function misfitRemedy(why: Misfit): Localized {
     return say(
       'Turn on "Round to fit" for this field (round: true in a job file) to store it as NULL, or correct the value.',
       '请为该字段开启“允许舍入”（作业文件中为 round: true）以将其存为 NULL，或修正该值。',
+    )
+  }
+  if (why === 'leading-zeros') {
+    return say(
+      'Recreate the target, so that the column is text, or turn on "Round to fit" for this field (round: true in a job file).',
+      '请重建目标表，使该字段成为文本，或为该字段开启“允许舍入”（作业文件中为 round: true）。',
     )
   }
   if (why === 'needs-rounding' || why === 'long-json-number') {

@@ -25,7 +25,9 @@ export function fieldPlans({ source, target, exists, fields, keys }: TableMappin
         from?.limits?.outliers?.includes('invalid-date') &&
         isDated(into.type) &&
         !into.limits?.outliers?.includes('invalid-date')
+      const isAsItComes = !field.round && !field.type && !field.datePart
       return {
+        ...(into.limits?.numberByLook && from?.type.kind === 'text' && isAsItComes && { keepsZeros: true }),
         target: into,
         sourceIndex: from && sourceColumns.indexOf(from.name),
         constant: field.constant,
