@@ -73,10 +73,10 @@ function tableDescription(database: string, name: string, table: StoredTable): D
 
 export class IotdbCatalog implements Catalog {
   private readonly server: IotdbServer
-  private readonly targets: Targets | undefined
+  private readonly targets: Targets
   private readonly isTree: boolean
 
-  constructor(server: IotdbServer, targets?: Targets) {
+  constructor(server: IotdbServer, targets: Targets) {
     this.server = server
     this.targets = targets
     this.isTree = server.options.sqlDialect === 'tree'
@@ -97,13 +97,13 @@ export class IotdbCatalog implements Catalog {
   }
 
   async listTables(purpose?: Purpose): Promise<TableSummary[]> {
-    if (purpose?.side === 'sink' && this.targets) return this.targets.listTargets(purpose)
+    if (purpose?.side === 'sink') return this.targets.listTargets(purpose)
     const tables = await (this.isTree ? this.listDevices() : this.listOwnTables())
     return tables.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name))
   }
 
   async describeTables(names: readonly string[], purpose?: Purpose): Promise<TableSchema[]> {
-    if (purpose?.side === 'sink' && this.targets) return this.targets.describeTargets(names, purpose)
+    if (purpose?.side === 'sink') return this.targets.describeTargets(names, purpose)
     if (names.length === 0) return []
     const descriptions = await (this.isTree ? this.describeDevices(names) : this.describeOwnTables(names))
     return Promise.all(

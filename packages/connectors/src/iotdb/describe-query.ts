@@ -85,6 +85,7 @@ export async function queryDescription(server: IotdbServer, name: string, query:
     name,
     kind: 'query',
     ...roles,
+    isListed: !shape.items.some(({ expression }) => /(?:^|[.(])\w*\*|\*$/.test(expression)),
     details: () => ({ model: 'query', results: results.map((each) => each.name) }),
   }
 }

@@ -20,6 +20,8 @@ export interface Description extends TableSummary {
   readonly found: readonly Found[]
   /** No two rows have the same device and time. */
   readonly isKeyed: boolean
+  /** The user listed its columns, so their order is no surprise. */
+  readonly isListed?: boolean
   /** Its time column may hold NULLs. */
   readonly mayLackTime?: boolean
   /** Given the names that the columns end up with. */
@@ -64,24 +66,39 @@ function columnOf(found: Found, name: string, given: string | undefined, precisi
   }
 }
 
+/** Fields go by position. Where the server chose the order, one that bears another column's name is a mistake. */
+function checkFields({ name: table, found }: Description, fields: readonly string[], isListed: boolean): void {
+  const list = found.map(({ name }) => name).join(', ')
+  const remedy = ['Give one field for each column, in that order.', '请按上述顺序为每一列指定一个字段。'] as const
+  if (fields.length !== found.length) {
+    throw invalid(
+      table,
+      `the schema has ${fields.length} fields, and the result has ${found.length} columns (${list}).`,
+      `schema 中有 ${fields.length} 个字段，而查询结果有 ${found.length} 列（${list}）。`,
+      remedy,
+    )
+  }
+  const bears = ({ name }: Found, field: string): boolean => name === field || name.endsWith(`.${field}`)
+  const astray = fields.find((field, i) => !bears(found[i]!, field) && found.some((column) => bears(column, field)))
+  if (isListed || astray === undefined) return
+  throw invalid(
+    table,
+    `the field "${astray}" is not in the place of the column of that name (${list}).`,
+    `字段“${astray}”的位置与同名列的位置不一致（${list}）。`,
+    remedy,
+  )
+}
+
 export async function describe(
   server: IotdbServer,
   description: Description,
   given: TableOptions = {},
 ): Promise<TableSchema> {
-  const { found, isKeyed, mayLackTime, details, ...summary } = description
+  const { found, isKeyed, isListed, mayLackTime, details, ...summary } = description
   const options = parseOrThrow(iotdbManifest.source!.options!, given) as IotdbSourceOptions
   const { precision } = await server.facts()
   const fields = options.schema && Object.entries(options.schema)
-  if (fields && fields.length !== found.length) {
-    const list = found.map(({ name }) => name).join(', ')
-    throw invalid(
-      summary.name,
-      `the schema has ${fields.length} fields, and the result has ${found.length} columns (${list}).`,
-      `schema 中有 ${fields.length} 个字段，而查询结果有 ${found.length} 列（${list}）。`,
-      ['Give one field for each column, in that order.', '请按上述顺序为每一列指定一个字段。'],
-    )
-  }
+  if (fields) checkFields(description, Object.keys(options.schema!), isListed === true)
   const names = fields?.map(([name]) => name) ?? distinctNames(found.map(({ name }) => name))
   const named = (...roles: Found['role'][]): string[] => names.filter((_, i) => roles.includes(found[i]!.role))
   const [[time], device] = [named('time'), named('device', 'tag')]

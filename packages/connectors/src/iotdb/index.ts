@@ -11,7 +11,7 @@ export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
   const named = namespace.database ?? options.database
   // The tree model has no such setting, so there a name that is no path means nothing.
   const database =
-    options.sqlDialect === 'table' ? named?.toLowerCase() : /^root\./.test(named ?? '') ? named : undefined
+    options.sqlDialect === 'table' ? named?.toLowerCase() : named?.startsWith('root.') ? named : undefined
   const server = new IotdbServer({ ...options, database }, context)
   const source = new IotdbSource(server)
   const sink = new IotdbSink(server, source)

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type AddressInfo } from 'node:net'
+import { certificateFiles } from '@penstock/servers'
 import { scratchIotdb, type ScratchIotdb } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
@@ -124,6 +125,27 @@ describeWith(['iotdb', 'iotdb-ns', 'series-clients', 'postgres'], 'connecting to
       expect(await countRows({ nodeUrls: via.nodeUrls, version }, { upperBound: 9 })).toBe(10)
       expect(via.count(version)).toBe(1)
     }
+  })
+
+  test('TLS verifies the certificate', async () => {
+    const files = await certificateFiles()
+    const { nodeUrls } = await node(iotdb, undefined, { cert: files['server.crt'], key: files['server.key'] })
+    await expect(probe({ nodeUrls, tls: 'verify' })).rejects.toMatchObject({ problem: { code: 'tls' } })
+    expect(await probe({ nodeUrls, tlsCa: files['ca.crt'] })).toMatchObject({ encrypted: true, verified: true })
+    expect(await countRows({ nodeUrls, tlsCa: files['ca.crt'], thriftBufferSize: 2_048 })).toBe(ROWS)
+  })
+
+  test('rows that do not fit the schema are set aside with their reason, and the others arrive', async () => {
+    const to = await scratch('postgres')
+    const options = { schema: { ts: 'bigint', device_name: 'string', v: 'tinyint' }, lowerBound: 41, upperBound: 43 }
+    const { rejected } = await synced(iotdb.tree, to, {
+      source: { tables: [{ name: 'd', options }] },
+      settings: { errorLimit: { rows: 1 } },
+    })
+    expect(await lines(to, 'select ts, v from d order by ts')).toEqual(['41|123', '42|126'])
+    expect(rejected).toMatchObject([
+      { values: { ts: '43', v: '129' }, reason: { en: expect.stringContaining('is int8') } },
+    ])
   })
 
   test('a wrong password or protocol says so', async () => {

@@ -1,7 +1,7 @@
 import type { Range, Relation, TableSchema } from '@penstock/core'
 import { scratchIotdb, type ScratchIotdb } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { node, reader, withOptions } from './support.ts'
 
 const TYPES = 'a boolean, b int32, c int64, d float, e double, f text, g string, h blob, i date, j timestamp'
@@ -10,6 +10,13 @@ const VALUES = [
   'null, null, 9007199254740993, null, null, null, null, null, null, null',
   "false, 2147483647, 9223372036854775807, -1.5, 1.7976931348623157e308, 'NULL', '', X'', '9999-12-31', 1",
 ]
+const WIDE = `
+from iotdb.utils.IoTDBConstants import TSDataType
+from iotdb.utils.Tablet import Tablet
+names = [f"m{i}" for i in range(100)]
+nodes = ["\`root\`", *(f"d{i}" for i in range(100))]
+session.insert_aligned_tablets([Tablet(f"{given}.{node}", names, [TSDataType.INT32] * 100, [[i] * 100], [1]) for i, node in enumerate(nodes)])
+`
 const SHOWN = (before: string, after: string) => [
   `true|-2147483648|-9223372036854775807|0.1|0.000123456789||it's 中🚀|\\x00ff|1000-01-01|${before}`,
   '∅|∅|9007199254740993|∅|∅|∅|∅|∅|∅|∅',
@@ -166,17 +173,26 @@ describeWith(['iotdb', 'series-clients'], 'reading IoTDB', () => {
 
     test('a wrong count, a missing series and a statement that writes are refused', async () => {
       const { relation } = await reader(iotdb.tree, { schema: { ts: 'timestamp', a: 'double', b: 'double' } })
-      const refused = (list: string, end = '') => expect(relation(`select ${list} from ${path}.p.d1 ${end}`)).rejects
-      await refused('v, s', 'align by device').toThrow(
-        'the schema has 3 fields, and the result has 4 columns (Time, Device, v, s)',
-      )
-      await refused('gone, v', 'align by device').toThrow('There is no series gone')
-      await refused('v, V, s').toThrow('There is no series V')
-      await refused('v, count1 + 1, s').toThrow('There is no series count1 + 1')
-      await refused('*', 'where time > 0 slimit 1').toThrow('the result has 2 columns')
+      for (const [list, end, message] of [
+        ['v, s', 'align by device', 'the schema has 3 fields, and the result has 4 columns (Time, Device, v, s)'],
+        ['gone, v', 'align by device', 'There is no series gone'],
+        ['v, V, s', '', 'There is no series V'],
+        ['v, gone + 1, s', '', 'There is no series gone + 1'],
+        ['*', 'slimit 1', 'the result has 2 columns'],
+      ])
+        await expect(relation(`select ${list} from ${path}.p.d1 ${end}`)).rejects.toThrow(message)
       await expect(relation(`select * from ${path}.gone`)).rejects.toThrow('There is no series *')
       await expect(relation(`delete from ${path}.p.d1.v`)).rejects.toThrow('does not just read rows')
       expect(await iotdb.tree.sql(`select count(v) from ${path}.p.d1`)).toEqual([['2']])
+    })
+
+    test('where the server chose the order, fields that cross its names are refused', async () => {
+      const { relation, columns } = await reader(iotdb.tree, {
+        schema: { ts: 'bigint', v: 'string', d: 'string', s: 'string' },
+      })
+      for (const what of ['p.d1', `select * from ${path}.p.d1 align by device`])
+        await expect(relation(what)).rejects.toThrow('"v" is not in the place of the column of that name')
+      expect(await columns(`select s, v from ${path}.p.d1 align by device`)).toHaveLength(4)
     })
 
     test('a value that its type would change is not read', async () => {
@@ -312,6 +328,24 @@ describeWith(['iotdb', 'series-clients'], 'reading IoTDB', () => {
       const lines = await table.lines(several, { where: [{ column: 'g', oneOf: ['a'] }] })
       expect(lines.sort()).toEqual([`${t}2|${at(4)}|a|4`, ...[1, 2, 9].map((ms) => `${t}|${at(ms)}|a|∅`)])
     })
+  })
+
+  test('a pattern with very many series is read some devices at a time, even one called root', async () => {
+    const { tree, drop } = await scratchIotdb()
+    onTestFinished(drop)
+    await tree.python(WIDE, tree.path)
+    const via = await node(iotdb)
+    const { catalog, lines, relation, source } = await reader(withOptions(tree, { nodeUrls: via.nodeUrls }))
+    expect(await catalog.listTables()).toContainEqual({ name: '`root`', kind: 'table' })
+    for (const what of ['*', `select * from ${tree.path}.* align by device`]) {
+      const found = await relation(what)
+      const before = via.count('align by device')
+      const values = (await lines(found)).map((line) => Number(line.split('|').at(-1)))
+      expect(values.sort((a, b) => a - b)).toEqual(Array.from({ length: 101 }, (_, i) => i))
+      expect(via.count('align by device') - before).toBe(2)
+      expect(await source.latestByDevice!(found, undefined)).toHaveLength(101)
+      expect(await source.estimateRows(found)).toBe(110)
+    }
   })
 
   describe('splits', () => {

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
+import { createServer as createTlsServer, type TlsOptions } from 'node:tls'
 import { openEndpoint } from '@penstock/connectors'
 import { rowTexts, type ConnectionOptions, type ReadRequest, type Relation, type TableOptions } from '@penstock/core'
 import type { ScratchIotdb } from '@penstock/testing'
@@ -47,22 +48,23 @@ export async function reader({ connection }: Place, options: TableOptions = {}) 
 }
 
 /** A second address for the server, which notes each call. It goes down for good at the first that `dies` accepts. */
-export async function node({ server }: ScratchIotdb, dies: (call: string) => boolean = () => false) {
+export async function node({ server }: ScratchIotdb, dies: (call: string) => boolean = () => false, tls?: TlsOptions) {
   const calls: string[] = []
   const sockets: Socket[] = []
   const down = () => {
     listener.close()
     for (const socket of sockets) socket.destroy()
   }
-  const listener = createServer((client) => {
+  const relay = (client: Socket): void => {
     const upstream = connect(server.place.port, LOOPBACK)
-    for (const socket of [client, upstream]) sockets.push(socket.setNoDelay().on('error', down))
-    client.on('data', (bytes) => {
+    for (const socket of [client, upstream]) sockets.push(socket.setNoDelay().on('error', () => client.destroy()))
+    client.on('data', (bytes: Buffer) => {
       calls.push(bytes.toString('latin1'))
       if (dies(calls.at(-1)!)) down()
     })
     client.pipe(upstream).pipe(client)
-  })
+  }
+  const listener = tls ? createTlsServer(tls, relay) : createServer(relay)
   onTestFinished(down)
   await once(listener.listen(0, LOOPBACK), 'listening')
   return {
