@@ -49,6 +49,11 @@ export function placeOf(connection: SavedConnection, choice: Choice, parameters?
   return { connection, manifest, namespace, chosen, options: choice.options, complete }
 }
 
+/** Undefined where the connection is to no store of time series. */
+export function seriesModelAt({ manifest, connection }: Place): 'tree' | 'table' | undefined {
+  return manifest.seriesModel?.(connection.options)
+}
+
 export function usePlace(node: Choice & { readonly connection: string }): Place | undefined {
   const parameters = useJobParameters()
   const connection = useConnections().data?.find(({ id }) => id === node.connection)

@@ -1,5 +1,6 @@
 import {
   createReactComponent,
+  IconActivity,
   IconBrandMysql,
   IconBucket,
   IconDatabase,
@@ -32,6 +33,7 @@ const LOOKS: Readonly<Record<string, { readonly Icon: TablerIcon; readonly color
   mysql: { Icon: IconBrandMysql, color: 'light-dark(#00758f, #4fc0d8)' },
   postgres: { Icon: IconElephant, color: 'light-dark(#336791, #86b4e0)' },
   hive: { Icon: IconHexagons, color: 'light-dark(#a87400, #f0c440)' },
+  iotdb: { Icon: IconActivity, color: 'light-dark(#8e2a82, #e08fd6)' },
   file: { Icon: IconFolder, color: 'light-dark(#5b6675, #aab4c2)' },
   hdfs: { Icon: IconServer2, color: 'light-dark(#b4570b, #f2a15c)' },
   s3: { Icon: IconBucket, color: 'light-dark(#3f8624, #84c96a)' },

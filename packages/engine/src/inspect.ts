@@ -1,11 +1,9 @@
 // Read-only questions: for the studio's forms, and for a dry run.
 import {
   cursorChoices,
-  MAX_PREVIEW_CHARACTERS,
   MAX_PREVIEW_ROWS,
   PenstockError,
   routesOf,
-  rowTexts,
   say,
   toProblem,
   type Connection,
@@ -15,7 +13,6 @@ import {
   type Inspections,
   type JobDocument,
   type JobSettings,
-  type Localized,
   type Namespace,
   type Problem,
   type Route,
@@ -33,6 +30,7 @@ import { fillJob, type FilledJob } from './plan/fill-job.ts'
 import { withTags } from './plan/own-rows.ts'
 import { sourceParts } from './plan/sources.ts'
 import { planJob, planRoute, schemaOf, type Unit } from './plan/units.ts'
+import { previewOf } from './preview.ts'
 import { CursorStates } from './state/cursor-states.ts'
 import { TableMemories } from './state/table-memory.ts'
 
@@ -95,12 +93,6 @@ async function describe(
   )
 }
 
-function shown(text: string | null): string | null {
-  if (text === null) return null
-  const cut = text.length > MAX_PREVIEW_CHARACTERS ? `${text.slice(0, MAX_PREVIEW_CHARACTERS).toWellFormed()}…` : text
-  return cut.replaceAll('\0', '␀')
-}
-
 function firstRoute(document: JobDocument): Route {
   const [route] = routesOf(document)
   if (route) return route
@@ -146,18 +138,9 @@ const answers: Answers = {
       const { query, filter } = request.table
       const schema = await describe(endpoint, request.table)
       if (schema.unreadable) throw PenstockError.from(schema.unreadable)
-      const read = {
-        relation: { schema, query, filter },
-        columns: schema.columns.map(({ name }) => name),
-        limit: Math.min(request.limit, MAX_PREVIEW_ROWS),
-      }
-      const rows: (string | null)[][] = []
-      const unreadable: { row: number; reason: Localized }[] = []
-      for await (const batch of endpoint.source?.read(read) ?? []) {
-        for (const [row, reason] of batch.unreadable ?? []) unreadable.push({ row: rows.length + row, reason })
-        rows.push(...rowTexts(batch).map((row) => row.map(shown)))
-      }
-      return { columns: schema.columns, series: schema.series, rows, ...(unreadable.length > 0 && { unreadable }) }
+      const limit = Math.min(request.limit, MAX_PREVIEW_ROWS)
+      const { source } = endpoint
+      return source ? previewOf(source, { schema, query, filter }, limit) : { columns: schema.columns, rows: [] }
     }),
   mapping: (inspector, request, state) =>
     withEndpoints(inspector, request, async (endpoints, { document, parameters }) => {

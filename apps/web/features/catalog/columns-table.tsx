@@ -17,6 +17,9 @@ function Constraints({ table, column }: { table: TableSchema; column: ColumnSche
   const primary = table.primaryKey.includes(column.name)
   return (
     <>
+      {table.series?.time === column.name && <Tag tone="accent">{t.time}</Tag>}
+      {table.series?.device.includes(column.name) && <Tag tone="accent">{t.device}</Tag>}
+      {column.perDevice && <Tag>{t.attribute}</Tag>}
       {primary && (
         <Tag tone="accent" title={table.primaryKey.join(', ')}>
           {t.primaryKey}

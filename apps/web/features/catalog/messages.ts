@@ -19,6 +19,7 @@ export const catalogMessages = {
   choose: say('Choose…', '请选择'),
   chooseOrType: say('Choose, or type a new name', '选择，或输入新名称'),
   newSchema: say('This schema is new. The first run creates it.', '该模式尚不存在，首次运行时将自动创建。'),
+  newDatabase: say('The first run creates it, if it is missing.', '如果不存在，首次运行时将自动创建。'),
   searchTables: say('Search tables', '搜索表'),
   tables: say('Tables', '表'),
   noTables: say('No tables here', '没有表'),
@@ -40,5 +41,9 @@ export const catalogMessages = {
   noRows: say('No rows', '没有数据'),
   emptyText: say('empty', '空字符串'),
   firstRows: (count: number) => say(`The first ${plural(count, 'row')}`, `前 ${formatCount(count)} 行`),
+  firstOfDevices: (count: number) => say(`The first rows of ${plural(count, 'device')}`, `${count} 个设备各自的前几行`),
+  time: say('Time', '时间'),
+  device: say('Device', '设备'),
+  attribute: say('Attribute', '属性'),
   allRows: (count: number) => say(plural(count, 'row'), `共 ${formatCount(count)} 行`),
 } satisfies Catalog

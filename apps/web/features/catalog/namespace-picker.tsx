@@ -52,7 +52,13 @@ function CreatableLevel({ place, level, onChange }: LevelProps): ReactNode {
     <Autocomplete
       label={t[level]}
       placeholder={t.chooseOrType}
-      description={value && names.data?.includes(value) === false ? t.newSchema : t.chooseOrType}
+      description={
+        value && names.data?.includes(value) === false
+          ? level === 'schema'
+            ? t.newSchema
+            : t.newDatabase
+          : t.chooseOrType
+      }
       data={names.data ?? []}
       filter={typed === undefined ? ({ options }) => options.slice(0, MOST_OPTIONS) : undefined}
       limit={MOST_OPTIONS}
@@ -91,16 +97,21 @@ function FolderLevel({ place, allowNew, onChange }: LevelProps): ReactNode {
 
 interface NamespacePickerProps {
   readonly place: Place
-  /** A schema or folder that does not exist yet may be typed. */
+  /** A schema, a folder or a database of time series that does not exist yet may be typed. */
   readonly allowNew?: boolean
   readonly onChange: (namespace: Namespace) => void
 }
 
 /** One input for each level of the connector. */
 export function NamespacePicker({ place, allowNew, onChange }: NamespacePickerProps): ReactNode {
-  const { levels } = place.manifest
+  const { levels, seriesModel } = place.manifest
   return levels.map((level, depth) => {
-    const Level = level === 'folder' ? FolderLevel : allowNew && level === 'schema' ? CreatableLevel : ExistingLevel
+    const Level =
+      level === 'folder'
+        ? FolderLevel
+        : allowNew && (level === 'schema' || seriesModel)
+          ? CreatableLevel
+          : ExistingLevel
     // What lies within another choice goes with it.
     const inner = Object.fromEntries(levels.slice(depth + 1).map((name) => [name, undefined]))
     const choose = (name: string | undefined): void => onChange({ ...place.chosen, ...inner, [level]: name })

@@ -1,6 +1,6 @@
 import { Box, Button, Group, Radio, SimpleGrid, Stack, Text, TextInput } from '@mantine/core'
 import { manifestOf, manifests } from '@penstock/connectors/manifests'
-import { optionFields, type OptionField } from '@penstock/core'
+import { optionFields, type Manifest, type OptionField } from '@penstock/core'
 import type { SavedConnection } from '@penstock/studio/contract'
 import { IconPlugConnected } from '@tabler/icons-react'
 import { useMutation, useQueryClient } from '@tanstack/react-query'
@@ -19,14 +19,20 @@ import { OptionInput } from './option-input.tsx'
 import { addressOf, exampleUrl, faultyOptions, formValues, optionsOf, type OptionValues } from './option-values.ts'
 import { UrlFiller } from './url-filler.tsx'
 
-function ConnectorChoice({ value, onChange }: { value: string; onChange: (connector: string) => void }): ReactNode {
+interface ConnectorChoiceProps {
+  readonly offered: readonly Manifest[]
+  readonly value: string
+  readonly onChange: (connector: string) => void
+}
+
+function ConnectorChoice({ offered, value, onChange }: ConnectorChoiceProps): ReactNode {
   const t = useMessages(connectionMessages)
   return (
     <Radio.Group aria-label={t.type} value={value} onChange={onChange}>
-      <SimpleGrid cols={3} spacing={8}>
-        {manifests.map((manifest) => (
-          <Radio.Card key={manifest.id} value={manifest.id} px="sm" py={10} className="choice-card">
-            <Group gap={10}>
+      <SimpleGrid cols={Math.min(offered.length, 4)} spacing={8} style={{ gridAutoRows: '1fr' }}>
+        {offered.map((manifest) => (
+          <Radio.Card key={manifest.id} value={manifest.id} px={10} py={6} mih={46} className="choice-card">
+            <Group gap={8} wrap="nowrap">
               <ConnectorIcon connector={manifest.id} size={24} />
               <Text fw={500} flex={1}>
                 <ConnectorTitle manifest={manifest} />
@@ -43,17 +49,23 @@ function ConnectorChoice({ value, onChange }: { value: string; onChange: (connec
 interface ConnectionFormProps {
   /** The connection to edit; a new one is made without it. */
   readonly saved?: SavedConnection
-  /** The only kind that a new connection may be. */
-  readonly only?: string
+  /** The only kinds that a new connection may be. */
+  readonly only?: readonly string[]
   readonly onSaved: (connection: SavedConnection) => void
   readonly onCancel: () => void
 }
 
-export function ConnectionForm({ saved, only = saved?.connector, onSaved, onCancel }: ConnectionFormProps): ReactNode {
+export function ConnectionForm({
+  saved,
+  only = saved && [saved.connector],
+  onSaved,
+  onCancel,
+}: ConnectionFormProps): ReactNode {
   const t = useMessages(connectionMessages)
   const common = useMessages(commonMessages)
   const queries = useQueryClient()
-  const [manifest, setManifest] = useState(() => manifestOf(only ?? 'mysql'))
+  const offered = only?.map(manifestOf) ?? manifests
+  const [manifest, setManifest] = useState(offered[0]!)
   const [name, setName] = useState(saved?.name ?? '')
   const [values, setValues] = useState(() => formValues(manifest, saved?.options))
   const [advancedOpen, setAdvancedOpen] = useState(false)
@@ -133,9 +145,9 @@ export function ConnectionForm({ saved, only = saved?.connector, onSaved, onCanc
       }}
     >
       <Stack gap="sm">
-        {!only && <ConnectorChoice value={manifest.id} onChange={chooseConnector} />}
+        {offered.length > 1 && <ConnectorChoice offered={offered} value={manifest.id} onChange={chooseConnector} />}
         <UrlFiller
-          manifests={only ? [manifest] : manifests}
+          manifests={offered}
           example={exampleUrl(manifest)}
           onFill={(parsed) => {
             setManifest(parsed.manifest)

@@ -9,6 +9,7 @@ import { PreviewTable } from '@/features/catalog/preview-table.tsx'
 import { InferredNotes, StorageFacts } from '@/features/catalog/table-facts.tsx'
 import { readingMessages } from '@/features/reading/messages.ts'
 import { ReadSettingsDialog } from '@/features/reading/read-settings-dialog.tsx'
+import { SeriesSourceDialog } from '@/features/series/series-source-dialog.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
 import layout from '@/ui/layout.module.css'
@@ -28,6 +29,10 @@ export function TableDetail({ place, table }: { place: Place; table: TableSummar
   const schema = described.data
   const tab = inUrl('tab') === 'preview' ? 'preview' : 'columns'
   const facts = [table.comment, table.estimatedRows ? t.aboutRows(table.estimatedRows) : undefined]
+  function apply(changed: TableOptions | undefined): void {
+    setOptions(changed)
+    setEditing(false)
+  }
   return (
     <>
       <div className={layout.bar}>
@@ -70,15 +75,21 @@ export function TableDetail({ place, table }: { place: Place; table: TableSummar
           {({ unreadable }) => !unreadable && <PreviewTable place={place} table={reading} />}
         </Loaded>
       )}
-      {editing && (
+      {editing && place.manifest.seriesModel && (
+        <SeriesSourceDialog
+          place={place}
+          table={reading}
+          optionsOnly
+          onClose={() => setEditing(false)}
+          onApply={(changed) => apply(changed.options)}
+        />
+      )}
+      {editing && !place.manifest.seriesModel && (
         <ReadSettingsDialog
           place={place}
           table={reading}
           onClose={() => setEditing(false)}
-          onApply={(_name, changed) => {
-            setOptions(changed)
-            setEditing(false)
-          }}
+          onApply={(_name, changed) => apply(changed)}
         />
       )}
     </>

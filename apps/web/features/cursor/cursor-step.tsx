@@ -8,6 +8,7 @@ import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
 import { columnNamesOf } from '@/features/route/planned-tables.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
+import { seriesMessages } from '@/features/series/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
@@ -41,6 +42,7 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
   const t = useMessages(cursorMessages)
   const routeText = useMessages(routeMessages)
   const catalog = useMessages(catalogMessages)
+  const { perDevice, lookbackHelp: seriesLookback } = useMessages(seriesMessages)
   const common = useMessages(commonMessages)
   const [search, setSearch] = useState('')
   const [lackingOnly, setLackingOnly] = useState(false)
@@ -53,6 +55,8 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
   const lacking = rows.filter(({ column }) => !column)
   const shown = matching(lackingOnly && lacking.length > 0 ? lacking : rows, search, ({ table }) => table.name)
   const units = UNITS.filter((unit) => rows.some(({ column }) => column?.unit === unit))
+  const isSeries = plan.source.manifest.seriesModel !== undefined
+  const lookbackHelp = isSeries ? seriesLookback : t.lookbackHelp
   const setSource = (changed: SourceNode): void => editing.onChange({ source: changed, sink })
   const change = (row: CursorRow, changes: CursorChanges): void => setSource(withCursors(source, [row], () => changes))
 
@@ -132,7 +136,7 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
         />
       </div>
       <div className={layout.bar}>
-        <Clipped dimmed>{units.length > 0 ? t.lookbackHelp : t.help}</Clipped>
+        <Clipped dimmed>{units.length > 0 ? lookbackHelp : t.help}</Clipped>
         <Text size="xs" c="dimmed" ml="auto" flex="none" aria-hidden>
           {units.length > 0 && t.defaultLookback}
         </Text>
@@ -140,6 +144,11 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
           <DefaultLookback key={unit} unit={unit} source={source} onChange={setSource} />
         ))}
       </div>
+      {isSeries && (
+        <Box px="md" py={8}>
+          <Notice tone="accent">{perDevice}</Notice>
+        </Box>
+      )}
       {source.allTables && !source.cursor && (
         <Box px="md" py={8}>
           <Notice tone="accent">{t.needsDefault}</Notice>

@@ -18,6 +18,8 @@ interface FieldDialogProps {
   /** The table exists, so names and types are given. */
   readonly exists: boolean
   readonly manifest: Manifest
+  /** Offered in place of the manifest's. */
+  readonly types?: readonly string[]
   readonly onApply: (field: Field) => void
   readonly onClose: () => void
 }
@@ -27,7 +29,7 @@ function valueKindOf(field: Field | undefined): ValueKind {
   return field?.constant === null ? 'null' : 'constant'
 }
 
-export function FieldDialog({ model, row, exists, manifest, onApply, onClose }: FieldDialogProps): ReactNode {
+export function FieldDialog({ model, row, exists, manifest, types, onApply, onClose }: FieldDialogProps): ReactNode {
   const t = useMessages(fieldMappingMessages)
   const common = useMessages(commonMessages)
   const [name, setName] = useState(row?.name ?? '')
@@ -98,7 +100,7 @@ export function FieldDialog({ model, row, exists, manifest, onApply, onClose }: 
           label={t.type}
           description={t.typeHelp}
           placeholder={row?.field?.type ? undefined : row?.column?.nativeType}
-          data={manifest.sink?.commonTypes}
+          data={types ?? manifest.sink?.commonTypes}
           maxLength={100}
           spellCheck={false}
           comboboxProps={{ position: 'top' }}

@@ -2,6 +2,8 @@ import { Box } from '@mantine/core'
 import { IconPointFilled, IconTable } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { TableList } from '@/features/catalog/table-list.tsx'
+import { seriesModelOf } from '@/features/roles/series-model.ts'
+import { TableRoles } from '@/features/roles/table-roles.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute } from '@/features/route/planned-route.tsx'
 import type { PlannedTable } from '@/features/route/planned-tables.ts'
@@ -29,15 +31,22 @@ export function FieldMapping({ tableName, onChooseTable, ...editing }: FieldMapp
     )
   return (
     <PlannedRoute route={editing.route}>
-      {({ tables, target }) => {
+      {(plan) => {
+        const { tables, target } = plan
         const table = tables.find(({ name }) => name === tableName) ?? tables[0]
         if (!table) return <Empty icon={IconTable} title={routeText.noTables} description={routeText.noTablesHelp} />
+        const model = seriesModelOf(target, editing.route.sink, table)
+        const { route, settings, onChange } = editing
         return (
           <div className={layout.row}>
             <Box className={layout.side} w={184}>
               <TableList tables={tables} current={table.name} onChoose={onChooseTable} mark={mark} />
             </Box>
-            <TableFields key={table.name} table={table} target={target} {...editing} />
+            {model ? (
+              <TableRoles key={table.name} {...{ plan, model, table, route, settings, onChange }} />
+            ) : (
+              <TableFields key={table.name} table={table} target={target} {...editing} />
+            )}
           </div>
         )
       }}

@@ -2,7 +2,7 @@ import { Box } from '@mantine/core'
 import type { Route } from '@penstock/core'
 import { IconDatabase } from '@tabler/icons-react'
 import { useMemo, type ReactNode } from 'react'
-import { usePlace, useTables, type Place } from '@/data/catalog.ts'
+import { seriesModelAt, usePlace, useTables, type Place } from '@/data/catalog.ts'
 import { useJobParameters } from '@/data/job-parameters.ts'
 import { useConnections } from '@/data/studio.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -26,6 +26,7 @@ function Planner({ route, source, target, children }: PlannedRouteProps & Omit<P
   const sourceTables = useTables(source)
   const targetTables = useTables(target, 'sink')
   const targetNames = target.manifest.names
+  const takesPaths = seriesModelAt(source) === 'tree'
   const parameters = useJobParameters()
   const tables = useMemo(
     () =>
@@ -33,9 +34,10 @@ function Planner({ route, source, target, children }: PlannedRouteProps & Omit<P
         source: sourceTables.data,
         target: targetTables.data,
         targetNames,
+        takesPaths,
         fill: parameters && ((name) => parameters.fillAll(name)),
       }),
-    [route, sourceTables.data, targetTables.data, targetNames, parameters],
+    [route, sourceTables.data, targetTables.data, targetNames, takesPaths, parameters],
   )
   const failed = [sourceTables, targetTables].find(({ error }) => error)
   if (route.source.allTables && sourceTables.isPending) return <LoadingRows />

@@ -33,6 +33,8 @@ export interface Catalogs {
   readonly source: readonly TableSummary[] | undefined
   readonly target: readonly TableSummary[] | undefined
   readonly targetNames: NameRules
+  /** The source has a tree of devices, so a table may be a path that it does not list. */
+  readonly takesPaths?: boolean
   /** Fills parameters into a name. */
   readonly fill?: (name: string) => string
 }
@@ -49,6 +51,10 @@ export function wholeOf({ levels }: Manifest): 'wholeFolder' | 'wholeDatabase' {
 /** It says itself what it reads, so its name need not be one of the source's. */
 export function isDefined({ query, pattern, options }: SourceTable): boolean {
   return Boolean(query ?? pattern ?? options?.['path'])
+}
+
+export function isSeriesPath(name: string): boolean {
+  return name.startsWith('root.') || name.includes('*')
 }
 
 /** Core's `findByName`, given only the few candidates that could match. */
@@ -89,17 +95,18 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
   const tables = [...readings.values()].map((reading): Omit<PlannedTable, 'clashes'> => {
     const { name, query } = reading
     const found = isDefined(reading) ? undefined : findSource(fill(name))
+    const isPath = catalogs.takesPaths === true && isSeriesPath(name)
     const writing = writings.get(name)
     const wanted = wantedTableName(name, sink.naming, writing?.name)
     const fitted = fitName(fill(wanted), catalogs.targetNames)
     const existing = findTarget(fitted)
     return {
       name,
-      kind: query ? 'query' : (found?.kind ?? 'table'),
+      kind: query ? 'query' : (found?.kind ?? (isPath ? 'view' : 'table')),
       estimatedRows: found?.estimatedRows,
       reading,
       writing,
-      missing: catalogs.source !== undefined && !isDefined(reading) && !found,
+      missing: catalogs.source !== undefined && !isDefined(reading) && !isPath && !found,
       wanted,
       target: existing?.name ?? fitted,
       exists: catalogs.target && existing !== undefined,

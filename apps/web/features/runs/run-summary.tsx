@@ -43,12 +43,14 @@ export function RunSummary({ run }: { run: Run }): ReactNode {
   const t = useMessages(runMessages)
   const { locale } = useLocale()
   const seconds = runSeconds(run, useNow(500))
-  const { tables, tablesDone, read, written, rejected } = run.totals
+  const { tables, tablesDone, read, written, rejected, skipped, merged } = run.totals
   const figures = [
     [t.tables, `${formatCount(tablesDone)} / ${formatCount(tables)}`],
     // Rows count as written only when their table lands, so a live run shows what it has read.
     isActive(run.status) ? [t.rowsRead, formatCount(read)] : [t.rowsWritten, formatCount(written)],
     ...(rejected > 0 ? [[t.rejected, formatCount(rejected)]] : []),
+    ...(skipped ? [[t.skipped, formatCount(skipped), t.skippedHelp]] : []),
+    ...(merged ? [[t.merged, formatCount(merged), t.mergedHelp]] : []),
     [t.rate, seconds ? formatCount(Math.round(read / seconds)) : '–'],
     [t.duration, seconds === undefined ? '–' : formatDuration(seconds, locale)],
   ]
@@ -60,8 +62,8 @@ export function RunSummary({ run }: { run: Run }): ReactNode {
       <ActionTag action={run.action} />
       {run.attempt > 1 && <Tag tone="warn">{t.attempt(run.attempt)}</Tag>}
       <Group gap={18} wrap="nowrap" flex={1} miw={0} style={{ overflow: 'hidden', fontVariantNumeric: 'tabular-nums' }}>
-        {figures.map(([label, value]) => (
-          <Text key={label} flex="none" fw={500}>
+        {figures.map(([label, value, help]) => (
+          <Text key={label} flex="none" fw={500} title={help}>
             <Text span c="dimmed" size="xs" mr={2}>
               {label}
             </Text>{' '}

@@ -51,6 +51,15 @@ export function RunTables({ run, failedOnly }: { run: RunProgress; failedOnly: b
     )
   }
 
+  const lossColumns = (['skipped', 'merged'] as const)
+    .filter((loss) => run.tables.some((table) => table[loss]))
+    .map((loss): Column<TableReport> => ({
+      title: t[loss],
+      heading: <span title={t[`${loss}Help`]}>{t[loss]}</span>,
+      width: 60,
+      align: 'end',
+      cell: (table) => formatCount(table[loss] ?? 0),
+    }))
   const columns: Column<TableReport>[] = [
     { title: t.sourceTable, width: '2fr', cell: ({ name, shard }) => <TableName name={name} shard={shard} /> },
     { title: t.targetTable, width: '2fr', cell: ({ target }) => <Clipped>{target}</Clipped> },
@@ -59,6 +68,7 @@ export function RunTables({ run, failedOnly }: { run: RunProgress; failedOnly: b
     { title: t.rowsRead, width: 88, align: 'end', cell: ({ read }) => formatCount(read) },
     { title: t.rowsWritten, width: 88, align: 'end', cell: ({ written }) => formatCount(written) },
     { title: t.rejected, width: 60, align: 'end', cell: ({ rejected }) => formatCount(rejected) },
+    ...lossColumns,
     {
       title: t.duration,
       width: 80,

@@ -5,6 +5,10 @@ export const storageMessages = {
   storage: say('Storage and partitions', '存储类型、字段分区'),
   storageOf: (table: string) => say(`Storage of ${table}`, `${table} 的存储配置`),
   storageOfAll: say('Storage of all tables', '所有表的存储配置'),
+  allSeriesHelp: say(
+    'A table’s own storage group, in the field mapping, comes first.',
+    '在“字段映射”中为单张表设置的存储组优先。',
+  ),
   allHelp: say(
     'A table’s own settings come first. One that exists keeps its storage type and partitions.',
     '单张表自己的配置优先；已存在的表保持其存储类型和分区不变。',

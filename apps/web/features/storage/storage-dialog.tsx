@@ -14,6 +14,7 @@ import { IconPlus } from '@tabler/icons-react'
 import { hashKey } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { StorageFacts } from '@/features/catalog/table-facts.tsx'
+import { ROLE_OPTIONS } from '@/features/roles/role-model.ts'
 import { columnNamesOf } from '@/features/route/planned-tables.ts'
 import { withSinkTable } from '@/features/route/route-edits.ts'
 import { useMapping, type TableInRoute } from '@/features/route/use-mapping.ts'
@@ -84,7 +85,10 @@ function StorageForm({
     ...shared,
     format: sharedFormat,
   }
-  const fields = shownFields(side, format, options).filter(({ name }) => !existing || name !== 'format')
+  const fields = shownFields(side, format, options).filter(
+    ({ name }) =>
+      (!existing || name !== 'format') && !(ROLE_OPTIONS.has(name) && (!forAll || sink.options?.[name] === undefined)),
+  )
   const names = columnNamesOf(manifest)
   const repeated = repeatedNames(lines.filter(isComplete).map((line) => fitName(nameOf(line), names).toLowerCase()))
   const faulty = faultyTableOptions(side, tidyOptions(options))
@@ -109,12 +113,13 @@ function StorageForm({
       {t.add}
     </Button>
   )
+  const ownRoles = Object.fromEntries(Object.entries(own.options ?? {}).filter(([name]) => ROLE_OPTIONS.has(name)))
   const useShared = !forAll && (own.options ?? own.partitions) && (
     <Anchor
       component="button"
       type="button"
       fz="sm"
-      onClick={() => apply({ options: undefined, partitions: undefined })}
+      onClick={() => apply({ options: tidyOptions(ownRoles), partitions: undefined })}
     >
       {t.useShared}
     </Anchor>
@@ -128,7 +133,7 @@ function StorageForm({
       onSubmit={() => apply(storage)}
       onClose={onClose}
     >
-      {forAll && <Text c="dimmed">{t.allHelp}</Text>}
+      {forAll && <Text c="dimmed">{manifest.seriesModel ? t.allSeriesHelp : t.allHelp}</Text>}
       {existing && (
         <Notice tone="accent">
           <Stack gap={4}>

@@ -18,9 +18,10 @@ interface SummaryProps {
 /** Storage settings in a few words, which open them. */
 export function StorageSummary({ label, manifest, options = {}, keys = [], onEdit }: SummaryProps): ReactNode {
   const t = useMessages(storageMessages)
-  const { format = defaultFormat(manifest.sink), rowsPerFile, compression } = options
+  const { format = defaultFormat(manifest.sink), rowsPerFile, compression, storageGroup } = options
   const facts = [
     typeof format === 'string' && formatTitle(format),
+    typeof storageGroup === 'string' && storageGroup,
     keys.length > 0 && t.by(keys.join(' / ')),
     typeof rowsPerFile === 'number' && t.rowsPerFile(rowsPerFile),
     typeof compression === 'string' && compression !== 'none' && compression,

@@ -16,7 +16,7 @@ interface SharedSettingsProps {
   readonly onOpen: (dialog: OpenDialog) => void
 }
 
-/** How all tables are read from files and kept in them, where an end of the route has files. */
+/** How all tables are read and kept, where an end of the route has options for that. */
 export function SharedSettings({ plan, route: { source, sink }, onOpen }: SharedSettingsProps): ReactNode {
   const reading = useMessages(readingMessages)
   const storage = useMessages(storageMessages)
@@ -24,6 +24,7 @@ export function SharedSettings({ plan, route: { source, sink }, onOpen }: Shared
   const table = plan.tables.find(({ missing }) => !missing) ?? plan.tables[0]
   const readFields = optionFields(plan.source.manifest.source ?? {})
   const stores = plan.target.manifest.sink?.options !== undefined
+  const isSeries = plan.source.manifest.seriesModel !== undefined
   if (!table || (readFields.length === 0 && !stores)) return null
   const overridden = readFields.filter(({ name }) => source.options?.[name] !== undefined)
   const caption = (text: string, ml?: string): ReactNode => (
@@ -42,9 +43,10 @@ export function SharedSettings({ plan, route: { source, sink }, onOpen }: Shared
             fz="xs"
             truncate
             aria-label={reading.settingsOfAll}
-            onClick={() => onOpen({ kind: 'reading', table: table.reading, forAll: true })}
+            onClick={() => onOpen({ kind: isSeries ? 'series' : 'reading', table: table.reading, forAll: true })}
           >
-            {overridden.map(({ label }) => label[locale]).join(' · ') || reading.inferred}
+            {overridden.map(({ label }) => label[locale]).join(' · ') ||
+              (isSeries ? storage.standard : reading.inferred)}
           </Anchor>
         </>
       )}

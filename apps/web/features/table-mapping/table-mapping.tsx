@@ -1,21 +1,16 @@
-import { Button, Text } from '@mantine/core'
+import { Text } from '@mantine/core'
 import { formatCount, type SourceTable } from '@penstock/core'
-import {
-  IconAdjustmentsHorizontal,
-  IconAsterisk,
-  IconCode,
-  IconFilePlus,
-  IconListDetails,
-  IconPlus,
-  IconSearch,
-  IconTable,
-  IconX,
-} from '@tabler/icons-react'
+import { IconAdjustmentsHorizontal, IconListDetails, IconSearch, IconTable, IconX } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
+import { seriesModelAt } from '@/data/catalog.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { readingMessages } from '@/features/reading/messages.ts'
 import { ReadingMark } from '@/features/reading/reading-mark.tsx'
+import { roleMessages } from '@/features/roles/messages.ts'
+import { RoleCell } from '@/features/roles/role-cell.tsx'
+import { seriesModelOf } from '@/features/roles/series-model.ts'
+import { SuggestAll } from '@/features/roles/suggest-all.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
 import { isDefined, wholeOf, type PlannedTable } from '@/features/route/planned-tables.ts'
@@ -33,6 +28,7 @@ import { IconButton } from '@/ui/icon-button.tsx'
 import layout from '@/ui/layout.module.css'
 import { matching, SearchInput } from '@/ui/search-input.tsx'
 import { Tag } from '@/ui/tag.tsx'
+import { AddButtons } from './add-buttons.tsx'
 import { tableMappingMessages } from './messages.ts'
 import { NamingControls } from './naming-controls.tsx'
 import { SharedSettings } from './shared-settings.tsx'
@@ -50,9 +46,10 @@ interface TallyProps {
   readonly whole: ReturnType<typeof wholeOf> | false
   readonly faultsOnly: boolean
   readonly onFaultsOnly: (only: boolean) => void
+  readonly children: ReactNode
 }
 
-function Tally({ tables, whole, faultsOnly, onFaultsOnly }: TallyProps): ReactNode {
+function Tally({ tables, whole, faultsOnly, onFaultsOnly, children }: TallyProps): ReactNode {
   const t = useMessages(tableMappingMessages)
   const count = (test: (table: PlannedTable) => boolean): number => tables.filter(test).length
   const clashes = count((table) => table.clashes)
@@ -76,6 +73,7 @@ function Tally({ tables, whole, faultsOnly, onFaultsOnly }: TallyProps): ReactNo
           {faults.join(' · ')}
         </FaultFilter>
       )}
+      {children}
     </div>
   )
 }
@@ -86,6 +84,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   const shardText = useMessages(shardMessages)
   const reading = useMessages(readingMessages)
   const storage = useMessages(storageMessages)
+  const { roles } = useMessages(roleMessages)
   const catalog = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
   const [search, setSearch] = useState('')
@@ -93,7 +92,9 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   const [dialog, setDialog] = useState<OpenDialog>()
   const { source, sink } = route
   const fromFiles = readsPaths(plan.source.manifest)
-  const intoFiles = plan.target.manifest.sink?.options !== undefined
+  const fromSeries = seriesModelAt(plan.source)
+  const intoFiles = plan.target.manifest.sink?.options !== undefined && !seriesModelAt(plan.target)
+  const intoSeries = plan.tables.some((table) => seriesModelOf(plan.target, sink, table))
   const candidates = faultsOnly && plan.tables.some(isFaulty) ? plan.tables.filter(isFaulty) : plan.tables
   const shown = matching(candidates, search, ({ name }) => name)
 
@@ -114,10 +115,12 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   // A query, pattern or filter that files cannot have must still be within reach, to be changed.
   const hasReadSettings = ({ query, pattern, filter }: SourceTable): boolean =>
     fromFiles && !(query ?? pattern ?? filter)
-  const openSource = (table: SourceTable): void =>
-    setDialog({ kind: hasReadSettings(table) ? 'reading' : 'source', table })
+  const openSource = (table: SourceTable): void => {
+    const isSeries = fromSeries && table.pattern === undefined
+    setDialog({ kind: isSeries ? 'series' : hasReadSettings(table) ? 'reading' : 'source', table })
+  }
   function sourceTitle(table: SourceTable): string {
-    if (hasReadSettings(table)) return reading.settingsOf(table.name)
+    if (hasReadSettings(table) || (fromSeries && !table.pattern)) return reading.settingsOf(table.name)
     return (table.pattern ? shardText.editPattern : table.query ? t.editQuery : t.optionsOf)(table.name)
   }
   const markOf = ({ reading: table, missing }: PlannedTable): ReactNode =>
@@ -137,22 +140,35 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
       />
     ),
   }
+  const rowsColumn: Column<PlannedTable> = {
+    title: t.estimatedRows,
+    width: 84,
+    align: 'end',
+    cell: ({ estimatedRows }) => (
+      <Text c="dimmed" pr={8}>
+        {estimatedRows === undefined ? '–' : formatCount(estimatedRows)}
+      </Text>
+    ),
+  }
+  const rolesColumn: Column<PlannedTable> = {
+    title: roles,
+    width: '4fr',
+    cell: (table) => {
+      const model = seriesModelOf(plan.target, sink, table)
+      return (
+        model && (
+          <RoleCell plan={plan} sink={sink} table={table} model={model} onEdit={() => onOpenFields(table.name)} />
+        )
+      )
+    },
+  }
   const columns: Column<PlannedTable>[] = [
     {
       title: routeText.sourceTable,
       width: fromFiles ? '6fr' : '4fr',
       cell: (table) => <SourceCell table={table} mark={markOf(table)} />,
     },
-    {
-      title: t.estimatedRows,
-      width: 84,
-      align: 'end',
-      cell: ({ estimatedRows }) => (
-        <Text c="dimmed" pr={8}>
-          {estimatedRows === undefined ? '–' : formatCount(estimatedRows)}
-        </Text>
-      ),
-    },
+    ...(intoFiles && intoSeries ? [] : [rowsColumn]),
     {
       title: routeText.targetTable,
       width: '5fr',
@@ -161,6 +177,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
       ),
     },
     ...(intoFiles ? [storageColumn] : []),
+    ...(intoSeries ? [rolesColumn] : []),
     {
       title: common.status,
       width: 140,
@@ -188,39 +205,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
       ),
     },
   ]
-  const addButtons = (
-    <>
-      <Button
-        variant={plan.tables.length === 0 ? 'filled' : 'default'}
-        leftSection={<IconPlus size={15} />}
-        onClick={() => setDialog({ kind: 'add' })}
-      >
-        {t.addTables}
-      </Button>
-      {plan.source.manifest.source?.queries && (
-        <Button
-          variant="default"
-          leftSection={<IconCode size={15} />}
-          onClick={() => setDialog({ kind: 'source', table: { name: '', query: '' } })}
-        >
-          {t.addQuery}
-        </Button>
-      )}
-      {fromFiles ? (
-        <Button variant="default" leftSection={<IconFilePlus size={15} />} onClick={() => openSource({ name: '' })}>
-          {reading.addFiles}
-        </Button>
-      ) : (
-        <Button
-          variant="default"
-          leftSection={<IconAsterisk size={15} />}
-          onClick={() => setDialog({ kind: 'source', table: { name: '', pattern: '' } })}
-        >
-          {shardText.addPattern}
-        </Button>
-      )}
-    </>
-  )
+  const addButtons = <AddButtons plan={plan} onAddTables={() => setDialog({ kind: 'add' })} onAdd={openSource} />
 
   return (
     <>
@@ -250,7 +235,9 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
             whole={source.allTables && wholeOf(plan.source.manifest)}
             faultsOnly={faultsOnly}
             onFaultsOnly={setFaultsOnly}
-          />
+          >
+            <SuggestAll plan={plan} route={route} onChange={onChange} />
+          </Tally>
         </>
       )}
       {dialog && (

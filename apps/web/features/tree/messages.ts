@@ -32,6 +32,21 @@ export const treeMessages = {
     'Loads everything into Hive once, then appends the rows that are newer than its greatest time.',
     '首次将全部数据同步到 Hive，之后只追加晚于目标表最大时间的数据。',
   ),
+  'to-iotdb': say('Relational to IoTDB', '关系型数据库到IoTDB同步'),
+  'to-iotdb-help': say(
+    'Turns rows into time series: choose which fields are the device, the time, tags and measurements.',
+    '将表中的行写为时间序列，可指定设备、时间、标签和测点字段。',
+  ),
+  'from-iotdb': say('IoTDB to a database or files', 'IoTDB到数据库或文件同步'),
+  'from-iotdb-help': say(
+    'Copies devices, tables or a query’s result: all of it, or on each run only what is newer.',
+    '同步设备、表或查询结果，可全量同步，也可按时间增量同步。',
+  ),
+  'to-tsfile': say('Files to TsFile', '文件转换为TsFile'),
+  'to-tsfile-help': say(
+    'Converts CSV, Parquet, Arrow and other files. It imports and exports the schema file of the TsFile tools.',
+    '将 CSV、Parquet、Arrow 等文件转换为 TsFile，可导入和导出 TsFile Tools 的 schema 文件。',
+  ),
   moveNamed: (name: string) => say(`Move ${name}`, `移动 ${name}`),
   folder: say('Folder', '文件夹'),
   topLevel: say('Top level', '根目录'),

@@ -79,6 +79,7 @@ export function NewJobDialog({ parentId, onClose }: { parentId: string | null; o
         description={t[`${template}-help`]}
         data={TEMPLATES.map((value) => ({ value, label: t[value] }))}
         value={template}
+        maxDropdownHeight={320}
         allowDeselect={false}
         onChange={(next) => next && setTemplate(next)}
       />

@@ -10,6 +10,11 @@ export const watermarkMessages = {
   from: (value: string) => say(`From ${value}`, `${value} 起`),
   none: say('None yet', '暂无'),
   notes: say('Notes', '提示'),
+  fromEachDevice: say('From each device’s watermark', '从各设备自己的水位起'),
+  deviceHelp: say(
+    'Each device has its own watermark, and is read from there less the lookback. The latest of them is shown.',
+    '每个设备都有各自的水位，并从“水位减去回溯范围”处读取；这里显示的是其中最晚的一个。',
+  ),
   help: say(
     'A run reads from the watermark less the lookback, and rows whose cursor is NULL. It writes only what the target lacks.',
     '每次运行读取“水位减去回溯范围”之后的行以及增量字段为 NULL 的行，只写入目标表缺少的数据。',

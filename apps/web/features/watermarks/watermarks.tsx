@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Menu, Text } from '@mantine/core'
-import { problemText, type CursorStatus, type JobDocument } from '@penstock/core'
+import { problemText, routesOf, type CursorStatus, type JobDocument } from '@penstock/core'
 import {
   IconArrowBackUp,
   IconDots,
@@ -13,6 +13,7 @@ import {
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query'
 import { useMemo, useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
+import { usePlace } from '@/data/catalog.ts'
 import { jobProblems, useConnections } from '@/data/studio.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { cursorMessages } from '@/features/cursor/messages.ts'
@@ -81,6 +82,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
   const { locale } = useLocale()
   const [search, setSearch] = useState('')
   const [task, setTask] = useState<CursorTask>()
+  const isSeries = usePlace(routesOf(document)[0]!.source)?.manifest.seriesModel !== undefined
   const byTable = useMemo(() => [...Map.groupBy(statuses, ({ table }) => table).values()].flat(), [statuses])
   const shown = matching(byTable, search, ({ table, shard = '' }) => `${table} ${shard}`)
 
@@ -90,6 +92,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
     setTask({ kind, tables, sharded: chosen.some(({ shard }) => shard) })
   }
   function nextRead({ problem, readsFrom }: CursorStatus): ReactNode {
+    if (!problem && isSeries && readsFrom !== undefined) return <Clipped>{t.fromEachDevice}</Clipped>
     if (!problem) return <Clipped>{readsFrom === undefined ? t.everything : t.from(readsFrom)}</Clipped>
     return (
       <Text size="xs" c="var(--bad)" lineClamp={2} lh={1.25} title={problemText(problem, locale)}>
@@ -163,7 +166,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
         />
       )}
       <div className={layout.footer}>
-        <Clipped dimmed>{t.help}</Clipped>
+        <Clipped dimmed>{isSeries ? t.deviceHelp : t.help}</Clipped>
       </div>
       {task && (
         <CursorActionDialog

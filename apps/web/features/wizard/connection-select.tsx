@@ -20,8 +20,8 @@ interface ConnectionSelectProps {
   readonly kind: 'source' | 'sink'
   readonly node: At
   readonly connections: readonly SavedConnection[]
-  /** The only connector to offer. */
-  readonly only?: string
+  /** The only connectors to offer. */
+  readonly only?: readonly string[]
   readonly onChange: (changes: At) => void
 }
 
@@ -29,13 +29,14 @@ export function ConnectionSelect({ kind, node, connections, only, onChange }: Co
   const t = useMessages(wizardMessages)
   const common = useMessages(commonMessages)
   const able = connections.filter(
-    ({ id, connector }) => id === node.connection || (manifestOf(connector)[kind] && connector === (only ?? connector)),
+    ({ id, connector }) =>
+      id === node.connection || (manifestOf(connector)[kind] && (only?.includes(connector) ?? true)),
   )
   const chosen = connections.find(({ id }) => id === node.connection)
   return (
     <Select
       label={t.connection}
-      placeholder={only ? t.chooseConnectionTo(manifestOf(only).title) : t.chooseConnection}
+      placeholder={only?.length === 1 ? t.chooseConnectionTo(manifestOf(only[0]!).title) : t.chooseConnection}
       leftSection={<ConnectorIcon connector={chosen?.connector} />}
       data={able.map(({ id, name }) => ({ value: id, label: name }))}
       renderOption={({ option }) => (

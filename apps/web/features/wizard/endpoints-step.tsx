@@ -4,7 +4,7 @@ import type { Manifest, SinkNode, SourceNode } from '@penstock/core'
 import type { SavedConnection } from '@penstock/studio/contract'
 import { IconArrowRight } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
-import { usePlace } from '@/data/catalog.ts'
+import { seriesModelAt, usePlace } from '@/data/catalog.ts'
 import { useConnections } from '@/data/studio.ts'
 import { NamespaceError, NamespacePicker } from '@/features/catalog/namespace-picker.tsx'
 import { ConnectionForm } from '@/features/connections/connection-form.tsx'
@@ -20,11 +20,12 @@ import { Section } from '@/ui/section.tsx'
 import { atConnection, ConnectionSelect } from './connection-select.tsx'
 import { sinkFittedTo, sourceFittedTo } from './connector-settings.ts'
 import { wizardMessages } from './messages.ts'
+import type { Ends } from './template-ends.ts'
 
 interface EndpointProps<Node> {
   readonly node: Node
   readonly connections: readonly SavedConnection[]
-  readonly only?: string
+  readonly only?: readonly string[]
   readonly fit: (node: Node, manifest: Manifest) => Node
   readonly onChange: (node: Node) => void
 }
@@ -40,8 +41,15 @@ function Endpoint<Node extends SourceNode | SinkNode>({
   const { newConnection } = useMessages(connectionMessages)
   const place = usePlace(node)
   const [creating, setCreating] = useState(false)
-  const moveTo = ({ id, connector }: SavedConnection): void =>
-    onChange(fit({ ...node, ...atConnection(id) }, manifestOf(connector)))
+  function moveTo({ id, connector, options }: SavedConnection): void {
+    const manifest = manifestOf(connector)
+    // The same options mean other things in another data model, so none is kept.
+    const model = place && seriesModelAt(place)
+    const keeps = !model || model === manifest.seriesModel?.(options)
+    onChange(
+      fit({ ...node, ...atConnection(id) }, keeps ? manifest : { ...manifest, source: undefined, sink: undefined }),
+    )
+  }
   return (
     <Box className={layout.card} p={20} flex={1}>
       <Section title={t[node.kind]} description={t[`${node.kind}Help`]}>
@@ -94,9 +102,9 @@ function Endpoint<Node extends SourceNode | SinkNode>({
 
 export function EndpointsStep({
   route: { source, sink },
-  onlyTarget,
+  only,
   onChange,
-}: RouteEditorProps & { onlyTarget?: string }): ReactNode {
+}: RouteEditorProps & { only?: Ends }): ReactNode {
   return (
     <Loaded query={useConnections()}>
       {(connections) => (
@@ -105,6 +113,7 @@ export function EndpointsStep({
             <Endpoint
               node={source}
               connections={connections}
+              only={only?.source}
               fit={sourceFittedTo}
               onChange={(changed) => onChange({ source: changed, sink })}
             />
@@ -112,7 +121,7 @@ export function EndpointsStep({
             <Endpoint
               node={sink}
               connections={connections}
-              only={onlyTarget}
+              only={only?.sink}
               fit={sinkFittedTo}
               onChange={(changed) => onChange({ source, sink: changed })}
             />

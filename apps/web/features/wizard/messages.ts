@@ -22,7 +22,8 @@ export const wizardMessages = {
   sinkHelp: say('Where rows are written. Missing tables are created.', '数据写入这里，目标表不存在时自动创建。'),
   connection: say('Connection', '数据源'),
   chooseConnection: say('Choose a connection', '请选择数据源'),
-  chooseConnectionTo: (system: string) => say(`Choose a ${system} connection`, `请选择 ${system} 数据源`),
+  chooseConnectionTo: (system: string) =>
+    say(`Choose ${/^[AEIOU]/.test(system) ? 'an' : 'a'} ${system} connection`, `请选择 ${system} 数据源`),
   connectionGone: say('Its connection was deleted. Choose another.', '原数据源已被删除，请重新选择。'),
   mode: say('Write mode', '数据添加模式'),
   append: say('Append', '追加数据'),

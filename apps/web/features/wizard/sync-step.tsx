@@ -6,6 +6,7 @@ import { NewFilesSection } from '@/features/reading/new-files-section.tsx'
 import { isSharded } from '@/features/route/planned-tables.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
+import { ByTimeSection } from '@/features/series/by-time-section.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { PageBody } from '@/ui/page.tsx'
 import { Section } from '@/ui/section.tsx'
@@ -18,14 +19,17 @@ const ON_SCHEMA_CHANGE = ['apply', 'stop'] as const
 
 interface SyncStepProps extends RouteEditorProps {
   readonly incremental: boolean
+  /** The template is incremental, so that is no choice. */
+  readonly needsCursor: boolean
   readonly starter: RunStarter
 }
 
-export function SyncStep({ incremental, starter, ...props }: SyncStepProps): ReactNode {
+export function SyncStep({ incremental, needsCursor, starter, ...props }: SyncStepProps): ReactNode {
   const t = useMessages(wizardMessages)
   const { source, sink } = props.route
   const target = usePlace(sink)?.manifest
-  const hasNewFiles = usePlace(source)?.manifest.source?.newFiles && (!incremental || source.onlyNewFiles)
+  const origin = usePlace(source)?.manifest
+  const hasNewFiles = origin?.source?.newFiles && (!incremental || source.onlyNewFiles)
   const adds = incremental ? 'changes' : source.onlyNewFiles ? 'new-files' : 'everything'
   // An incremental job must keep its target, and shards share theirs.
   const createModes = CREATE_MODES.filter(
@@ -34,11 +38,12 @@ export function SyncStep({ incremental, starter, ...props }: SyncStepProps): Rea
   const upserts = sink.mode === 'upsert' && target?.sink?.modes.includes('upsert') !== false
   // Statements that the target cannot run stay in sight, to be removed.
   const hasSql = !target || target.sql || sink.sqlBefore.length + sink.sqlAfter.length > 0
-  const sqlHelp = target?.sink?.filesOnly ? t.sqlOnceHelp : t.sqlHelp
+  const sqlHelp = (target?.sink?.filesOnly ?? target?.sink?.idempotent) ? t.sqlOnceHelp : t.sqlHelp
   const change = (changes: Partial<SinkNode>): void => props.onChange({ source, sink: { ...sink, ...changes } })
   return (
     <PageBody>
       <Stack gap={24}>
+        {origin?.seriesModel && !needsCursor && <ByTimeSection {...props} incremental={incremental} />}
         <WriteModes sink={sink} abilities={target?.sink} adds={adds} onChange={change} />
         {hasNewFiles && (
           <NewFilesSection

@@ -1,5 +1,5 @@
 import { Button, Tabs } from '@mantine/core'
-import { routesOf, type JobDocument, type Route, type Template } from '@penstock/core'
+import { isIncrementalTemplate, routesOf, type JobDocument, type Route } from '@penstock/core'
 import { IconArrowRight, IconMapOff, IconRipple } from '@tabler/icons-react'
 import { useMemo, type ReactNode } from 'react'
 import { CursorStep } from '@/features/cursor/cursor-step.tsx'
@@ -16,12 +16,10 @@ import { EndpointsStep } from './endpoints-step.tsx'
 import { GeneralStep } from './general-step.tsx'
 import { wizardMessages } from './messages.ts'
 import { SyncStep } from './sync-step.tsx'
+import { TEMPLATE_ENDS } from './template-ends.ts'
 import classes from './wizard.module.css'
 
 const STEPS = ['endpoints', 'tables', 'fields', 'cursor', 'sync', 'general'] as const
-
-/** The connector that a template writes to, where it has only one. */
-const TEMPLATE_TARGETS: Partial<Record<Template, string>> = { 'hive-sync': 'hive', 'incremental-hive-sync': 'hive' }
 
 function withRoute(document: JobDocument, { source, sink }: Route): JobDocument {
   return { ...document, nodes: document.nodes.map((node) => [source, sink].find(({ id }) => id === node.id) ?? node) }
@@ -96,7 +94,7 @@ export function Wizard({ document, onChange, starter, watermarks }: WizardProps)
       )}
       <Tabs.Panel key={step} value={step} className={layout.column}>
         {step === 'endpoints' && (
-          <EndpointsStep {...editing} onlyTarget={document.template && TEMPLATE_TARGETS[document.template]} />
+          <EndpointsStep {...editing} only={document.template && TEMPLATE_ENDS[document.template]} />
         )}
         {step === 'tables' && (
           <TableMapping {...editing} onOpenFields={(table) => setInUrl({ step: 'fields', table })} />
@@ -111,7 +109,14 @@ export function Wizard({ document, onChange, starter, watermarks }: WizardProps)
         )}
         {step === 'cursor' && <CursorStep {...editing} />}
         {step === 'watermarks' && watermarks}
-        {step === 'sync' && <SyncStep {...editing} incremental={incremental} starter={starter} />}
+        {step === 'sync' && (
+          <SyncStep
+            {...editing}
+            incremental={incremental}
+            needsCursor={isIncrementalTemplate(document.template)}
+            starter={starter}
+          />
+        )}
         {step === 'general' && (
           <GeneralStep
             settings={document.settings}

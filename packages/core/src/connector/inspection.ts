@@ -21,6 +21,8 @@ export const MAX_PREVIEW_CHARACTERS = 1_000
 export interface Preview {
   readonly columns: readonly ColumnSchema[]
   readonly series?: TableSchema['series']
+  /** Set where `rows` are the first few of each of this many devices. */
+  readonly devices?: number
   /** Canonical text, cut at `MAX_PREVIEW_CHARACTERS`. NUL is shown as ␀, so a preview can be stored anywhere. */
   readonly rows: readonly (readonly (string | null)[])[]
   /** The rows, by their place in `rows`, that a run would reject because the source cannot read them. */

@@ -191,7 +191,15 @@ const parameterSchema = z.strictObject({
   value: z.string().max(MAX_PARAMETER_LENGTH),
 })
 
-export const TEMPLATES = ['database-sync', 'incremental-sync', 'hive-sync', 'incremental-hive-sync'] as const
+export const TEMPLATES = [
+  'database-sync',
+  'incremental-sync',
+  'hive-sync',
+  'incremental-hive-sync',
+  'to-iotdb',
+  'from-iotdb',
+  'to-tsfile',
+] as const
 
 export function isIncrementalTemplate(template: Template | undefined): boolean {
   return template === 'incremental-sync' || template === 'incremental-hive-sync'

@@ -12,5 +12,7 @@ export function totalsOf(tables: readonly TableReport[]): RunTotals {
     read: sum(({ read }) => read),
     written: sum(({ written }) => written),
     rejected: sum(({ rejected }) => rejected),
+    skipped: sum(({ skipped = 0 }) => skipped) || undefined,
+    merged: sum(({ merged = 0 }) => merged) || undefined,
   }
 }

@@ -92,7 +92,8 @@ export function createJob(
   { template, timeZone, document, ...place }: Parsed<'createJob', 'body'>,
 ): Promise<TreeNode> {
   // Every template starts as one source joined to one sink.
-  return createNode(studio, user, place, document ?? databaseSyncJob({ template, settings: { timeZone } }))
+  const sink = template === 'to-tsfile' ? { options: { format: 'tsfile' } } : undefined
+  return createNode(studio, user, place, document ?? databaseSyncJob({ template, sink, settings: { timeZone } }))
 }
 
 export function updateNode({ db }: Studio, id: string, change: Partial<Place>): Promise<TreeNode> {

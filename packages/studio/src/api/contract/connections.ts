@@ -125,7 +125,7 @@ export const connectionOperations = {
     summary: 'Read the first rows of a table, view or query',
     params: byId,
     body: tableAt.extend({ limit: z.int().min(1).max(MAX_PREVIEW_ROWS).default(50) }),
-    response: coreType<Preview>('`columns`, and `rows` as lists of text or null.'),
+    response: coreType<Preview>('`columns`, `rows` as lists of text or null, and for time series, `series`.'),
   },
   mapTable: {
     method: 'POST',

@@ -30,6 +30,8 @@ const totals = z.object({
   read: z.number(),
   written: z.number(),
   rejected: z.number(),
+  skipped: z.number().optional().describe('Rows with no value for a time series to store.'),
+  merged: z.number().optional().describe('Written rows that fell on the same point as another.'),
 })
 export type RunTotals = z.output<typeof totals>
 

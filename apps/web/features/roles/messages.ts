@@ -1,0 +1,45 @@
+import { formatCount, say } from '@penstock/core'
+import { plural, type Catalog } from '@/i18n/use-messages.ts'
+
+export const roleMessages = {
+  device: say('Device', '设备'),
+  deviceHelp: say('Its value is the last level of each row’s path.', '该字段的值是每行路径的最后一层。'),
+  table: say('Table name', '表名字段'),
+  tableHelp: say('Optional: it names each row’s table.', '可选：该字段的值决定每行写入的表。'),
+  time: say('Time', '时间'),
+  timeHelp: say('When each row was measured.', '每行数据的采集时间。'),
+  tag: say('Tags', '标签'),
+  tagHelp: say('Together they name a device.', '它们共同标识一个设备。'),
+  attribute: say('Attributes', '属性'),
+  attributeHelp: say('One value for each device.', '每个设备只保存一个值。'),
+  measurement: say('Measurements', '测点'),
+  measurementHelp: say('The values that change over time.', '随时间变化的值。'),
+  out: say('Left out', '不写入'),
+  outHelp: say('Drag a field here, and it is not written.', '拖到此处的字段不会写入。'),
+  roleOf: (field: string) => say(`Role of ${field}`, `${field} 的角色`),
+  moveTo: say('Move to', '移动到'),
+  moveUp: say('Move up', '上移'),
+  edit: say('Name, type and value…', '名称、类型和取值…'),
+  suggest: say('Suggest', '自动推荐'),
+  suggestAll: (count: number) =>
+    say(`Suggest the time and device of ${plural(count, 'table')}`, `为 ${formatCount(count)} 张表推荐时间和设备`),
+  addConstant: say('Add constant', '添加常量'),
+  example: say('Example', '示例'),
+  runTime: say('time of the run', '处理时间'),
+  noTime: say('No time field', '未指定时间字段'),
+  noTimeHelp: say(
+    'Without one, rows get the time of the run, so each run adds them all again.',
+    '未指定时使用处理时间，因此每次运行都会再次写入所有行。',
+  ),
+  needsTime: say('A TsFile needs one.', 'TsFile 必须指定时间字段。'),
+  filesDecide: say(
+    'This table exists, so new files get the time, tags and types of its present ones. Recreate it to change them.',
+    '目标表已存在，新文件将沿用现有文件的时间列、标签列和类型；如需修改，请重建该表。',
+  ),
+  roles: say('Time and device', '时间和设备'),
+  rolesOf: (table: string) => say(`Time and device of ${table}`, `${table} 的时间和设备`),
+  asInSource: say('As in the source', '与来源一致'),
+  schemaFile: say('Schema file', 'Schema 文件'),
+  import: say('Import schema', '导入 Schema'),
+  export: say('Export schema', '导出 Schema'),
+} satisfies Catalog
