@@ -41,6 +41,7 @@ function withEnds(command: Command): Command {
       (field: string, earlier?: readonly string[]) => [...(earlier ?? []), field],
     )
     .option('--only-new-files', 'read only the files that no earlier run has loaded')
+    .option('--round', 'drop digits that the target has no room for, instead of rejecting the row')
     .option('--parallelism <n>', 'tasks at once, over all tables', wholeNumber(1, 64))
     .option(
       '--time-zone <zone>',

@@ -41,6 +41,7 @@ export interface SyncFlags extends RunFlags {
   readonly partition?: readonly string[]
   readonly overwrite?: SinkNode['overwrite']
   readonly onlyNewFiles?: boolean
+  readonly round?: boolean
 }
 
 /** Where a connection leads. A new password or user does not make a new job. */
@@ -120,6 +121,7 @@ function syncJob(flags: SyncFlags): Job {
       onSchemaChange,
       partitions: flags.partition?.map(partitionOf),
       overwrite: flags.overwrite,
+      round: flags.round,
       options: optionsFrom(to.tableSettings, manifests.to, 'sink'),
       tables: keys && names?.map((source) => ({ source, keys })),
     },

@@ -1,6 +1,8 @@
 import { globSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { describeWith } from '@penstock/testing/vitest'
 import { expect, test } from 'vitest'
+import { lines, scratch } from './support/databases.ts'
 import { expectExit, Penstock } from './support/penstock.ts'
 
 /** The CSV files under a folder, each as its own folder and its lines. */
@@ -83,4 +85,20 @@ nodes:
   expectExit(mistyped, 2, /-i DT names nothing in the file. Its parameters are dt/)
   expectExit(await run('-i', 'dt=007'), 0)
   expect(csvUnder(penstock, 'lake')).toEqual(['lake/2024/007/t/dt=007: id 2', 'lake/2024/20240131/t/dt=20240131: id 1'])
+})
+
+describeWith(['postgres'], 'a later file into the table that the first one made', () => {
+  test('loses neither a code’s zeros nor a nanosecond, unless rounding is asked for', async () => {
+    const [penstock, to] = [new Penstock(), await scratch('postgres')]
+    const load = (row: string, ...flags: string[]) =>
+      penstock.sync(penstock.file('t.csv', `code,at\n${row}\n`), to.url, ...flags)
+    expectExit(await load('1,2024-01-01 00:00:00'), 0)
+    expectExit(await load('007,2024-01-02 00:00:00'), 1, /"007" would lose its leading zeros/)
+    expectExit(await load('2,2024-01-03 00:00:00.000001999'), 1, /would be rounded.*--round/)
+    expectExit(await load('2,2024-01-03 00:00:00.000001999', '--round'), 0)
+    expect(await lines(to, 'select * from t order by 1')).toEqual([
+      '1|2024-01-01 00:00:00',
+      '2|2024-01-03 00:00:00.000001',
+    ])
+  })
 })

@@ -156,6 +156,8 @@ const sinkNodeSchema = z.strictObject({
   /** One statement each. One that holds `@table` runs in each table's own transaction; the others run once. */
   sqlBefore: z.array(sql).max(100).default([]),
   sqlAfter: z.array(sql).max(100).default([]),
+  /** As a field's, for every field that does not say. */
+  round: z.boolean().optional(),
   naming: namingSchema.prefault({}),
   partitions,
   /** What overwrite replaces in a partitioned table; by default, only the partitions that are written. */

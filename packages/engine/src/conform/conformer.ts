@@ -1,7 +1,8 @@
 import { cast, isPresent, makeColumn, parseColumn, rowsWhere, takeColumn, takeRows, TimeZone } from '@penstock/core'
 import type { Batch, Column, ColumnSchema, Conversion, Misfit } from '@penstock/core'
 import { datePartOf } from './date-part.ts'
-import { checkLeadingZeros, checkLimits } from './limits.ts'
+import { checkLimits } from './limits.ts'
+import { checkLeadingZeros } from './text-limits.ts'
 
 /** How one target column gets its values. Plain JSON. */
 export interface FieldPlan {

@@ -1,4 +1,4 @@
-import { isDated, say, type Problem, type TableMapping, type WriteMode } from '@penstock/core'
+import { isDated, isExact, say, type Problem, type TableMapping, type WriteMode } from '@penstock/core'
 import { Conformer, type FieldPlan } from '../conform/conformer.ts'
 import { misfitReason } from '../conform/reasons.ts'
 
@@ -26,8 +26,12 @@ export function fieldPlans({ source, target, exists, fields, keys }: TableMappin
         isDated(into.type) &&
         !into.limits?.outliers?.includes('invalid-date')
       const isAsItComes = !field.round && !field.type && !field.datePart
+      // An earlier file's values may be all that made the target a number.
+      const isCodeAtRisk = source.files
+        ? isExact(into.type) || into.type.kind === 'numeric' || into.type.kind === 'float'
+        : into.limits?.numberByLook
       return {
-        ...(into.limits?.numberByLook && from?.type.kind === 'text' && isAsItComes && { keepsZeros: true }),
+        ...(isCodeAtRisk && from?.type.kind === 'text' && isAsItComes && { keepsZeros: true }),
         target: into,
         sourceIndex: from && sourceColumns.indexOf(from.name),
         constant: field.constant,

@@ -96,6 +96,7 @@ export function resolveFields(unit: Unit, source: TableSchema, findings: Finding
         `字段“${field.target}”在目标表中改名为“${fitted[i]}”。`,
       )
     }
-    return [{ ...field, source: from?.name, target: column?.name ?? fitted[i]! }]
+    const round = field.round ?? unit.into.node.round
+    return [{ ...field, ...(round && { round }), source: from?.name, target: column?.name ?? fitted[i]! }]
   })
 }

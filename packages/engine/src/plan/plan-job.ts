@@ -1,0 +1,91 @@
+// All of a job's units, with those refused that would get in each other's way.
+import { listNames, routesOf, say, type JobDocument, type Localized, type Route, type RunAction } from '@penstock/core'
+import type { Endpoints } from './endpoints.ts'
+import { type Unit, schemaOf, targetPlace } from './units.ts'
+import { planRoute } from './plan-route.ts'
+
+function refused(unit: Unit, en: string, zh: string, remedy?: Localized): Unit {
+  return {
+    ...unit,
+    source: {
+      code: 'invalid',
+      message: say(en, zh),
+      remedy:
+        remedy ??
+        (unit.into.soleTable === undefined
+          ? say('Give it another target name.', '请修改目标表名称。')
+          : say('Choose one table, or write to a folder (DIR?format=csv).', '请只选择一张表，或写入目录。')),
+    },
+  }
+}
+
+/** A table of another name that fills the same place, where either would clear it first. */
+function clashing(unit: Unit, sharers: readonly Unit[]): Unit | undefined {
+  const clears = ({ into: { node } }: Unit): boolean => node.mode === 'overwrite' || node.create === 'recreate'
+  const own = new Set(unit.intake?.shares)
+  return sharers.find(
+    (other) =>
+      other.targetName !== unit.targetName &&
+      other.into.address === unit.into.address &&
+      (clears(unit) || clears(other)) &&
+      other.intake!.shares.some((place) => own.has(place)),
+  )
+}
+
+/** Only a sync recreates tables; whatever else is done looks at them as they are. A sync of new files may find none. */
+export async function planJob(
+  endpoints: Endpoints,
+  document: JobDocument,
+  action?: RunAction['kind'],
+): Promise<Unit[]> {
+  const isSync = (action ?? 'sync') === 'sync'
+  const mayBeEmpty = ({ source }: Route): boolean => action === 'sync' && source.onlyNewFiles === true
+  const routes = routesOf(document).map(({ source, sink }): Route => ({
+    source,
+    sink: isSync || sink.create !== 'recreate' ? sink : { ...sink, create: 'if-missing' },
+  }))
+  const units = (
+    await Promise.all(routes.map((route) => planRoute(endpoints, route, undefined, mayBeEmpty(route))))
+  ).flat()
+  const writers = Map.groupBy(units, targetPlace)
+  const sharers = units.filter(({ intake }) => intake?.shares.length)
+  const read = new Set(
+    units.filter(({ table }) => !table.query).map((unit) => JSON.stringify([unit.from.address, schemaOf(unit)?.name])),
+  )
+  return units.map((unit) => {
+    const { targetName } = unit
+    const rivals = writers.get(targetPlace(unit))!
+    const isShared = rivals.some(
+      (rival) =>
+        rival !== unit &&
+        !(
+          unit.shard &&
+          rival.name === unit.name &&
+          rival.from.node === unit.from.node &&
+          rival.into.node === unit.into.node
+        ),
+    )
+    if (isShared) {
+      const list = listNames(rivals.map(({ name }) => name))
+      return refused(unit, `${list} would all be written to "${targetName}".`, `${list} 都会写入“${targetName}”。`)
+    }
+    const other = clashing(unit, sharers)
+    if (other) {
+      return refused(
+        unit,
+        `"${unit.name}" and "${other.name}" are stored in the same place, so overwriting one would delete the other.`,
+        `“${unit.name}”与“${other.name}”存放在同一位置，覆盖其中一张会删除另一张的数据。`,
+        say(
+          'Give each its own place in the table’s options, or append.',
+          '请在表选项中为它们指定不同的位置，或改用追加模式。',
+        ),
+      )
+    }
+    if (!read.has(targetPlace(unit))) return unit
+    return refused(
+      unit,
+      `"${targetName}" is both a source and a target of this job.`,
+      `“${targetName}”既是此作业的来源，又是目标。`,
+    )
+  })
+}
