@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { configDefaults, defineConfig } from 'vitest/config'
 
 export default defineConfig({
@@ -5,6 +6,8 @@ export default defineConfig({
     include: ['**/*.test.ts'],
     exclude: [...configDefaults.exclude, '**/dist/**', '**/.next/**'],
     globalSetup: './tools/testing/src/global-setup.ts',
+    // Tests start the command line from source, which this makes twice as quick.
+    env: { NODE_COMPILE_CACHE: join(import.meta.dirname, 'node_modules/.cache/compile') },
     // Tests share the cores with the servers they talk to.
     maxWorkers: 2,
     testTimeout: 120_000,
