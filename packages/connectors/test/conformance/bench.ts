@@ -5,6 +5,7 @@ import type {
   Claim,
   Endpoint,
   LogicalType,
+  Purpose,
   ReadRequest,
   Receipt,
   Relation,
@@ -16,6 +17,8 @@ import type {
 import type { Driver, Subject, Texts } from './driver.ts'
 
 export const AWKWARD_NAME = `Or'd"er \`%_\\ 数?`
+
+export const AS_TARGET: Purpose = { side: 'sink', optionsOf: () => ({}) }
 
 const NOTES = { id: { kind: 'int', bits: 32 }, note: { kind: 'text' } } as const
 
@@ -69,9 +72,14 @@ export class Bench {
     return this.driver.awkwardName ?? AWKWARD_NAME
   }
 
+  /** Whether a table of notes is keyed by its `id`. */
+  get hasKeys(): boolean {
+    return !this.driver.filesOnly && !this.driver.idempotent
+  }
+
   /** The ways in which a load may reach a table that exists. */
   get ways(): { direct: boolean }[] {
-    return this.driver.filesOnly ? [{ direct: false }] : [{ direct: false }, { direct: true }]
+    return this.hasKeys ? [{ direct: false }, { direct: true }] : [{ direct: false }]
   }
 
   /** Another endpoint, as another process would have. */
@@ -88,7 +96,7 @@ export class Bench {
   }
 
   async describe(name: string): Promise<TableSchema> {
-    const [schema] = await this.endpoint.catalog.describeTables([name], { side: 'sink', optionsOf: () => ({}) })
+    const [schema] = await this.endpoint.catalog.describeTables([name], AS_TARGET)
     if (!schema) throw new Error(`The catalog does not describe ${name}.`)
     return schema
   }
@@ -167,7 +175,8 @@ export class Bench {
   }
 
   /** A whole load of one task. */
-  async write(load: TableLoad, rows: readonly Texts[], meanwhile?: () => Promise<void>): Promise<void> {
+  async write(given: TableLoad, rows: readonly Texts[], meanwhile?: () => Promise<void>): Promise<void> {
+    const load = { ...given, note: given.note ?? (await this.endpoint.sink.noteFor?.(given)) }
     const claim = await this.prepare(load)
     try {
       await this.runTask(load, 0, rows, meanwhile)

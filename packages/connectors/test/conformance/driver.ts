@@ -43,8 +43,17 @@ export interface Driver {
   readonly hasSql: boolean
   /** It keeps tables as files, so it has no keys, no upsert and no direct loads, and splits go by files. */
   readonly filesOnly?: boolean
+  /**
+   * A time series: rows show as they are written, and there are no locks, staging or direct loads. Its tables have a
+   * `time` beside their columns, which keys them and which splits go by.
+   */
+  readonly idempotent?: boolean
   /** The oddest name that it takes for a table, if not the usual one. It must sort before `b_b`. */
   readonly awkwardName?: string
+  /** Names that it keeps for itself, which no column can have. */
+  readonly reservedNames?: readonly string[]
+  /** It does not keep the order of columns. */
+  readonly unordered?: boolean
   /** In place of sample values that lie outside its types, by the sample's name. */
   readonly samples?: Readonly<Record<string, readonly [string, string]>>
   /** Makes NULL of the random values that lie outside a designed column's limits, as the engine would reject them. */

@@ -58,16 +58,18 @@ async function expectRoundTrip(bench: Bench, types: fc.Arbitrary<LogicalType>): 
   )
   const rows = samples.map((_, id) => [String(id), ...columns.map((texts) => texts[id] ?? null)])
   await bench.write(load, rows)
-  expect(byId(await bench.read({ schema: await bench.describe('random') }))).toEqual(rows)
+  expect(byId(await bench.read({ schema: await bench.describe('random') }, { columns: load.columns }))).toEqual(rows)
 }
 
-export const SINK_CHECKS: Checks = {
+export const VALUE_CHECKS: Checks = {
   async 'every logical type is written and read exactly'(bench) {
     const samples = Object.entries(SAMPLES).map(
       ([name, [type, ...texts]]) => [type, ...(bench.driver.samples?.[name] ?? texts)] as const,
     )
+    const { reservedNames = [], unordered } = bench.driver
+    const fitted = (name: string): string => (reservedNames.includes(name) ? `${name}_` : name)
     const load = await bench.newTable(bench.awkwardName, {
-      ...Object.fromEntries(Object.entries(SAMPLES).map(([name, [type]]) => [name, type])),
+      ...Object.fromEntries(Object.entries(SAMPLES).map(([name, [type]]) => [fitted(name), type])),
       ...Object.fromEntries(STAND_INS.map(([type]) => [type.kind, type])),
     })
     const { columns } = load.target
@@ -82,11 +84,15 @@ export const SINK_CHECKS: Checks = {
     expect(await bench.subject.rows(bench.awkwardName, types)).toEqual(rows)
 
     const schema = await bench.describe(bench.awkwardName)
-    expect(byId(await bench.read({ schema }))).toEqual(rows)
+    expect(byId(await bench.read({ schema }, { columns: load.columns }))).toEqual(rows)
     const meaning = ({ columns: all }: typeof schema): unknown =>
-      all.map(({ name, type, nullable }) => [name, type, nullable])
+      (unordered ? all.toSorted((a, b) => (a.name < b.name ? -1 : 1)) : all).map(({ name, type, nullable }) => [
+        name,
+        type,
+        nullable,
+      ])
     expect(meaning(schema)).toEqual(meaning(load.target))
-    expect(schema.primaryKey).toEqual(bench.driver.filesOnly ? [] : ['id'])
+    expect(schema.primaryKey).toEqual(bench.hasKeys ? ['id'] : [])
   },
 
   // A sink may have a faster way for a table that has only these.
@@ -101,7 +107,9 @@ export const SINK_CHECKS: Checks = {
   async 'random values of random types read back exactly as they were written'(bench) {
     await expectRoundTrip(bench, allTypes)
   },
+}
 
+export const STAGING_CHECKS: Checks = {
   async 'a new table appears only at the commit, whole, and nothing else stays'(bench) {
     const load = { ...(await bench.newTable('fresh')), tasks: 2 }
     const claim = await bench.prepare(load)

@@ -1,18 +1,20 @@
 import { expect } from 'vitest'
-import { byId, failureCode, notes, type Checks } from './bench.ts'
+import { AS_TARGET, byId, failureCode, notes, type Checks } from './bench.ts'
 
 export const SOURCE_CHECKS: Checks = {
   async 'the catalog lists tables, and describes them by exact name'(bench) {
     const { catalog } = bench.endpoint
+    // As a source, a time series also shows its time, and goes by paths.
+    const purpose = bench.driver.idempotent ? AS_TARGET : undefined
     for (const name of ['b_b', 'bxb', bench.awkwardName]) await bench.subject.createNotes(name, [])
-    expect((await catalog.listTables()).map(({ name }) => name)).toEqual([bench.awkwardName, 'b_b', 'bxb'])
-    const described = await catalog.describeTables(['b_b', 'missing', 'BXB', bench.awkwardName])
+    expect((await catalog.listTables(purpose)).map(({ name }) => name)).toEqual([bench.awkwardName, 'b_b', 'bxb'])
+    const described = await catalog.describeTables(['b_b', 'missing', 'BXB', bench.awkwardName], purpose)
     expect(described.map(({ name }) => name).sort()).toEqual([bench.awkwardName, 'b_b'])
     expect(described[0]).toMatchObject({
       kind: 'table',
-      primaryKey: bench.driver.filesOnly ? [] : ['id'],
+      primaryKey: bench.hasKeys ? ['id'] : [],
       columns: [
-        { name: 'id', type: { kind: 'int' }, nullable: bench.driver.filesOnly === true },
+        { name: 'id', type: { kind: 'int' }, nullable: !bench.hasKeys },
         { name: 'note', type: { kind: 'text' }, nullable: true },
       ],
     })
@@ -51,7 +53,7 @@ export const SOURCE_CHECKS: Checks = {
   async 'splits hold every row once'(bench) {
     const rows = notes(-3, 13).map(([id, note], i) => [id!, i % 3 === 0 ? null : note!])
     const relation = await bench.notesTable('split', rows)
-    for (const column of [undefined, 'id', 'note']) {
+    for (const column of bench.driver.idempotent ? [undefined] : [undefined, 'id', 'note']) {
       for (const count of [1, 2, 4, 17, 40]) {
         const opened = await bench.endpoint.source.open(relation, { count, column })
         const found = []
@@ -60,7 +62,7 @@ export const SOURCE_CHECKS: Checks = {
         await opened.close()
         expect(byId(found)).toEqual(rows)
         expect(opened.splits.length).toBeLessThanOrEqual(count)
-        if (column && !bench.driver.filesOnly) expect(opened.splits.length).toBeGreaterThanOrEqual(Math.min(count, 2))
+        if (column && bench.hasKeys) expect(opened.splits.length).toBeGreaterThanOrEqual(Math.min(count, 2))
       }
     }
   },

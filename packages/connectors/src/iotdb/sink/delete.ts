@@ -1,6 +1,7 @@
 // Deletes a target's own points, and no others.
 import { hasCode, listNames, PenstockError, say, type TableLoad } from '@penstock/core'
 import type { Devices } from '@penstock/formats/series/devices'
+import { TIME_DIGITS, type TimePrecision } from '@penstock/formats/series/types'
 import type { TablesDetails, TreeDetails } from '../details.ts'
 import type { IotdbServer } from '../server.ts'
 import { tablesIn } from '../stored.ts'
@@ -10,6 +11,7 @@ import { timeOf, type Points } from './points.ts'
 import { tableSql } from './tables.ts'
 
 const POINTS_PER_STATEMENT = 100
+const WEEK_MILLISECONDS = 604_800_000n
 
 function seriesSql(devices: string, { fields }: Layout): string {
   return fields.map(({ name }) => `${devices}.${quoteNode(name)}`).join(', ')
@@ -52,6 +54,26 @@ interface Doomed {
   readonly time: bigint
 }
 
+/**
+ * With times finer than milliseconds, IoTDB 2.0 sends a deletion to a week's data only if it names one of that week's
+ * first 604,800,000 ticks. So the statement also names such a point, at which there is no row.
+ */
+function decoyFor({ device, time }: Doomed, precision: TimePrecision): Doomed {
+  const week = WEEK_MILLISECONDS * 10n ** BigInt(TIME_DIGITS[precision] - TIME_DIGITS.ms)
+  return { device, time: time - (((time % week) + week) % week) + WEEK_MILLISECONDS - 1n }
+}
+
+function notDeleted(table: string): PenstockError {
+  return new PenstockError(
+    'server',
+    say(
+      `IoTDB said that it had deleted rows of "${table}", but they are still there.`,
+      `IoTDB 报告已删除“${table}”中的行，但这些行仍然存在。`,
+    ),
+    say('Run a sync in overwrite mode instead.', '请改用覆盖模式同步一次。'),
+  )
+}
+
 /** The table model deletes only whole rows. */
 async function deleteRows(
   server: IotdbServer,
@@ -59,6 +81,7 @@ async function deleteRows(
   { columns, device: places, namer }: Layout,
   doomed: readonly Doomed[],
 ): Promise<void> {
+  const { precision } = await server.facts()
   for (const [table, all] of Map.groupBy(doomed, ({ device }) => (namer === undefined ? tables![0]! : device[0]!))) {
     const stored = (await tablesIn(server, database, [table])).get(table)?.columns ?? []
     const named = (wanted: string): string[] =>
@@ -72,16 +95,18 @@ async function deleteRows(
       })
       return `(${[`${quoteName(time)} = ${ticks}`, ...equal].join(' AND ')})`
     }
+    const from = (points: readonly Doomed[]): string =>
+      `FROM ${tableSql(database, table)} WHERE (${[...new Set(points.map(pointSql))].join(' OR ')})`
+    const exist = async (points: readonly Doomed[], more = ''): Promise<boolean> =>
+      (await server.rows(`SELECT * ${from(points)}${more} LIMIT 1`)).length > 0
+    const hasOthers = others.map((name) => `${quoteName(name)} IS NOT NULL`).join(' OR ')
     for (let start = 0; start < all.length; start += POINTS_PER_STATEMENT) {
-      const where = all
-        .slice(start, start + POINTS_PER_STATEMENT)
-        .map(pointSql)
-        .join(' OR ')
-      const hasOthers = others.map((name) => `${quoteName(name)} IS NOT NULL`).join(' OR ')
-      const from = `FROM ${tableSql(database, table)} WHERE (${where})`
-      if (hasOthers && (await server.rows(`SELECT ${quoteName(time)} ${from} AND (${hasOthers}) LIMIT 1`)).length > 0)
-        throw reachesOthers(table, others)
-      await server.execute(`DELETE ${from}`)
+      const points = all.slice(start, start + POINTS_PER_STATEMENT)
+      if (hasOthers && (await exist(points, ` AND (${hasOthers})`))) throw reachesOthers(table, others)
+      const decoys = precision === 'ms' ? [] : points.map((point) => decoyFor(point, precision))
+      const isSafe = decoys.length > 0 && !(await exist(decoys))
+      await server.execute(`DELETE ${from(isSafe ? [...points, ...decoys] : points)}`)
+      if (await exist(points)) throw notDeleted(table)
     }
   }
 }

@@ -79,13 +79,14 @@ export function designTarget(
   const keys = keyColumns(details, precision)
   // A series or column that exists keeps its type.
   const stored = new Map(Object.entries((wanted.details as TargetDetails | undefined)?.types ?? {}))
-  const columns = wanted.columns.map(({ name, type, nativeType, comment }): ColumnSchema => {
+  const columns = wanted.columns.map(({ name, type, nativeType, comment, guessed }): ColumnSchema => {
     const key = keys.find((column) => column.name === name)
     const perDevice = isTable && keyAttributeFields.includes(name)
     const forced = perDevice || details.tags.includes(name) ? 'STRING' : undefined
     const chosen = overridden(name, overrides.get(name), key?.nativeType ?? forced)
     const staysText = wanted.connector === iotdbManifest.id && nativeType === 'TEXT' && type.kind === 'text'
-    const dataType = stored.get(name) ?? forced ?? chosen ?? (staysText ? 'TEXT' : dataTypeFor(type, precision))
+    const dataType =
+      stored.get(name) ?? forced ?? chosen ?? (staysText ? 'TEXT' : dataTypeFor(type, precision, guessed))
     return (
       key ?? {
         ...seriesColumn(name, dataType, precision),

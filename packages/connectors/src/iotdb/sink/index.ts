@@ -1,5 +1,22 @@
-import type { Batch, Claim, Intake, NameRules, Offer, Purpose, Sink, Source, StoredRows, Storing } from '@penstock/core'
-import type { TableDesign, TableLoad, TableOptions, TableSchema, TableSummary, TaskWriter, Turn } from '@penstock/core'
+import type {
+  Batch,
+  Claim,
+  Intake,
+  NameRules,
+  Offer,
+  Purpose,
+  Sink,
+  Source,
+  StoredRows,
+  Storing,
+  TableDesign,
+  TableLoad,
+  TableOptions,
+  TableSchema,
+  TableSummary,
+  TaskWriter,
+  Turn,
+} from '@penstock/core'
 import { TIME_DIGITS } from '@penstock/formats/series/types'
 import type { IotdbServer } from '../server.ts'
 import { IotdbClaim } from './claim.ts'
@@ -72,8 +89,8 @@ export class IotdbSink implements Sink {
     const { precision } = await this.server.facts()
     const now = BigInt(Date.now()) * 10n ** BigInt(TIME_DIGITS[precision] - TIME_DIGITS.ms)
     const keepsRows = load.mode !== 'overwrite' && !load.create
-    const latest = keepsRows ? await latestTime(this.source, layout, precision) : undefined
-    return { start: String(latest !== undefined && latest >= now ? latest + 1n : now), fence: load.fence }
+    const latest = keepsRows ? await latestTime(this.source, layout, precision, now) : undefined
+    return { start: String(latest === undefined ? now : latest + 1n), fence: load.fence }
   }
 
   async openTask(load: TableLoad): Promise<TaskWriter> {

@@ -48,7 +48,7 @@ export function placeOf({ sqlDialect, database }: IotdbOptions, table: string, o
     )
   }
   if (sqlDialect === 'table') {
-    const which = keyDevice === undefined ? { tables: [table.toLowerCase()] } : { table: keyDevice }
+    const which = keyDevice === undefined ? { tables: [table] } : { table: keyDevice }
     return { model: 'table', database: root.toLowerCase(), time, ...which }
   }
   const below = [storageGroup === undefined ? table : undefined, offered?.shardNode]

@@ -110,7 +110,7 @@ export function storedRows(batch: Batch, { target, columns, merges, skips }: Sto
   const points: ReturnType<typeof merged> = merges ? merged(kept) : kept
   if (points.rows) return { batch: points.batch, rows: [...points.rows] }
   if (points.batch === batch && points.order.length === batch.length) return undefined
-  const rows = [...points.order.toSorted()]
+  const rows = Array.from(points.order.toSorted())
   return { batch: takeRows(points.batch, rows), rows }
 }
 

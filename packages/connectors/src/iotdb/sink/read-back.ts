@@ -20,14 +20,18 @@ function timed({ target, details }: Layout, precision: TimePrecision): { schema:
   return { time, schema: { ...target, columns, details: { ...details, time, ...tables } } }
 }
 
+/** Undefined where the target has nothing from `since` on. */
 export async function latestTime(
   source: Source,
   layout: Layout,
   precision: TimePrecision,
+  since: bigint,
 ): Promise<bigint | undefined> {
   const { schema, time } = timed(layout, precision)
   const columns = [time, ...layout.fields.map(({ name }) => name)]
-  const [batch] = await Array.fromAsync(source.read({ relation: { schema }, columns, descendingBy: time, limit: 1 }))
+  const [batch] = await Array.fromAsync(
+    source.read({ relation: { schema, filter: `time >= ${since}` }, columns, descendingBy: time, limit: 1 }),
+  )
   return batch && timeOf({ times: halvesOf(toStored(batch.columns[0]!)) }, 0)
 }
 
@@ -69,8 +73,8 @@ export class ReadBack {
     const keyOf = ({ devices, times }: Points, row: number): string =>
       `${devices[row]} ${times[2 * row]} ${times[2 * row + 1]}`
     const wanted = new Map(Array.from(rows, (row) => [keyOf(points, row), row]))
-    const times = [...new Set(Array.from(rows, (row) => timeOf(points, row)))]
-    const filter = `time >= ${times[0]} AND time <= ${times.at(-1)} AND time IN (${times.join(', ')})`
+    // A span, since IoTDB 2.0 misses rows that are not yet flushed when it is given a list of times.
+    const filter = `time >= ${timeOf(points, rows[0]!)} AND time <= ${timeOf(points, rows.at(-1)!)}`
     const relation: Relation = { schema: this.schema, filter }
     for await (const batch of this.source.read({
       relation,
