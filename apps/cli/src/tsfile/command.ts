@@ -16,9 +16,8 @@ import type { Settings } from './reading.ts'
 import { findSources } from './sources.ts'
 import { runTasks, threadCount } from './threads.ts'
 
-/** Shared among the threads, down to a least share. */
-const SORT_BYTES = 128 << 20
-const LEAST_SORT_BYTES = 32 << 20
+/** A thread that is alone may hold as much as the writer likes. */
+const THREAD_SORT_BYTES = 24 << 20
 
 interface FileReport extends Partial<Pick<Converted, 'merged' | 'columns' | 'notices'>> {
   readonly name: string
@@ -111,7 +110,7 @@ export async function convertFiles(flags: TsFileFlags, implied: SourceFormat | u
     sources.map(({ size }) => size),
     flags.thread_num,
   )
-  const settings = { ...given, sortBytes: Math.max(SORT_BYTES / threads, LEAST_SORT_BYTES) }
+  const settings = { ...given, sortBytes: threads > 1 ? THREAD_SORT_BYTES : Infinity }
   const folders = new Folders(storage, flags.target, flags.fail_dir)
   const tasks = sources.map((source) => ({ source, settings, staging: folders.staging }))
   const reports = new Map<Task, FileReport>()

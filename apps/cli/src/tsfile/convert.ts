@@ -88,6 +88,8 @@ class Conversion {
       await rows.return?.()
     }
     const { staged, read, merged, writing } = this
+    if (merged > 0 && !this.task.settings.schema)
+      this.notices.push('If a column tells devices apart, make it a tag in a --schema file, and they stay apart.')
     const columns = this.columns.map(({ name, nativeType }) => ({
       name,
       dataType: nativeType as SeriesColumn['dataType'],

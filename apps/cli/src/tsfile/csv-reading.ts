@@ -1,6 +1,6 @@
 // A CSV file's rows by the rules of the TsFile tools, from the parts of the CSV reader.
 import { formatCount, type Cells, type Column } from '@penstock/core'
-import { delimiterOf, type InputFile, type ReadSettings } from '@penstock/formats'
+import type { InputFile, ReadSettings } from '@penstock/formats'
 import { dialectOf } from '@penstock/formats/csv/dialect'
 import { findLayout, type Layout } from '@penstock/formats/csv/layout'
 import { csvSplitter } from '@penstock/formats/csv/split'
@@ -14,7 +14,15 @@ import { matchesAt } from '@penstock/formats/text/syntax'
 import type { SchemaFile } from '@penstock/formats/tsfile-schema'
 import { CsvTypes, type CsvColumn } from './csv-types.ts'
 import { badValue, refusal, withFlagAdvice } from './messages.ts'
-import { autoTimeColumn, schemaColumns, StartAgain, type Reading, type Rows, type Settings } from './reading.ts'
+import {
+  autoTimeColumn,
+  isTimeName,
+  schemaColumns,
+  StartAgain,
+  type Reading,
+  type Rows,
+  type Settings,
+} from './reading.ts'
 
 const SAMPLE_ROWS = 100
 const AUTO_NULL = '\\N'
@@ -172,13 +180,20 @@ class CsvReading implements Reading {
   }
 }
 
+/** Where nobody gave a separator and commas give no time column, the file may show another. */
+async function layoutOf(file: InputFile, options: ReadSettings): Promise<Layout> {
+  const usual = await findLayout(file, { ...options, delimiter: options.delimiter ?? ',' })
+  if (options.delimiter !== undefined || usual.names.some(isTimeName)) return usual
+  return findLayout(file, options)
+}
+
 export async function readCsv(file: InputFile, settings: Settings): Promise<Reading> {
   const { schema, encoding, dateOrder, decimalMark } = settings
-  const delimiter = schema?.separator ?? settings.separator ?? delimiterOf(file.name) ?? ','
+  const delimiter = schema?.separator ?? settings.separator
   const options = { encoding, dateOrder, decimalMark, delimiter, header: schema?.hasHeader ?? true }
-  const layout = await findLayout(file, options)
+  const layout = await layoutOf(file, options)
   if (layout.names.length === 0) throw emptyFile(file)
-  const reading = new CsvReading(file, layout, options, settings)
+  const reading = new CsvReading(file, layout, { ...options, delimiter: layout.delimiter }, settings)
   await reading.sample()
   return reading
 }

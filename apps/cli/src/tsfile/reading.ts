@@ -43,13 +43,15 @@ export interface Reading {
 /** Ends a `Reading`'s rows when its columns have changed, so that those given so far are void. */
 export class StartAgain extends Error {}
 
+export const isTimeName = (name: string): boolean => name === 'time' || name === 'TIME'
+
 export function autoTimeColumn(file: string, names: readonly string[]): string {
-  const found = names.find((name) => name === 'time' || name === 'TIME')
+  const found = names.find(isTimeName)
   if (found !== undefined) return found
   throw refusal(
     `${file}: no column is called time or TIME. Its header has: ${listNames(names)}.`,
     names.length === 1 && /[,;\t|]/.test(names[0]!)
-      ? 'Give its separator with --separator.'
+      ? 'Check --separator.'
       : 'Rename its time column, or name that column in a --schema file.',
   )
 }
