@@ -22,6 +22,8 @@ export interface ValueLimits {
   readonly decimals?: number
   /** The server parses the text and may spell it differently when it is read back. */
   readonly respells?: boolean
+  /** It is kept as text, and is a number only by the look of earlier values, so a code such as 007 must not become 7. */
+  readonly numberByLook?: boolean
   /** The only values that an enum holds. */
   readonly labels?: readonly string[]
   /** A set holds any of these, once each, in this order, joined by commas. */
@@ -53,6 +55,8 @@ export interface ColumnSchema {
   readonly customType?: boolean
   /** An attribute of a time series: it has one value for each device, not for each row. */
   readonly perDevice?: boolean
+  /** A decimal that was inferred from text, so its precision says nothing of its values. */
+  readonly guessed?: boolean
   readonly limits?: ValueLimits
 }
 

@@ -61,17 +61,58 @@ function forWriting({ details, files }: Survey, { settled }: United, { options }
   return { ...details, write, ending: hasNote ? details.ending : isUsual ? ending : undefined }
 }
 
+const isGuess = ({ type }: ColumnSchema, { format, hasNote }: Details): boolean =>
+  !hasNote && !FORMATS[format].typed && type.kind === 'decimal' && type.scale > 0
+
+function withGuesses(columns: readonly ColumnSchema[], details: Details): ColumnSchema[] {
+  const given = Object.keys(details.read.types ?? {}).map((name) => ({ name }))
+  return columns.map((column) =>
+    isGuess(column, details) && !findByName(given, column.name) ? { ...column, guessed: true } : column,
+  )
+}
+
+function keptAsText(column: ColumnSchema): ColumnSchema {
+  const isNumber = ['int', 'decimal', 'numeric', 'float'].includes(column.type.kind)
+  return isNumber ? { ...column, limits: { ...column.limits, numberByLook: true } } : column
+}
+
 /** The scale of the numbers that text holds today is no limit on those it can hold. */
-async function withLimits(
-  columns: readonly ColumnSchema[],
-  { format, write, hasNote }: Details,
-): Promise<ColumnSchema[]> {
-  const writer = await loadFormat(format)
+async function withLimits(columns: readonly ColumnSchema[], details: Details): Promise<ColumnSchema[]> {
+  const writer = await loadFormat(details.format)
   return columns.map((column) => {
-    const isGuess = !hasNote && !FORMATS[format].typed && column.type.kind === 'decimal' && column.type.scale > 0
-    const designed = writer.design(isGuess ? plainColumn(column.name, { kind: 'numeric' }) : column, write)
-    return { ...designed, nullable: column.nullable }
+    const held = isGuess(column, details) ? plainColumn(column.name, { kind: 'numeric' }) : column
+    const designed = writer.designAs?.(held, held.nativeType, details.write) ?? writer.design(held, details.write)
+    return { ...(FORMATS[details.format].typed ? designed : keptAsText(designed)), nullable: column.nullable }
   })
+}
+
+/** New TsFiles follow those that are there, and would give a job's times and devices another meaning than it asks for. */
+function otherSeries({ options }: Request, { format, write }: Details, location: string): Problem | undefined {
+  if (format !== 'tsfile') return undefined
+  if (!write.timePrecision) {
+    return {
+      code: 'invalid',
+      message: say(`${location} does not say the unit of its times.`, `${location} 未记录时间单位。`),
+      remedy: say('Set timePrecision to the one that it has.', '请将 timePrecision 设为其实际使用的单位。'),
+    }
+  }
+  const spelt = (value: string | readonly string[] | undefined): string => [value ?? []].flat().join().toLowerCase()
+  const key = (['timePrecision', 'tagColumns'] as const).find(
+    (option) => options[option] && spelt(options[option]) !== spelt(write[option]),
+  )
+  if (!key) return undefined
+  const [has, wanted] = [JSON.stringify(write[key] ?? []), JSON.stringify(options[key])]
+  return {
+    code: 'invalid',
+    message: say(
+      `${location} has the ${key} ${has}, and this job asks for ${wanted}.`,
+      `${location} 的 ${key} 为 ${has}，而此作业要求 ${wanted}。`,
+    ),
+    remedy: say(
+      'Leave the option out, recreate the table, or write elsewhere.',
+      '请不要设置该选项、重建该表，或写入其他位置。',
+    ),
+  }
 }
 
 function checkFormat({ options }: Request, { format }: Details, location: string): void {
@@ -139,19 +180,24 @@ async function contentsOf(
       : noted!.filter(isKey)
   // Some writers keep a partition's column in its files too.
   const keys = named.filter(({ name }) => !findByName(united.columns, name))
+  const torn = named.find(({ name }) => united.partial.has(findByName(united.columns, name)?.name ?? ''))
+  if (torn) throw keyInSomeFiles(table.files!.location, torn.name)
   const written = isTarget ? forWriting(found, united, request) : found.details
   const details = { ...written, read: { ...united.agreed, ...written.read } }
-  const stored = isTarget ? await withLimits(united.columns, details) : united.columns
+  const stored = isTarget ? await withLimits(united.columns, details) : withGuesses(united.columns, details)
   const { timeColumn: time, tagColumns: device = [] } = optionsFor(writeOptions, united.settled)
   return {
     ...table,
-    columns: [...stored, ...keys],
+    columns: [...stored, ...(isTarget ? keys.map(keptAsText) : keys)],
     ...(time !== undefined && !isTarget && { series: { time, device } }),
     ...(keys.length > 0 && { partitionKeys: keys.map(({ name }) => name) }),
     files: { ...table.files!, details },
     notes: [...found.notes, ...united.notes],
     ...(isTarget && {
-      unwritable: keys.length < named.length ? keysInFiles(table.files!.location) : await otherTables(found, readers),
+      unwritable:
+        keys.length < named.length
+          ? keysInFiles(table.files!.location)
+          : (otherSeries(request, details, table.files!.location) ?? (await otherTables(found, readers))),
     }),
   }
 }
@@ -162,6 +208,17 @@ function empty(location: string, { kind }: Details): Problem {
     message: say(`${location} is empty, so it has no columns.`, `${location} 为空，没有任何字段。`),
     remedy: say('Export it again, or leave it out.', '请重新导出，或将其排除。'),
   }
+}
+
+function keyInSomeFiles(location: string, key: string): PenstockError {
+  return new PenstockError(
+    'bad-file',
+    say(
+      `${location} is partitioned by "${key}", which is also a column of some of its files, but not of all.`,
+      `${location} 按“${key}”分区，但只有部分文件中也保存了该字段。`,
+    ),
+    say('Read the two kinds of file apart, each with a pattern.', '请用通配符分别读取这两类文件。'),
+  )
 }
 
 function keysInFiles(location: string): Problem {

@@ -1,10 +1,11 @@
 // The table that would be created.
 import { posix } from 'node:path'
-import { COMMON_TYPES, isNested, parseTypeText, PenstockError, say, toProblem, typeText } from '@penstock/core'
+import { COMMON_TYPES, isNested, isTicks, parseTypeText, PenstockError, say, toProblem, typeText } from '@penstock/core'
 import type { ColumnSchema, Localized, Problem, TableDesign, TableSchema } from '@penstock/core'
 import { delimiterOf, FORMATS, loadFormat, parseFileName, writeOptions } from '@penstock/formats'
 import type { Format, FormatName, WriteOptions } from '@penstock/formats'
 import { compressionOf } from '@penstock/formats/columnar/settings'
+import { precisionOf } from '@penstock/formats/series/types'
 import { optionsFor, settingsToReadBack, type Details } from './details.ts'
 import { areAlike, hasWeakEnding } from './file-kinds.ts'
 import type { FileSinkOptions } from './manifest.ts'
@@ -99,13 +100,26 @@ function problemWith(format: Format, columns: readonly ColumnSchema[], settings:
   }
 }
 
+/** Without their tags, the devices of a time series would fall on the same points. */
+function withSeries(details: Details, { series, columns, partitionKeys = [] }: TableSchema): Details {
+  if (details.format !== 'tsfile' || !series) return details
+  const { type } = columns.find(({ name }) => name === series.time)!
+  const usual = {
+    timeColumn: series.time,
+    tagColumns: series.device.filter((name) => !partitionKeys.includes(name)),
+    timePrecision: isTicks(type) ? precisionOf(type) : undefined,
+  }
+  return { ...details, write: optionsFor(writeOptions, { ...usual, ...details.write }) }
+}
+
 export async function designTable(
   connector: string,
   wanted: TableSchema,
   types: ReadonlyMap<string, string>,
-  details: Details,
+  given: Details,
   location: string,
 ): Promise<TableDesign> {
+  const details = withSeries(given, wanted)
   checkPartitions(wanted, details, location)
   const { name, partitionKeys = [] } = wanted
   const format = await loadFormat(details.format)

@@ -78,16 +78,15 @@ function booleansAsBytes(column: Column): Column {
   return result
 }
 
-const fitsDouble = (type: Exact): boolean =>
-  type.kind === 'int' ? type.bits <= 32 : type.precision <= 15 && type.scale <= 15
-
-/** Both sides of the division are exact, so its result is the nearest double. */
-function exactAsDoubles(column: Column, from: Exact, to: LogicalType): Column {
+/** Both sides of the division are exact, so its result is the nearest double. Undefined if a value has over 15 digits. */
+function exactAsDoubles(column: Column, from: Exact, to: LogicalType): Column | undefined {
+  if (scaleOf(from) > 15 || column.outliers) return undefined
   const result = emptyLike(column, to)
   const [source, target, width, unit] = [viewOf(column.data), viewOf(result.data), widthOf(from), 10 ** scaleOf(from)]
   const unsigned = from.kind === 'int' && from.unsigned === true
   for (let row = 0; row < column.length; row++) {
     magnitude.load(source, row * width, width, unsigned)
+    if (!magnitude.isSmall || magnitude.small >= 1e15) return undefined
     target.setFloat64(row * 8, (magnitude.negative ? -magnitude.small : magnitude.small) / unit, true)
   }
   return result
@@ -231,8 +230,8 @@ export function cast(column: Column, to: LogicalType, how: Conversion): Column {
   if (isTicks(to) && (from.kind === 'int' || (from.kind === 'decimal' && from.scale === 0)))
     return instantsFromTicks(cast(column, TICKS, how), to, how)
   if (isTicks(from) && isExact(to)) return cast(ticksOf(column, from, how), to, how)
-  if (isExact(from) && to.kind === 'float' && to.bits === 64 && fitsDouble(from) && !column.outliers)
-    return exactAsDoubles(column, from, to)
+  const doubles = isExact(from) && to.kind === 'float' && to.bits === 64 && exactAsDoubles(column, from, to)
+  if (doubles) return doubles
   if (from.kind === 'int' && to.kind === 'bits') return integersAsBits(column, to, how)
   if (from.kind === 'int' && to.kind === 'int') return narrowInteger(column, from, to, how)
   if (from.kind === 'float' && to.kind === 'float' && from.bits <= to.bits) {

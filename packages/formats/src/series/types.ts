@@ -35,6 +35,10 @@ export function timeType(precision: TimePrecision): TemporalType {
   return { kind: 'instant', precision: TIME_DIGITS[precision], ticks: true }
 }
 
+export function precisionOf({ precision }: TemporalType): TimePrecision | undefined {
+  return (Object.keys(TIME_DIGITS) as TimePrecision[]).find((unit) => TIME_DIGITS[unit] === precision)
+}
+
 const PLAIN_TYPES: Readonly<Record<Exclude<DataType, 'TIMESTAMP'>, LogicalType>> = {
   BOOLEAN: { kind: 'boolean' },
   INT32: { kind: 'int', bits: 32 },
@@ -59,8 +63,8 @@ export function seriesColumn(name: string, dataType: DataType, precision: TimePr
   return { ...column, type: timeType(precision), ...(precision === 'ns' && { limits: { range: NANOSECOND_TIMES } }) }
 }
 
-/** The nearest that loses nothing. */
-export function dataTypeFor(type: LogicalType, precision: TimePrecision): DataType {
+/** The nearest that loses nothing. Readings whose size is only `guessed` are doubles, and one that is too long is rejected. */
+export function dataTypeFor(type: LogicalType, precision: TimePrecision, guessed = false): DataType {
   if (isTemporal(type)) {
     const fits = (type.kind === 'instant' || type.kind === 'timestamp') && type.precision <= TIME_DIGITS[precision]
     return fits ? 'TIMESTAMP' : 'STRING'
@@ -76,7 +80,7 @@ export function dataTypeFor(type: LogicalType, precision: TimePrecision): DataTy
       return type.bits === 32 ? 'FLOAT' : 'DOUBLE'
     case 'decimal':
       if (type.scale === 0 && type.precision <= 18) return 'INT64'
-      return type.precision <= DOUBLE_DIGITS ? 'DOUBLE' : 'STRING'
+      return guessed || type.precision <= DOUBLE_DIGITS ? 'DOUBLE' : 'STRING'
     case 'date':
       return 'DATE'
     case 'binary':

@@ -78,7 +78,10 @@ function namesOf({ columns }: Chosen, property: string | null | undefined): { gi
   const { names, time } = parsed(() => givenColumns.parse(JSON.parse(property)))
   const own = names.map((given, place) => ({ given, stored: place === time ? undefined : given.toLowerCase() }))
   const storedNames = (list: readonly { given: string; stored?: string }[]): string =>
-    JSON.stringify(list.map(({ stored }) => stored).sort())
+    list
+      .map(({ stored }) => JSON.stringify(stored ?? null))
+      .sort()
+      .join()
   return storedNames(own) === storedNames(usual) ? own : usual
 }
 

@@ -74,11 +74,11 @@ it.each([
   expect(() => parseSchemaFile(PLANT.replace(from, to), 'plant.schema')).toThrow(message)
 })
 
-it('reads back what it prints, whatever the names', () => {
+it('reads back what it prints, whatever the names', async () => {
   const piece = fc.constantFrom('a', '温', ' ', '#', '//', ',', '"', '=', ':', 'DEFAULT', 'SKIP', 'tag_columns', '\\N')
   const name = fc.string({ unit: piece, minLength: 1, maxLength: 4 })
   const names = fc.uniqueArray(name, { minLength: 5, maxLength: 5 })
-  fc.assert(
+  await fc.assert(
     fc.property(names, fc.constantFrom(',', '\t', ';', '#', ' '), ([a, b, c, d, e], separator) => {
       const schema: SchemaFile = {
         tableName: a!,

@@ -5,6 +5,8 @@ import { concatColumns, sliceColumn } from '../columnar/rows.ts'
 import { compareTimes, halvesOf, mergedValues, pointOrder, pointStarts } from '../series/order.ts'
 import { Spill, type Spilt } from './spill.ts'
 
+/** Later runs are smaller, since the memory of the one before is not freed at once. */
+const RUN_BYTES = { first: 96 << 20, later: 48 << 20 }
 /** Of each run, one block of this size is in memory while they are merged. */
 const BLOCK_BYTES = 256 << 10
 const SLICE_BYTES = 4 << 20
@@ -91,6 +93,10 @@ export class PointSorter {
   constructor(types: readonly LogicalType[]) {
     this.types = types
     this.spill = new Spill(types)
+  }
+
+  get isFull(): boolean {
+    return this.bufferedBytes > (this.runs.length === 0 ? RUN_BYTES.first : RUN_BYTES.later)
   }
 
   add(points: Points): void {

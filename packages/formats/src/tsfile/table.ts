@@ -26,10 +26,14 @@ export interface SeriesTable {
 const isAmong = (name: string, names: readonly string[] = []): boolean =>
   names.some((other) => other.toLowerCase() === name.toLowerCase())
 
-export function designColumn({ name, type }: ColumnSchema, settings: WriteSettings, chosen?: DataType): ColumnSchema {
+export function designColumn(
+  { name, type, guessed }: ColumnSchema,
+  settings: WriteSettings,
+  chosen?: DataType,
+): ColumnSchema {
   const { timeColumn = TIME, tagColumns, timePrecision = 'ms' } = settings
   if (isAmong(name, [timeColumn])) return { ...seriesColumn(name, 'TIMESTAMP', timePrecision), nullable: false }
-  const dataType = isAmong(name, tagColumns) ? 'STRING' : (chosen ?? dataTypeFor(type, timePrecision))
+  const dataType = isAmong(name, tagColumns) ? 'STRING' : (chosen ?? dataTypeFor(type, timePrecision, guessed))
   return seriesColumn(name, dataType, timePrecision)
 }
 

@@ -21,7 +21,6 @@ import {
   type DeviceSeries,
 } from './write-index.ts'
 
-const SORT_BYTES = 128 << 20
 const PAGE_POINTS = 10_000
 const CHUNK_GROUP_BYTES = 16 << 20
 const DEVICE_NUMBER = { kind: 'int', bits: 32 } as const
@@ -86,7 +85,7 @@ export class TsFileWriter implements FileWriter {
     const devices = makeColumn({ type: DEVICE_NUMBER, length, data: new Uint8Array(numbers.buffer) })
     const values = [time, ...fields.map(({ place }) => place)].map((place) => toStored(columns[place]!))
     this.sorter.add({ length, columns: [devices, ...values] })
-    if (this.bufferedBytes > SORT_BYTES) await this.flush()
+    if (this.sorter.isFull) await this.flush()
   }
 
   flush(): Promise<void> {
