@@ -74,6 +74,8 @@ export interface ForeignKey {
 export interface TableSummary {
   readonly name: string
   readonly kind: 'table' | 'view' | 'query'
+  /** What a target is named after, where `name` is a pattern. */
+  readonly plainName?: string
   readonly comment?: string
   /** From the server's statistics, which may be stale. */
   readonly estimatedRows?: number

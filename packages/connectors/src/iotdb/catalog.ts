@@ -1,4 +1,4 @@
-import { PenstockError, say, toProblem } from '@penstock/core'
+import { PenstockError, say, toProblem, withoutStars } from '@penstock/core'
 import type { Catalog, Probe, Purpose, TableOptions, TableSchema, TableSummary } from '@penstock/core'
 import type { DataType } from '@penstock/formats/series/types'
 import { mapConcurrently } from '../file-tables/concurrently.ts'
@@ -44,7 +44,7 @@ function devicesDescription(name: string, path: string, series: readonly Series[
   const mixed = types.some(([, own]) => own.size > 1)
   return {
     name,
-    kind: hasWildcard(path) ? 'view' : 'table',
+    ...(hasWildcard(path) ? { kind: 'view', plainName: withoutStars(name) } : { kind: 'table' }),
     found,
     isKeyed: true,
     details: (names) => ({

@@ -70,6 +70,16 @@ function columnOf(found: Found, name: string, given: string | undefined, precisi
 function checkFields({ name: table, found }: Description, fields: readonly string[], isListed: boolean): void {
   const list = found.map(({ name }) => name).join(', ')
   const remedy = ['Give one field for each column, in that order.', '请按上述顺序为每一列指定一个字段。'] as const
+  // An object lists such keys first, wherever they were written.
+  const number = fields.find((field) => /^(?:0|[1-9]\d*)$/.test(field))
+  if (number !== undefined) {
+    throw invalid(
+      table,
+      `the schema cannot have a field called "${number}", since a bare number loses its place among the others.`,
+      `schema 中的字段不能叫“${number}”：纯数字的名称无法保持其位置。`,
+      [`Call it s${number}, say. The mapping can rename it.`, `请改名（例如 s${number}），之后可在映射中重命名。`],
+    )
+  }
   if (fields.length !== found.length) {
     throw invalid(
       table,

@@ -59,6 +59,13 @@ function tokensOf(sql: string): Token[] {
   return tokens
 }
 
+/** Each word, sign and quoted name, in lower case and without its quotes. */
+export function namesIn(sql: string): Set<string> {
+  const plain = (text: string): string =>
+    /^["`]/.test(text) ? text.slice(1, -1).replaceAll(text[0]!.repeat(2), text[0]!) : text
+  return new Set(tokensOf(sql).map(({ start, end }) => plain(sql.slice(start, end)).toLowerCase()))
+}
+
 /** Cut before each token outside brackets that passes the test. */
 function cut(tokens: readonly Token[], test: (word: string) => boolean): Token[][] {
   const parts: Token[][] = []

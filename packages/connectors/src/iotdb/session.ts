@@ -8,6 +8,7 @@ import { ThriftConnection } from '../thrift/connection.ts'
 import type { Struct } from '../thrift/decode.ts'
 import { bool, i32, i64, struct, text, textMap, type Encoded, type Fields } from '../thrift/encode.ts'
 import { FrameTooLong } from '../thrift/wire.ts'
+import { watchNode } from './liveness.ts'
 import type { IotdbOptions } from './manifest.ts'
 import { failureIn, statusError, statusOf, type Node, type Status } from './status.ts'
 
@@ -84,19 +85,23 @@ export class IotdbSession {
   readonly node: Node
   facts!: ServerFacts
   private readonly connection: ThriftConnection
+  /** Watches the node while a call waits, and gives what ends that. */
+  private readonly watch: () => () => void
   private session: Encoded = i64(0n)
   private statement: Encoded = i64(0n)
 
-  private constructor(node: Node, connection: ThriftConnection) {
+  private constructor(node: Node, socket: Socket, options: IotdbOptions) {
+    const wire = { compact: options.enableRpcCompression, maxFrameBytes: options.thriftMaxFrameSize }
+    const connectAgain = (): ThriftConnection => new ThriftConnection(openSocket(node, options), wire)
     this.node = node
-    this.connection = connection
+    this.connection = new ThriftConnection(socket, wire)
+    this.watch = () => watchNode(socket, connectAgain, options.connectionTimeoutMs)
   }
 
   /** In the table model, `options.database` is the one that statements use. */
   static async open(node: Node, options: IotdbOptions): Promise<IotdbSession> {
     const socket = openSocket(node, options)
-    const wire = { compact: options.enableRpcCompression, maxFrameBytes: options.thriftMaxFrameSize }
-    const session = new IotdbSession(node, new ThriftConnection(socket, wire))
+    const session = new IotdbSession(node, socket, options)
     const timer = setTimeout(() => session.destroy(new Error('timed out')), options.connectionTimeoutMs)
     try {
       await session.logIn(options)
@@ -196,6 +201,7 @@ export class IotdbSession {
   }
 
   private async call(method: string, request: Fields): Promise<Struct> {
+    const stopWatching = this.watch()
     try {
       return (await this.connection.call(method, { 1: struct(request) })).struct(0)
     } catch (error) {
@@ -204,6 +210,8 @@ export class IotdbSession {
       throw error instanceof FrameTooLong
         ? replyTooLong(this.node, error)
         : connectionLost(this.node, driverMessage(error))
+    } finally {
+      stopWatching()
     }
   }
 }

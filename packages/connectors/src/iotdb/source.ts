@@ -9,11 +9,14 @@ import type {
   Source,
   Split,
   SplitRequest,
+  TableSchema,
 } from '@penstock/core'
 import { TIME_DIGITS } from '@penstock/formats/series/types'
+import { serverName } from '../sql/network.ts'
 import { columnOf } from '../sql/select.ts'
 import { Converter } from './convert.ts'
 import type { Details } from './details.ts'
+import { overlaps } from './overlap.ts'
 import { shapeOf } from './query-shape.ts'
 import { readRows } from './rows.ts'
 import type { Extent, Scan } from './scan.ts'
@@ -70,6 +73,12 @@ export class IotdbSource implements Source {
       time.type,
     )
     return heads.map(({ device, greatest }, i) => ({ device, latest: greatest === undefined ? undefined : texts[i] }))
+  }
+
+  overlaps(relation: Relation, columns: readonly string[], target: TableSchema, address: string): boolean {
+    const nodes = /^iotdb:\/\/([^/]*)/.exec(address)?.[1]!.split(',') ?? []
+    const isHere = this.server.nodes.some((node) => nodes.includes(serverName(node)))
+    return isHere && overlaps(this.server.options, relation, columns, target)
   }
 
   async now(): Promise<{ instant: string; wallClock: string }> {

@@ -41,6 +41,13 @@ export function wantedTableName(source: string, naming: Naming, byHand?: string)
   return naming.case === 'lower' ? name.toLowerCase() : name.toUpperCase()
 }
 
+/** What the target of a pattern of devices is named after. */
+export function withoutStars(pattern: string): string {
+  if (!pattern.includes('*')) return pattern
+  const nodes = pattern.split('.').map((node) => node.replaceAll('*', ''))
+  return nodes.filter(Boolean).join('.') || 'devices'
+}
+
 /** The item with exactly this name, else the only one that differs from it by case alone. */
 export function findByName<Item extends { readonly name: string }>(
   items: readonly Item[],

@@ -1,7 +1,7 @@
 // All of a job's units, with those refused that would get in each other's way.
 import { listNames, routesOf, say, type JobDocument, type Localized, type Route, type RunAction } from '@penstock/core'
 import type { Endpoints } from './endpoints.ts'
-import { type Unit, schemaOf, targetPlace } from './units.ts'
+import { type Unit, relationOf, schemaOf, targetPlace } from './units.ts'
 import { planRoute } from './plan-route.ts'
 
 function refused(unit: Unit, en: string, zh: string, remedy?: Localized): Unit {
@@ -32,6 +32,21 @@ function clashing(unit: Unit, sharers: readonly Unit[]): Unit | undefined {
   )
 }
 
+/** Finds a table of the job whose rows would be deleted with a unit's target, before they are read. */
+function wipeFinder(units: readonly Unit[]): (writer: Unit) => Unit | undefined {
+  const readers = units
+    .filter((unit) => 'overlaps' in unit.from.source && schemaOf(unit))
+    .map((unit) => {
+      const relation = relationOf(unit)
+      const mapped = unit.settings.fields?.flatMap(({ source }) => source ?? [])
+      return { unit, relation, columns: mapped ?? relation.schema.columns.map(({ name }) => name) }
+    })
+  return ({ cleared, into }) =>
+    cleared &&
+    readers.find(({ unit, relation, columns }) => unit.from.source.overlaps!(relation, columns, cleared, into.address))
+      ?.unit
+}
+
 /** Only a sync recreates tables; whatever else is done looks at them as they are. A sync of new files may find none. */
 export async function planJob(
   endpoints: Endpoints,
@@ -52,6 +67,7 @@ export async function planJob(
   const read = new Set(
     units.filter(({ table }) => !table.query).map((unit) => JSON.stringify([unit.from.address, schemaOf(unit)?.name])),
   )
+  const wipedBy = wipeFinder(units)
   return units.map((unit) => {
     const { targetName } = unit
     const rivals = writers.get(targetPlace(unit))!
@@ -79,6 +95,15 @@ export async function planJob(
           'Give each its own place in the table’s options, or append.',
           '请在表选项中为它们指定不同的位置，或改用追加模式。',
         ),
+      )
+    }
+    const wiped = wipedBy(unit)
+    if (wiped) {
+      return refused(
+        unit,
+        `Overwriting "${targetName}" would delete the rows of "${wiped.name}" before they are read.`,
+        `覆盖“${targetName}”会在读取之前删除“${wiped.name}”的数据。`,
+        say('Write to another place, or upsert.', '请写入其他位置，或改用更新插入模式。'),
       )
     }
     if (!read.has(targetPlace(unit))) return unit

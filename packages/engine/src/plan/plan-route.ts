@@ -77,7 +77,7 @@ export async function planRoute(
   }
   const settingsOf = new Map(into.node.tables.map((table) => [table.source, table]))
   const wanted = parts.map((part) => {
-    const name = part.shard ? part.name : (schemaOf(part)?.name ?? part.name)
+    const name = part.shard ? part.name : (schemaOf(part)?.plainName ?? schemaOf(part)?.name ?? part.name)
     const chosen = wantedTableName(name, into.node.naming, settingsOf.get(part.name)?.name)
     return into.soleTable ?? fitName(chosen, into.sink.tableNames ?? into.manifest.names)
   })

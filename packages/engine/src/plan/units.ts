@@ -28,6 +28,8 @@ export interface Unit extends SourcePart {
   readonly existing: TableSchema | undefined
   /** The target exists and is to be recreated. */
   readonly replaces: boolean
+  /** The target as it is now, if the run empties it first. */
+  readonly cleared?: TableSchema
   /** Constants that tell its rows from those of other jobs, by target column. */
   readonly tags?: Readonly<Record<string, string>>
   /** Target columns whose source column is gone. */
@@ -50,9 +52,13 @@ export function pathOf({ from, table }: SourcePart): unknown[] {
   return path === undefined ? [] : [path]
 }
 
-export function targetOf(into: SinkEnd, found: TableSchema | undefined): Pick<Unit, 'existing' | 'replaces'> {
+export function targetOf(
+  into: SinkEnd,
+  found: TableSchema | undefined,
+): Pick<Unit, 'existing' | 'replaces' | 'cleared'> {
   const replaces = into.node.create === 'recreate' && found?.kind === 'table' && !found.unwritable
-  return { existing: replaces ? undefined : found, replaces }
+  const cleared = replaces || into.node.mode === 'overwrite' ? found : undefined
+  return { existing: replaces ? undefined : found, replaces, cleared }
 }
 
 export function targetPlace({ into, targetName }: Unit): string {

@@ -79,6 +79,21 @@ describeWith(['iotdb', 'iotdb-ns', 'series-clients', 'postgres'], 'connecting to
     expect(await lines(to, 'select count(*), count(distinct "Time"), sum(v) from d')).toEqual([TOTALS])
   })
 
+  test('a query is waited for while its node answers others, and fails once it does not', async () => {
+    const via = await node(iotdb)
+    via.hold((call) => call.includes('fetchResults'))
+    let outcome: unknown
+    const reading = countRows({ nodeUrls: via.nodeUrls, connectionTimeoutMs: 400 }).catch((error) => (outcome = error))
+    await expect
+      .poll(() => via.count('getProperties') - via.count('openSession'), { timeout: 20_000 })
+      .toBeGreaterThan(3)
+    expect(outcome).toBeUndefined()
+    via.hold(() => true)
+    expect(await reading).toMatchObject({
+      problem: { code: 'transient', message: { en: expect.stringContaining('has stopped answering') } },
+    })
+  })
+
   test('numPartitions is how many queries a run makes', async () => {
     const [via, to] = [await node(iotdb), await scratch('postgres')]
     const query = `select v from ${iotdb.tree.path}.d align by device`

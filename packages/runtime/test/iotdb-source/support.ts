@@ -51,6 +51,7 @@ export async function reader({ connection }: Place, options: TableOptions = {}) 
 export async function node({ server }: ScratchIotdb, dies: (call: string) => boolean = () => false, tls?: TlsOptions) {
   const calls: string[] = []
   const sockets: Socket[] = []
+  const holds = { calls: (_: string): boolean => false }
   const down = () => {
     listener.close()
     for (const socket of sockets) socket.destroy()
@@ -61,8 +62,10 @@ export async function node({ server }: ScratchIotdb, dies: (call: string) => boo
     client.on('data', (bytes: Buffer) => {
       calls.push(bytes.toString('latin1'))
       if (dies(calls.at(-1)!)) down()
+      else if (!holds.calls(calls.at(-1)!)) upstream.write(bytes)
     })
-    client.pipe(upstream).pipe(client)
+    client.on('end', () => upstream.end())
+    upstream.pipe(client)
   }
   const listener = tls ? createTlsServer(tls, relay) : createServer(relay)
   onTestFinished(down)
@@ -70,6 +73,8 @@ export async function node({ server }: ScratchIotdb, dies: (call: string) => boo
   return {
     nodeUrls: `${LOOPBACK}:${(listener.address() as AddressInfo).port}`,
     down,
+    /** The calls that `test` accepts get no answer from now on, and their sockets stay open. */
+    hold: (test: (call: string) => boolean) => void (holds.calls = test),
     count: (text: string) => calls.filter((call) => call.includes(text)).length,
   }
 }
