@@ -87,12 +87,12 @@ describeWith(['iotdb', 'series-clients'], 'TsFiles', () => {
     const texts = loaded.map((row) => row.map((value, i) => spelt(value, columns[i - 1])))
     expect(comparable(columns, texts)).toEqual(comparable(columns, rows))
 
-    // IoTDB takes these from our statistics, and those of an expression from the values.
+    // IoTDB takes these from our statistics, and those of an expression from the values. One BLOB would stop the first.
     const numbers = ['v_int32', 'v_int64', 'v_float', 'v_double', 'nothing']
     const aggregates = (of: (name: string) => string) =>
       `select site, unit, count(*), ${[
         ...columns
-          .slice(2)
+          .filter((column) => /(?<!BLOB) FIELD/.test(column))
           .flatMap((column) => ['count', 'first', 'last'].map((call) => `${call}(${of(nameOf(column))})`)),
         ...[...numbers, 'v_string', 'v_date', 'v_timestamp'].flatMap((name) => [
           `min(${of(name)})`,
