@@ -1,5 +1,6 @@
 // Statements on whichever node answers.
 import { retype, rowTexts, type Batch, type ConnectorContext } from '@penstock/core'
+import { stoppedError } from '../sql/pool.ts'
 import type { IotdbOptions } from './manifest.ts'
 import { nodesOf, sessionPool, type SessionPool } from './nodes.ts'
 import { resultColumns, storedBatches, type ResultColumn } from './result.ts'
@@ -43,7 +44,10 @@ export class IotdbServer {
     try {
       const { reply, blocks, close } = await session.query(sql, fetchRows)
       try {
-        yield* storedBatches(blocks, choose(resultColumns(reply)))
+        for await (const batch of storedBatches(blocks, choose(resultColumns(reply)))) {
+          if (this.context.signal.aborted) throw stoppedError()
+          yield batch
+        }
       } finally {
         await close()
       }

@@ -152,7 +152,7 @@ describeWith(NEEDS, 'what is not the target’s own', () => {
   test('a row older than the table’s time to live is rejected, and the others are kept', async () => {
     const now = Date.now()
     const [from, to] = await Promise.all([
-      csv(`dev,ts,v\nd,${now},1\ne,${now - 7_200_000},2\nd,${now + 1},3\n`),
+      csv(`dev,ts,v\nd,${now},1\nd,${now - 7_200_000},2\nd,${now + 1},3\n`),
       targetIn('table'),
     ])
     await to.sql(`create table ${to.name} (dev string tag, v int64) with (ttl = 3600000)`)

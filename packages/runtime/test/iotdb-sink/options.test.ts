@@ -44,16 +44,19 @@ describeWith(NEEDS, 'where the options put rows', () => {
       `insert into ${other} values (1, 'z', 9)`,
     )
     await from.sql('update t set ts = 2')
-    await job.ok()
+    expect((await job.run()).log.join()).toContain(`keep what they had: ${other}.`)
     expect([await held(pumps), await held(other)]).toEqual([['2|a|1', '2|∅|2'], ['1|z|9']])
 
-    await table.sql(
-      `drop table ${other}`,
-      `create table ${other} (note text)`,
-      `alter table ${other} add column id int32`,
-    )
     await from.sql(`update t set kind = '${other}'`)
-    expect(await job.fails()).toContain('has "id" as INT32 FIELD, not as STRING TAG')
+    await table.sql(`alter table ${other} add column note text`)
+    for (const create of ['if-missing', 'recreate'] as const)
+      expect(await failure(from, table, { sink: { mode: 'overwrite', create, options } })).toContain(
+        'from elsewhere (note)',
+      )
+    expect(await held(other)).toEqual(['1|z|9|∅'])
+
+    await table.sql(`drop table ${other}`, `create table ${other} (id int32, note text)`)
+    expect(await failure(from, table, { sink: { options } })).toContain('has "id" as INT32 FIELD, not as STRING TAG')
   })
 
   test('tags and attributes become such columns, in lower case and with their comments', async () => {

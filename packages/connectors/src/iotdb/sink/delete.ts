@@ -88,17 +88,19 @@ async function deleteRows(
       stored.filter(({ category }) => category === wanted).map(({ name }) => name)
     const [[time = 'time'], tags] = [named('TIME'), named('TAG')]
     const others = named('FIELD').filter((name) => !columns.includes(name))
-    const pointSql = ({ device, time: ticks }: Doomed): string => {
+    const pointSql = ({ device, time: ticks }: Doomed, selects: boolean): string => {
       const equal = tags.map((tag) => {
         const value = device[places.indexOf(columns.indexOf(tag))] ?? null
+        // A query may take a tag's `*` for a wildcard, which a deletion does not.
+        if (selects && value?.includes('*')) return `concat(${quoteName(tag)}, '') = ${literal(value)}`
         return `${quoteName(tag)} ${value === null ? 'IS NULL' : `= ${literal(value)}`}`
       })
       return `(${[`${quoteName(time)} = ${ticks}`, ...equal].join(' AND ')})`
     }
-    const from = (points: readonly Doomed[]): string =>
-      `FROM ${tableSql(database, table)} WHERE (${[...new Set(points.map(pointSql))].join(' OR ')})`
+    const from = (points: readonly Doomed[], selects = false): string =>
+      `FROM ${tableSql(database, table)} WHERE (${[...new Set(points.map((point) => pointSql(point, selects)))].join(' OR ')})`
     const exist = async (points: readonly Doomed[], more = ''): Promise<boolean> =>
-      (await server.rows(`SELECT * ${from(points)}${more} LIMIT 1`)).length > 0
+      (await server.rows(`SELECT * ${from(points, true)}${more} LIMIT 1`)).length > 0
     const hasOthers = others.map((name) => `${quoteName(name)} IS NOT NULL`).join(' OR ')
     for (let start = 0; start < all.length; start += POINTS_PER_STATEMENT) {
       const points = all.slice(start, start + POINTS_PER_STATEMENT)

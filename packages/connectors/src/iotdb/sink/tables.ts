@@ -1,10 +1,11 @@
 // Tables of the table model. The server would create them on first write, but without comments, and would convert
 // values to fit one that exists.
-import { PenstockError, say, type TableLoad } from '@penstock/core'
+import { listNames, PenstockError, say, type TableLoad } from '@penstock/core'
 import type { IotdbServer } from '../server.ts'
-import { tablesIn } from '../stored.ts'
+import { tablesIn, type StoredTable } from '../stored.ts'
 import { literal, quoteName } from '../text.ts'
 import type { SentColumn } from './layout.ts'
+import { sinkOptionsOf } from './options.ts'
 import { detailsOf, namerOf } from './target.ts'
 
 export function tableSql(database: string, table: string): string {
@@ -43,18 +44,41 @@ export async function addColumns(
     await server.execute(`ALTER TABLE ${tableSql(database, table)} ADD COLUMN IF NOT EXISTS ${columnSql(column)}`)
 }
 
+/** A value in a row must not be enough to empty a table that has nothing to do with the job. */
+function checkOwn(table: string, { columns }: StoredTable, load: TableLoad): void {
+  if (namerOf(detailsOf(load.target)) === undefined) return
+  const known = new Set([...load.columns, ...(sinkOptionsOf(load.options).offered?.known ?? [])])
+  const list = listNames(
+    columns.filter(({ name, category }) => category !== 'TIME' && !known.has(name)).map(({ name }) => name),
+  )
+  if (list === '') return
+  throw new PenstockError(
+    'invalid',
+    say(
+      `A row names the table "${table}", which is not overwritten because it has columns from elsewhere (${list}).`,
+      `有数据行指向表“${table}”，但该表含有其他来源的字段（${list}），因此不会被覆盖。`,
+    ),
+    say(
+      'Leave those rows out, write to another database, or drop that table yourself.',
+      '请排除这些行、写入其他数据库，或自行删除该表。',
+    ),
+  )
+}
+
 /** Gives the table these columns and, if the load replaces rows, none of those rows. */
 export async function readyTable(
   server: IotdbServer,
   database: string,
   table: string,
   columns: readonly SentColumn[],
-  { replace, mode, scope, target }: TableLoad,
+  load: TableLoad,
 ): Promise<void> {
+  const { replace, mode, scope, target } = load
   const name = tableSql(database, table)
-  if (replace) await server.execute(`DROP TABLE IF EXISTS ${name}`)
   const stored = (await tablesIn(server, database, [table])).get(table)
-  if (!stored) return server.execute(createTableSql(database, table, columns, target.comment))
+  if (stored && (replace || mode === 'overwrite')) checkOwn(table, stored, load)
+  if (stored && replace) await server.execute(`DROP TABLE ${name}`)
+  if (!stored || replace) return server.execute(createTableSql(database, table, columns, target.comment))
   const missing = columns.filter((column) => {
     const own = stored.columns.find((other) => other.name === column.name)
     const [has, wanted] = [own, column].map((one) => `${one?.dataType} ${one?.category}`)
@@ -73,10 +97,11 @@ export async function readyTable(
   })
   await addColumns(server, database, table, missing)
   if (mode !== 'overwrite') return
-  // Deleting only the rows would leave each device its attributes.
+  // Deleting only the rows leaves each device its attributes, but deleting devices takes a `*` for a wildcard.
+  const what = scope?.value.includes('*') ? '' : 'DEVICES '
   const where =
     scope && scope.column !== namerOf(detailsOf(target))
       ? ` WHERE ${quoteName(scope.column)} = ${literal(scope.value)}`
       : ''
-  await server.execute(`DELETE DEVICES FROM ${name}${where}`)
+  await server.execute(`DELETE ${what}FROM ${name}${where}`)
 }

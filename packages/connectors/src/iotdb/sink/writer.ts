@@ -1,5 +1,5 @@
 // One task's rows, from batches to acknowledged tablets.
-import { formatCount, isPresent, say } from '@penstock/core'
+import { formatCount, isPresent, listNames, say } from '@penstock/core'
 import type { Batch, Receipt, Source, TableLoad, TaskWriter } from '@penstock/core'
 import { Devices } from '@penstock/formats/series/devices'
 import type { IotdbServer } from '../server.ts'
@@ -117,6 +117,7 @@ export class IotdbWriter implements TaskWriter {
   }
 
   async finish(): Promise<void> {
+    this.mentionUntouchedTables()
     for (const { layout, batch } of this.doomed.splice(0)) {
       const numbering = new Devices()
       await deletePoints(this.server, layout, numbering, pointsOf(batch, layout, numbering))
@@ -148,6 +149,20 @@ export class IotdbWriter implements TaskWriter {
     }
     this.lost.skipped += batch.length - filled.order.length + wanted.order.length - points.order.length
     this.lost.merged += filled.order.length - distinct.order.length + repeats.size
+  }
+
+  /** Nothing shows that such a table is this job's, so an overwrite leaves it. */
+  private mentionUntouchedTables(): void {
+    const { details } = this.layout
+    if (this.load.mode !== 'overwrite' || details.model !== 'table' || details.table === undefined) return
+    const list = listNames(details.tables?.filter((table) => !this.readyTables.has(table)) ?? [])
+    if (list === '') return
+    this.server.context.notice(
+      say(
+        `No row of "${this.load.table}" named these tables, so they keep what they had: ${list}.`,
+        `“${this.load.table}”中没有数据行指向以下表，其原有数据保持不变：${list}。`,
+      ),
+    )
   }
 
   /** The later of two rows of one point must arrive last. */
