@@ -7,9 +7,9 @@ import { DECRYPT } from './footer.ts'
 import type { Chunk, RowGroup } from './metadata.ts'
 import type { Leaf } from './schema.ts'
 
-const WHOLE_LOAD_BYTES = 32 << 20
+const WHOLE_LOAD_BYTES = 8 << 20
 /** What the windows on the chunks of a larger row group hold together. */
-const WINDOWS_BYTES = 12 << 20
+const WINDOWS_BYTES = 8 << 20
 const LEAST_WINDOW = 32 << 10
 const SHARED_LOAD_BYTES = 4 << 20
 /** Early Java writers left the dictionary's header out of a chunk's size. */

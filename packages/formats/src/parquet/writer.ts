@@ -11,7 +11,7 @@ import { readSchema, writeSchema, type Field, type Leaf } from './schema.ts'
 import { shred } from './shred.ts'
 import { encode } from './thrift.ts'
 
-const GROUP_BYTES = 24 << 20
+const GROUP_BYTES = 16 << 20
 const GROUP_ROWS = 1 << 20
 /** Pages and row groups end only between slices of a batch. */
 const SLICE_BYTES = 1 << 20
