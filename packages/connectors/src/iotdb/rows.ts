@@ -91,7 +91,10 @@ async function* matchingRows(server: IotdbServer, scan: Scan, request: ReadReque
   }
   const span = overlap(spans)
   if (!span) return
-  const devices = scan.narrows ? own.filter(namesDevices) : []
+  // The server takes a `*` in a tag's value for a wildcard, and then repeats or drops rows.
+  const isLiteral = ({ oneOf }: Range): boolean =>
+    server.options.sqlDialect === 'tree' || !oneOf!.some((value) => value.includes('*'))
+  const devices = scan.narrows ? own.filter(namesDevices).filter(isLiteral) : []
   const isExact =
     scan.narrows &&
     devices.length === own.length &&

@@ -51,6 +51,24 @@ describeWith(['iotdb', 'series-clients', 'postgres'], 'where IoTDB’s rows go',
     expect(await (await reader(table)).lines(name, { columns: ['v'] })).toEqual(['7'])
   })
 
+  test('a star in a tag’s value is no wildcard', async () => {
+    const name = `${iotdb.table.prefix}stars`
+    await iotdb.table.sql(`create table ${name}(id string tag, v int32 field)`)
+    await iotdb.table.sql(
+      `insert into ${name}(time, id, v) values (1, '*', 1), (1, 'a*', 2), (1, 'ab', 3), (1, null, 4), (1, '', 5)`,
+    )
+    const read = await reader(iotdb.table)
+    for (const what of [name, `select time, id, v from ${name}`]) {
+      const among = async (oneOf: string[], orNull = false) =>
+        (await read.lines(what, { columns: ['v'], where: [{ column: 'id', oneOf, orNull }] })).sort().join()
+      expect([await among(['*', 'ab']), await among(['a*', 'ab']), await among(['a*', ''], true)]).toEqual([
+        '1,3',
+        '2,3',
+        '2,4,5',
+      ])
+    }
+  })
+
   test('a pattern’s target is named without its stars', async () => {
     const to = await scratch('postgres')
     await synced(iotdb.tree, to, { source: { tables: [{ name: 'line.*' }, { name: '**' }] } })
