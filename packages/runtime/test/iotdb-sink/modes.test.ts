@@ -1,6 +1,6 @@
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, test } from 'vitest'
-import { failure, scratch, synced } from '../support/databases.ts'
+import { errorsOf, failure, scratch, synced } from '../support/databases.ts'
 import { jobOf } from '../support/job.ts'
 import { csv, joined, MODELS, NEEDS, targetIn, type Model } from './support.ts'
 
@@ -68,6 +68,21 @@ for (const model of MODELS) {
       expect(report.tables[0]!.verification).toMatchObject({ missing: 1, different: 1, extra: 1 })
       await job.ok({ kind: 'verify', repair: true, deleteExtras: true })
       expect(await to.held('a, b')).toEqual(['*|1|1|1', 'e|1|3|∅', 'e|2|4|4', 'f|9|5|5'])
+    })
+
+    test('repair does not delete the devices or tables that another job wrote beside its own', async () => {
+      const [from, to] = await both(model, 'create table t (dev text, ts bigint, a int, primary key (dev, ts))')
+      const [theirs, ours] = ['theirs', 'ours'].map((name) => to.scratch.table.prefix + name)
+      const options = model === 'tree' ? { storageGroup: to.name } : { keyDevice: 'dev', keyTagFields: [] }
+      await from.sql(`insert into t values ('${theirs}', 1, 7)`)
+      await synced(from, to, { sink: to.sink(options) })
+      await from.sql(`update t set dev = '${ours}'`)
+      const job = jobOf(from, to, { sink: to.sink(options) })
+      await job.ok()
+      const { report } = await job.run({ kind: 'verify', repair: true, deleteExtras: true })
+      expect(errorsOf(report).join()).toContain('that another job writes')
+      const place = model === 'tree' ? `${to.name}.${theirs}` : theirs
+      expect(joined(await to.sql(`select count(a) from ${place}`))).toEqual(['1'])
     })
 
     test('an incremental run writes only what is new, and follows a new column', async () => {

@@ -7,6 +7,7 @@ import type { IotdbServer } from '../server.ts'
 import { tablesIn } from '../stored.ts'
 import { literal, quoteName, quoteNode } from '../text.ts'
 import type { Layout } from './layout.ts'
+import type { SinkOptions } from './options.ts'
 import { timeOf, type Points } from './points.ts'
 import { tableSql } from './tables.ts'
 
@@ -137,9 +138,25 @@ export async function deletePoints(
   }
 }
 
+/** Where rows name their tables, or their devices in a storage group, nothing says which of those are this job's. */
+function mayBeOthers(table: string): PenstockError {
+  return new PenstockError(
+    'invalid',
+    say(
+      `The extra rows of "${table}" are not deleted, since they may be in devices or tables that another job writes.`,
+      `“${table}”的多余行不会被删除：它们可能位于其他作业写入的设备或表中。`,
+    ),
+    say(
+      'Repair without --delete-extras, and delete in IoTDB what you know to be this job’s.',
+      '请在修复时不要删除多余行（--delete-extras），并在 IoTDB 中自行删除确属此作业的数据。',
+    ),
+  )
+}
+
 /** Rows that were read from the target, and so may be of devices with tags that are not mapped. */
-export function checkRemovable({ time, details, columns, target }: Layout): void {
+export function checkRemovable({ time, details, columns, target }: Layout, { storageGroup }: SinkOptions): void {
   if (time === undefined) throw needsTime()
+  if (details.model === 'table' ? details.table : details.device && storageGroup) throw mayBeOthers(target.name)
   const unmapped = details.tags.filter((tag) => !columns.includes(tag))
   if (unmapped.length > 0) throw reachesOthers(target.name, unmapped)
 }

@@ -106,7 +106,7 @@ export class IotdbWriter implements TaskWriter {
 
   async remove(columns: readonly string[], batch: Batch): Promise<void> {
     const layout = layoutOf(this.load.target, columns)
-    checkRemovable(layout)
+    checkRemovable(layout, this.options)
     // A constant is written but not compared, and must go with its row.
     const fields = this.layout.fields
     this.doomed.push({ layout: { ...layout, fields, columns: [...columns, ...fields.map(({ name }) => name)] }, batch })
