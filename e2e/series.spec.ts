@@ -187,6 +187,8 @@ test('a path pattern is charted, then copied to Postgres by each device’s time
   await input(dialog, 'Earliest time').fill(at(603))
   await finishDialog(page)
 
+  await button(page, `Fields of ${path}.**`).click()
+  await button(page, 'Auto-map same names').click()
   await openTab(page, 'Sync settings')
   await page.getByRole('switch', { name: 'Incremental by time' }).check()
   await expect(page.getByText('Each device has its own watermark')).toBeVisible()
@@ -208,6 +210,8 @@ test('a path pattern is charted, then copied to Postgres by each device’s time
     [`${path}.slow`, at(1), '0.5', '11'],
   ])
   expect(await postgres.sql('select temperature from recent order by 1')).toEqual([['23'], ['24']])
+  await openTab(page, 'Watermarks')
+  await expect(row(page.getByRole('table', { name: 'Watermarks' }), path)).toContainText('2025-01-01 10:04:00')
 
   // One device alone would fill so short a preview.
   const params = { id: connections[0]!.id }

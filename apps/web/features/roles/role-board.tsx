@@ -160,6 +160,11 @@ export function RoleBoard({ model, items, mapping, onMove, onEdit }: RoleBoardPr
     const [look, own] = [lookOf(role), items[role]]
     const Icon = ICONS[look]
     const isKey = role !== 'measurement' && role !== 'out'
+    const enter = (event: DragEvent): void => {
+      if (!dragged) return
+      event.preventDefault()
+      setOver(role)
+    }
     return (
       <section
         key={role}
@@ -168,12 +173,11 @@ export function RoleBoard({ model, items, mapping, onMove, onEdit }: RoleBoardPr
         data-role={role}
         data-single={isSingle(role) || undefined}
         data-over={over === role || undefined}
-        onDragOver={(event) => {
-          if (!dragged) return
-          event.preventDefault()
-          setOver(role)
+        onDragEnter={enter}
+        onDragOver={enter}
+        onDragLeave={({ currentTarget, relatedTarget }) => {
+          if (over === role && !currentTarget.contains(relatedTarget as Node | null)) setOver(undefined)
         }}
-        onDragLeave={() => setOver(undefined)}
         onDrop={(event) => drop(event, role)}
       >
         <div className={classes.title} title={t[`${look}Help`]}>

@@ -8,15 +8,15 @@ import {
 } from '@penstock/core'
 import { mapTable } from '../mapping/map-table.ts'
 import { evolve } from '../mapping/schema-change.ts'
-import type { Unit } from '../plan/units.ts'
+import { schemaOf, type Unit } from '../plan/units.ts'
 import type { CursorStates } from '../state/cursor-states.ts'
 import { Cursor } from './cursor.ts'
 import { targetHasRows, watermarkOf } from './watermark.ts'
 
-/** The mapping of the cursor alone, which no change to the other columns can upset. */
+/** The mapping of the cursor and any device alone, which no change to the other columns can upset. */
 export async function cursorMapping(unit: Unit, timeZone: string): Promise<TableMapping> {
-  const isCursor = (source: string | undefined): boolean => source?.toLowerCase() === unit.cursor?.toLowerCase()
-  const fields = unit.settings.fields?.filter(({ source }) => isCursor(source))
+  const needed = [unit.cursor, ...(schemaOf(unit)?.series?.device ?? [])].map((name) => name?.toLowerCase())
+  const fields = unit.settings.fields?.filter(({ source }) => needed.includes(source?.toLowerCase()))
   const into = { ...unit.into, node: { ...unit.into.node, mode: 'append' as const } }
   const evolved = await evolve({ ...unit, into, sibling: undefined, partitions: [], settings: { fields } }, undefined)
   const mapping = await mapTable(evolved.unit, timeZone, true)
