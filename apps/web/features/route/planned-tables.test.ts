@@ -56,3 +56,10 @@ test('a mapping follows its renamed query, and goes with its table or its last s
     sink: { tables: [] },
   })
 })
+
+test('a pattern of devices names its target without the stars', () => {
+  const route = routeOf({ source: { tables: [{ name: 'line1.*' }] } })
+  const wanted = (takesPaths: boolean) =>
+    planTables(route, { source: [], target: [], targetNames, takesPaths })[0]!.wanted
+  expect([wanted(true), wanted(false)]).toEqual(['line1', 'line1.*'])
+})

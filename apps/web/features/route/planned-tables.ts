@@ -4,6 +4,7 @@ import {
   fitsPattern,
   repeatedNames,
   wantedTableName,
+  withoutStars,
   type Manifest,
   type NameRules,
   type Route,
@@ -97,7 +98,7 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
     const found = isDefined(reading) ? undefined : findSource(fill(name))
     const isPath = catalogs.takesPaths === true && isSeriesPath(name)
     const writing = writings.get(name)
-    const wanted = wantedTableName(name, sink.naming, writing?.name)
+    const wanted = wantedTableName(isPath && !query ? withoutStars(name) : name, sink.naming, writing?.name)
     const fitted = fitName(fill(wanted), catalogs.targetNames)
     const existing = findTarget(fitted)
     return {
