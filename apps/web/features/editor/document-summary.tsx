@@ -2,6 +2,7 @@ import { Box, Code, Text } from '@mantine/core'
 import {
   routesOf,
   wantedTableName,
+  withoutStars,
   type JobDocument,
   type Route,
   type SinkNode,
@@ -9,7 +10,7 @@ import {
   type SourceTable,
 } from '@penstock/core'
 import { Fragment, type ReactNode } from 'react'
-import { usePlace } from '@/data/catalog.ts'
+import { seriesModelAt, usePlace } from '@/data/catalog.ts'
 import { routeMessages } from '@/features/route/messages.ts'
 import { tableMappingMessages } from '@/features/table-mapping/messages.ts'
 import { wizardMessages } from '@/features/wizard/messages.ts'
@@ -45,6 +46,8 @@ function RouteSummary({
     [t.tables, source.allTables ? tableText.wholeDatabase : t.tableCount(source.tables.length)],
     [wizard.errorLimit, String(settings.errorLimit.rows)],
   ]
+  const origin = usePlace(source)
+  const takesPaths = origin && seriesModelAt(origin) === 'tree'
   const writings = new Map(sink.tables.map((table) => [table.source, table]))
   const readings = new Map<string, SourceTable>(sink.tables.map((table) => [table.source, { name: table.source }]))
   for (const table of source.tables) readings.set(table.name, table)
@@ -59,7 +62,11 @@ function RouteSummary({
     {
       title: routeText.targetTable,
       width: '1fr',
-      cell: ({ name }) => <Clipped>{wantedTableName(name, sink.naming, writings.get(name)?.name)}</Clipped>,
+      cell: ({ name, query }) => (
+        <Clipped>
+          {wantedTableName(takesPaths && !query ? withoutStars(name) : name, sink.naming, writings.get(name)?.name)}
+        </Clipped>
+      ),
     },
     {
       title: wizard.fields,

@@ -171,7 +171,9 @@ export function toSchemaFile(
     sourceColumns: sourceColumnsOf(roles, source, ({ target, type = '' }, column) => {
       const own = type.toUpperCase()
       if (isDataType(own)) return own
-      return target === timeColumn && column.type.kind !== 'int' ? 'TIMESTAMP' : dataTypeFor(column.type, timePrecision)
+      return target === timeColumn && column.type.kind !== 'int'
+        ? 'TIMESTAMP'
+        : dataTypeFor(column.type, timePrecision, column.guessed)
     }),
   }
 }

@@ -63,3 +63,11 @@ test('a pattern of devices names its target without the stars', () => {
     planTables(route, { source: [], target: [], targetNames, takesPaths })[0]!.wanted
   expect([wanted(true), wanted(false)]).toEqual(['line1', 'line1.*'])
 })
+
+test('a path need not be listed, and its target is named without its stars', () => {
+  const route = routeOf({ source: { tables: [{ name: 'line1.*' }, { name: 'gone' }] } })
+  expect(planTables(route, { source: [], target: [], targetNames, takesPaths: true })).toMatchObject([
+    { target: 'line1', missing: false },
+    { target: 'gone', missing: true },
+  ])
+})

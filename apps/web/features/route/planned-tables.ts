@@ -5,6 +5,7 @@ import {
   repeatedNames,
   wantedTableName,
   withoutStars,
+  withoutStars,
   type Manifest,
   type NameRules,
   type Route,

@@ -1,17 +1,10 @@
-import { wantedTableName, type Route, type SourceTable } from '@penstock/core'
+import type { Route, SourceTable } from '@penstock/core'
 import type { ReactNode } from 'react'
-import { seriesModelAt } from '@/data/catalog.ts'
 import { ReadSettingsDialog } from '@/features/reading/read-settings-dialog.tsx'
 import { DdlDialog } from '@/features/route/ddl-dialog.tsx'
 import type { Plan } from '@/features/route/planned-route.tsx'
-import { isSeriesPath, type PlannedTable } from '@/features/route/planned-tables.ts'
-import {
-  freeName,
-  withSelection,
-  withSinkTable,
-  withSourceTable,
-  type RouteEditorProps,
-} from '@/features/route/route-edits.ts'
+import type { PlannedTable } from '@/features/route/planned-tables.ts'
+import { withSelection, withSourceTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
 import { SeriesSourceDialog } from '@/features/series/series-source-dialog.tsx'
 import { StorageDialog } from '@/features/storage/storage-dialog.tsx'
 import { AddTablesDialog } from './add-tables-dialog.tsx'
@@ -28,24 +21,10 @@ interface TableDialogProps extends RouteEditorProps {
   readonly onClose: () => void
 }
 
-/** A path is no name for a table, so the target of a new one is called after its last plain level. */
-function withPathTargets(route: Route, before: readonly PlannedTable[]): Route {
-  const known = new Set([...before.map(({ name }) => name), ...route.sink.tables.map(({ source }) => source)])
-  const taken = before.map(({ target }) => target)
-  let named = route
-  for (const table of route.source.tables.filter(({ name }) => isSeriesPath(name) && !known.has(name))) {
-    const level = table.name.split('.').findLast((node) => /^[^*`]+$/.test(node)) ?? 'series'
-    const name = freeName(wantedTableName(level, route.sink.naming), taken)
-    taken.push(name)
-    named = withSinkTable(named, table.name, { name })
-  }
-  return named
-}
-
 /** Whichever dialog of the table mapping is open. */
 export function TableDialog({ dialog, plan, route, settings, onChange, onClose }: TableDialogProps): ReactNode {
   function apply(changed: Route): void {
-    onChange(seriesModelAt(plan.source) === 'tree' ? withPathTargets(changed, plan.tables) : changed)
+    onChange(changed)
     onClose()
   }
   switch (dialog.kind) {
