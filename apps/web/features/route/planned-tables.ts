@@ -5,7 +5,6 @@ import {
   repeatedNames,
   wantedTableName,
   withoutStars,
-  withoutStars,
   type Manifest,
   type NameRules,
   type Route,
