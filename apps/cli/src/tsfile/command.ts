@@ -1,6 +1,5 @@
 // `penstock tsfile`: converts each file on its own, and reports on them all.
 import { readFile } from 'node:fs/promises'
-import { setFlagsFromString } from 'node:v8'
 import { LocalStorage } from '@penstock/connectors/local-storage'
 import { formatCount, isTimeZone, toProblem, type Problem } from '@penstock/core'
 import { encodingName } from '@penstock/formats/text/input'
@@ -100,8 +99,6 @@ async function failed(task: Task, problem: Problem, folders: Folders): Promise<F
 
 /** Gives the exit code. */
 export async function convertFiles(flags: TsFileFlags, implied: SourceFormat | undefined): Promise<number> {
-  // Large buffers on a small heap start one marking after another, and nothing here minds a short pause.
-  setFlagsFromString('--no-incremental-marking')
   const start = performance.now()
   const signal = stopSignal()
   // Files get their names, and the staging is cleared, even after Ctrl-C.

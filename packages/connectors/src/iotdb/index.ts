@@ -18,6 +18,7 @@ export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
   return {
     address: `iotdb://${server.nodes.map(serverName).sort().join(',')}/${database ?? ''}`,
     label: database ?? 'root',
+    installation: () => server.clusterId(),
     catalog: new IotdbCatalog(server, sink),
     source,
     sink,

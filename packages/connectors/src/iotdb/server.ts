@@ -1,5 +1,5 @@
 // Statements on whichever node answers.
-import { retype, rowTexts, type Batch, type ConnectorContext } from '@penstock/core'
+import { hasCode, retype, rowTexts, type Batch, type ConnectorContext } from '@penstock/core'
 import { stoppedError } from '../sql/pool.ts'
 import type { IotdbOptions } from './manifest.ts'
 import { nodesOf, sessionPool, type SessionPool } from './nodes.ts'
@@ -32,6 +32,14 @@ export class IotdbServer {
 
   async facts(): Promise<ServerFacts> {
     return (this.known ??= await this.pool.use(({ facts }) => Promise.resolve(facts)))
+  }
+
+  /** Empty for a user who may not ask for it. */
+  async clusterId(): Promise<string> {
+    return this.rows('show clusterid').then(
+      ([row]) => String(row?.[0]),
+      (error: unknown) => (hasCode(error, 'denied', 'query') ? '' : Promise.reject(error)),
+    )
   }
 
   async execute(sql: string): Promise<void> {

@@ -12,7 +12,6 @@ import type {
   TableSchema,
 } from '@penstock/core'
 import { TIME_DIGITS } from '@penstock/formats/series/types'
-import { serverName } from '../sql/network.ts'
 import { columnOf } from '../sql/select.ts'
 import { Converter } from './convert.ts'
 import type { Details } from './details.ts'
@@ -75,10 +74,8 @@ export class IotdbSource implements Source {
     return heads.map(({ device, greatest }, i) => ({ device, latest: greatest === undefined ? undefined : texts[i] }))
   }
 
-  overlaps(relation: Relation, columns: readonly string[], target: TableSchema, address: string): boolean {
-    const nodes = /^iotdb:\/\/([^/]*)/.exec(address)?.[1]!.split(',') ?? []
-    const isHere = this.server.nodes.some((node) => nodes.includes(serverName(node)))
-    return isHere && overlaps(this.server.options, relation, columns, target)
+  overlaps(relation: Relation, columns: readonly string[], target: TableSchema): boolean {
+    return overlaps(this.server.options, relation, columns, target)
   }
 
   async now(): Promise<{ instant: string; wallClock: string }> {

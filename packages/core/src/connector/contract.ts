@@ -36,6 +36,8 @@ export interface Endpoint {
   readonly label: string
   /** Set where the connection names one file: every table that is written goes by this name. */
   readonly soleTable?: string
+  /** The same for every endpoint of one installation, however its address is spelt. Empty if it cannot be learnt. */
+  installation?(): Promise<string>
   readonly catalog: Catalog
   readonly source?: Source
   readonly sink?: Sink

@@ -86,8 +86,8 @@ export interface Source {
   read(request: ReadRequest): AsyncIterable<Batch>
   /** For a schema with `series`: every device, with its latest time that is not after `through`. */
   latestByDevice?(relation: Relation, through: string | undefined): Promise<DeviceHead[]>
-  /** For a sink that clears a target before it writes: whether these columns' values are in `target`, at `address`. */
-  overlaps?(relation: Relation, columns: readonly string[], target: TableSchema, address: string): boolean
+  /** For a sink that clears a target before it writes: whether these columns' values are in `target`, of the same installation. */
+  overlaps?(relation: Relation, columns: readonly string[], target: TableSchema): boolean
   /** The files that hold the relation now. */
   inventory?(relation: Relation): Promise<InventoryEntry[]>
   /** The server's clock, as the canonical text of an instant and of a wall-clock time. */

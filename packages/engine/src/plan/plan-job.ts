@@ -1,5 +1,14 @@
 // All of a job's units, with those refused that would get in each other's way.
-import { listNames, routesOf, say, type JobDocument, type Localized, type Route, type RunAction } from '@penstock/core'
+import {
+  listNames,
+  routesOf,
+  say,
+  type Endpoint,
+  type JobDocument,
+  type Localized,
+  type Route,
+  type RunAction,
+} from '@penstock/core'
 import type { Endpoints } from './endpoints.ts'
 import { type Unit, relationOf, schemaOf, targetPlace } from './units.ts'
 import { planRoute } from './plan-route.ts'
@@ -33,18 +42,30 @@ function clashing(unit: Unit, sharers: readonly Unit[]): Unit | undefined {
 }
 
 /** Finds a table of the job whose rows would be deleted with a unit's target, before they are read. */
-function wipeFinder(units: readonly Unit[]): (writer: Unit) => Unit | undefined {
+async function wipeFinder(units: readonly Unit[]): Promise<(writer: Unit) => Unit | undefined> {
+  const writers = units.filter(({ cleared }) => cleared)
   const readers = units
-    .filter((unit) => 'overlaps' in unit.from.source && schemaOf(unit))
+    .filter((unit) => writers.length > 0 && 'overlaps' in unit.from.source && schemaOf(unit))
     .map((unit) => {
       const relation = relationOf(unit)
       const mapped = unit.settings.fields?.flatMap(({ source }) => source ?? [])
       return { unit, relation, columns: mapped ?? relation.schema.columns.map(({ name }) => name) }
     })
+  if (readers.length === 0) return () => undefined
+  const installations = new Map<Endpoint, string | undefined>()
+  for (const end of new Set([...readers.map(({ unit }) => unit.from), ...writers.map(({ into }) => into)]))
+    installations.set(end, await end.installation?.())
+  // Where either is not known, it may be the other.
+  const mayBeOne = (...ends: Endpoint[]): boolean => {
+    const [a, b] = ends.map((end) => installations.get(end))
+    return a !== undefined && b !== undefined && (a === b || !a || !b)
+  }
   return ({ cleared, into }) =>
     cleared &&
-    readers.find(({ unit, relation, columns }) => unit.from.source.overlaps!(relation, columns, cleared, into.address))
-      ?.unit
+    readers.find(
+      ({ unit: { from }, relation, columns }) =>
+        mayBeOne(from, into) && from.source.overlaps!(relation, columns, cleared),
+    )?.unit
 }
 
 /** Only a sync recreates tables; whatever else is done looks at them as they are. A sync of new files may find none. */
@@ -67,7 +88,7 @@ export async function planJob(
   const read = new Set(
     units.filter(({ table }) => !table.query).map((unit) => JSON.stringify([unit.from.address, schemaOf(unit)?.name])),
   )
-  const wipedBy = wipeFinder(units)
+  const wipedBy = await wipeFinder(units)
   return units.map((unit) => {
     const { targetName } = unit
     const rivals = writers.get(targetPlace(unit))!

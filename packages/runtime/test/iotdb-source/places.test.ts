@@ -24,6 +24,12 @@ describeWith(['iotdb', 'series-clients', 'postgres'], 'where IoTDB’s rows go',
       [{ name: 'q', query: `select v from ${tree.path}.*.d where v > 2 align by device` }, { mode: 'overwrite' }],
     ] as const)
       expect(await failure(tree, tree, { source: { tables: [table] }, sink: { ...sink, options } })).toMatch(WIPES)
+    const { connector, options: own } = tree.connection
+    const byName = {
+      connection: { connector, options: { ...own, nodeUrls: String(own.nodeUrls).replace('127.0.0.1', 'localhost') } },
+    }
+    const itself: SyncOptions = { source: { tables: [{ name: 'line.d' }] }, sink: { mode: 'overwrite', options } }
+    expect(await failure(byName, tree, itself)).toMatch(WIPES)
     const query = `select v + 1 as w from ${tree.path}.line.d`
     const derive: SyncOptions = {
       source: { tables: [{ name: 'q', query }] },
