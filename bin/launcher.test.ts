@@ -36,6 +36,7 @@ async function clone() {
   await write('package-lock.json', '{}')
   await write('apps/cli/main.js', COMMAND)
   await write('packages/connectors/src/manifests.ts', '')
+  await write('packages/formats/src/options.ts', '')
   await write('tools/build/bundle-cli.ts', builder('cli', 'cp apps/cli/main.js dist/'))
   await write('tools/build/build-web.ts', builder('web', 'install -D /dev/null dist/web/apps/web/server.js'))
   await write(

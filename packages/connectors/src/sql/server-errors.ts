@@ -49,7 +49,11 @@ const FAULTS: Readonly<Record<ServerFault, readonly [ProblemCode, Localized]>> =
   other: ['server', say('The server’s log may say more.', '服务器日志中可能有更多信息。')],
 }
 
-export function serverError(options: Pick<ServerOptions, 'host' | 'port'>, fault: ServerFault, detail: string): PenstockError {
+export function serverError(
+  options: Pick<ServerOptions, 'host' | 'port'>,
+  fault: ServerFault,
+  detail: string,
+): PenstockError {
   const [code, remedy] = FAULTS[fault]
   const server = serverName(options)
   const message =
