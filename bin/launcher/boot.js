@@ -6,8 +6,6 @@ const ECHO_MS = 300
 /** Runs the bundled command line in this process. */
 function boot() {
   process.env.PENSTOCK_ROOT = ROOT
-  // Batches are many large buffers on a small heap, which V8 would otherwise be marking all the time.
-  require('node:v8').setFlagsFromString('--no-incremental-marking')
   // The variable takes the cache on to threads and child processes.
   process.env.NODE_COMPILE_CACHE ??= `${DIST}/.compile-cache`
   require('node:module').enableCompileCache()

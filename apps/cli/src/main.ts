@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { CREATE_MODES, problemText, toProblem, WRITE_MODES } from '@penstock/core'
 import { defaultDataDir } from '@penstock/runtime'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
@@ -8,6 +9,9 @@ import type { RunFileFlags } from './run.ts'
 import { sync, type SyncFlags } from './sync.ts'
 import { addTsFileCommands, withLongThreadFlag } from './tsfile/options.ts'
 import { wholeNumber } from './whole-number.ts'
+
+// Batches are many large buffers on a small heap, which V8 would otherwise be marking all the time.
+setFlagsFromString('--no-incremental-marking')
 
 function addVariable(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
   const split = text.indexOf('=')

@@ -43,9 +43,11 @@ export function webProgram(environment: Environment, host: string, port: number)
 }
 
 export function workerProgram(environment: Environment): Program {
+  // Each run has a new thread, and glibc would keep each one's freed memory apart.
+  const env = { MALLOC_ARENA_MAX: '1', ...environment }
   return {
     title: 'The worker',
-    spawn: () => spawnNode([...process.argv.slice(1, 2), 'worker'], environment, 'ignore'),
+    spawn: () => spawnNode([...process.argv.slice(1, 2), 'worker'], env, 'ignore'),
     stopSignal: 'SIGTERM',
     graceMs: WORKER_GRACE_MS,
   }
