@@ -26,8 +26,6 @@ interface StoredPage {
 const PAGE_BYTES = 256 << 10
 const PAGE_ENTRIES = 65_536
 const MAX_DICTIONARY_BYTES = 1 << 20
-/** A dictionary is given up if nearly all of this many values differ. */
-const DICTIONARY_TRIAL = 8192
 /** The first version's name for dictionary pages, which every reader knows. */
 const BY_DICTIONARY = 'PLAIN_DICTIONARY'
 
@@ -57,6 +55,7 @@ export class ChunkWriter {
   readonly extremes = new Extremes()
   private readonly leaf: Leaf
   private readonly codec: PageCodec
+  private readonly trial: number
   private readonly definitions = new ByteBuffer()
   private readonly repetitions = new ByteBuffer()
   /** Those of the open page: 32-bit ids while there is a dictionary, and plain values after. */
@@ -71,13 +70,15 @@ export class ChunkWriter {
   private valueCount = 0
   private closedBytes = 0
 
-  constructor(leaf: Leaf, codec: PageCodec, triesDictionary: boolean) {
+  /** A dictionary is given up if nearly all of the first `trial` values differ. With 0, none is tried. */
+  constructor(leaf: Leaf, codec: PageCodec, trial: number) {
     const { type } = leaf
     this.leaf = leaf
     this.codec = codec
+    this.trial = trial
     // A dictionary cannot tell apart values that differ only in `nanos`.
     const suitsDictionary = type.kind !== 'boolean' && !(isTemporal(type) && type.precision > 6)
-    this.dictionary = triesDictionary && suitsDictionary ? new ByteDictionary() : undefined
+    this.dictionary = trial > 0 && suitsDictionary ? new ByteDictionary() : undefined
   }
 
   /** Known after `finish`. */
@@ -104,7 +105,7 @@ export class ChunkWriter {
       this.values.reserve(values.length * 4)
       dictionary.idsOf(values, new Int32Array(this.values.bytes.buffer, this.values.length, values.length))
       this.values.length += values.length * 4
-      const isVaried = this.valueCount >= DICTIONARY_TRIAL && dictionary.size > this.valueCount * 0.8
+      const isVaried = this.valueCount >= this.trial && dictionary.size > this.valueCount * 0.8
       if (isVaried || dictionary.data.length > MAX_DICTIONARY_BYTES) this.endDictionary(!isVaried)
     } else this.addPlain(values)
     if (this.values.length >= PAGE_BYTES || this.pageEntries >= PAGE_ENTRIES) this.closePage()

@@ -16,8 +16,8 @@ const GROUP_ROWS = 1 << 20
 /** Pages and row groups end only between slices of a batch. */
 const SLICE_BYTES = 1 << 20
 const GROUPS_BETWEEN_TRIALS = 8
-/** A smaller row group says little of whether values repeat. */
-const TELLING_ROWS = 4096
+/** Values that a dictionary is tried on. The trials of a wide table must fit in one row group together. */
+const TRIAL = { most: 8_192, least: 512, together: 300_000 }
 
 export class ParquetWriter implements FileWriter {
   private readonly output: GatheredOutput
@@ -26,6 +26,7 @@ export class ParquetWriter implements FileWriter {
   private readonly schema: readonly SchemaElement[]
   private readonly fields: readonly Field[]
   private readonly leaves: readonly Leaf[]
+  private readonly trial: number
   private readonly groups: RowGroup[] = []
   private readonly ownBounds: OwnBounds[] = []
   /** Those of the open row group, by the place of their leaf. */
@@ -41,6 +42,7 @@ export class ParquetWriter implements FileWriter {
     this.schema = writeSchema(columns, this.hive)
     this.fields = readSchema(this.schema)
     this.leaves = this.fields.flatMap(({ node }) => node.leaves)
+    this.trial = Math.min(Math.max(TRIAL.together / this.leaves.length, TRIAL.least), TRIAL.most)
     this.output = new GatheredOutput(output, MAGIC)
   }
 
@@ -93,7 +95,7 @@ export class ParquetWriter implements FileWriter {
   private openGroup(): void {
     const { leaves, codec, withoutDictionary, groups } = this
     if (groups.length % GROUPS_BETWEEN_TRIALS === 0) withoutDictionary.clear()
-    this.chunks = leaves.map((leaf) => new ChunkWriter(leaf, codec, !withoutDictionary.has(leaf.place)))
+    this.chunks = leaves.map((leaf) => new ChunkWriter(leaf, codec, withoutDictionary.has(leaf.place) ? 0 : this.trial))
   }
 
   private async closeGroup(): Promise<void> {
@@ -102,7 +104,7 @@ export class ParquetWriter implements FileWriter {
     const start = output.position
     const finished = await Promise.all(chunks.map((chunk) => chunk.finish()))
     for (const [place, chunk] of chunks.entries())
-      if (!chunk.hasDictionary && rows >= TELLING_ROWS) this.withoutDictionary.add(place)
+      if (!chunk.hasDictionary && rows >= this.trial / 2) this.withoutDictionary.add(place)
     const columns = []
     for (const own of finished) {
       columns.push({ offset: 0, chunk: own.at(output.position) })
