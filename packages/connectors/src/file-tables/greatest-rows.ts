@@ -3,7 +3,7 @@ import { takeColumn, topRows } from '@penstock/core'
 import type { Batch, Column } from '@penstock/core'
 
 import { FORMATS } from '@penstock/formats'
-import { concatBatches } from './batches.ts'
+import { concatBatches } from '@penstock/formats/columnar/rows'
 import { mapConcurrently } from './concurrently.ts'
 import { order } from './conditions.ts'
 import { valueOf } from './fit-column.ts'

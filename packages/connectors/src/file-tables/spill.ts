@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { batchBytes, type Batch } from '@penstock/core'
+import { concatBatches, pickRows, sliceRows } from '@penstock/formats/columnar/rows'
 import { localError } from '../storage/local-errors.ts'
-import { concatBatches, pickRows, sliceRows } from './batches.ts'
 import { inPartitionOrder } from './partitioner.ts'
 
 const MOST_HELD_BYTES = 8 << 20

@@ -1,6 +1,6 @@
 import { nullColumn, PenstockError, say } from '@penstock/core'
 import type { Batch, Column, ColumnSchema, Localized, Receipt, TableLoad, TaskWriter } from '@penstock/core'
-import { pickRows } from './batches.ts'
+import { pickRows } from '@penstock/formats/columnar/rows'
 import type { TableHost } from './host.ts'
 import { keepRows } from './kept-rows.ts'
 import { confirmClaim } from './lock.ts'

@@ -63,6 +63,10 @@ export function gather(dictionary: Column, ids: Int32Array): Column {
   return takeValues(dictionary, ids)
 }
 
+export function pickRows({ columns }: Batch, rows: Int32Array): Batch {
+  return { length: rows.length, columns: columns.map((column) => gather(column, rows)) }
+}
+
 /** In bytes or elements; 0 for a fixed-width column. */
 export function longestValue({ offsets }: Column): number {
   let longest = 0
@@ -160,13 +164,15 @@ export function sliceColumn(column: Column, start: number, end: number): Column 
   return makeColumn({ ...parts, ...inner, offsets: sliceOffsets(offsets, start, end) })
 }
 
+export function sliceRows({ columns }: Batch, start: number, end: number): Batch {
+  return { length: end - start, columns: columns.map((column) => sliceColumn(column, start, end)) }
+}
+
 /** The batch in slices of about `bytes`, taking its rows to be of like size. */
 export function* sliceBatch(batch: Batch, bytes: number): Generator<Batch> {
   const rows = Math.ceil(batch.length / Math.max(Math.round(batchBytes(batch) / bytes), 1))
-  for (let start = 0; start < batch.length; start += rows) {
-    const end = Math.min(start + rows, batch.length)
-    yield { length: end - start, columns: batch.columns.map((column) => sliceColumn(column, start, end)) }
-  }
+  for (let start = 0; start < batch.length; start += rows)
+    yield sliceRows(batch, start, Math.min(start + rows, batch.length))
 }
 
 function concatBits(columns: readonly Column[], length: number, part: 'data' | 'validity'): Uint8Array {
@@ -233,4 +239,9 @@ export function concatColumns(columns: readonly Column[]): Column {
   const data = concatBytes(columns.map((column) => column.data.subarray(0, usedBy(column))))
   const nanos = columns.some((column) => column.nanos) ? concatNanos(columns, length) : undefined
   return makeColumn({ ...parts, offsets, data, nanos })
+}
+
+export function concatBatches(batches: readonly Batch[]): Batch {
+  const columns = batches[0]!.columns.map((_, i) => concatColumns(batches.map((batch) => batch.columns[i]!)))
+  return { length: batches.reduce((sum, { length }) => sum + length, 0), columns }
 }

@@ -3,7 +3,7 @@ import { makeColumn, newBitmap, nullColumn, say, setBit, takeColumn, TICKS } fro
 import type { Batch, Column, LogicalType } from '@penstock/core'
 import { countSet } from '../columnar/bitmaps.ts'
 import { check, Damage } from '../columnar/damage.ts'
-import { concatColumns, spread } from '../columnar/rows.ts'
+import { concatColumns, sliceRows, spread } from '../columnar/rows.ts'
 import { decompress } from '../compression.ts'
 import type { InputFile } from '../format.ts'
 import { compareTimes, halvesOf, pointOrder } from '../series/order.ts'
@@ -11,7 +11,6 @@ import { decodeValues } from './decode.ts'
 import { decodeDeltas } from './delta.ts'
 import { ByteReader, COMPRESSION, ENCODING, MARKER, REVERSED_BITS } from './layout.ts'
 import type { Series } from './read-index.ts'
-import { slicePoints } from './sorter.ts'
 import { readSpan } from './statistics.ts'
 
 const WINDOW_BYTES = 2 << 20
@@ -189,8 +188,8 @@ export async function* unalignedPoints(source: ChunkSource, wanted: readonly Wan
         const times = halvesOf(head.columns[0]!)
         let count = head.length
         while (count > 0 && compareTimes(times, count - 1, limit, 0) > 0) count--
-        stream.head = slicePoints(head, count, head.length)
-        return slicePoints(head, 0, count)
+        stream.head = sliceRows(head, count, head.length)
+        return sliceRows(head, 0, count)
       }),
     )
   }

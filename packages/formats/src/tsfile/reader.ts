@@ -4,6 +4,7 @@ import type { Batch, Column, ColumnSchema, Localized } from '@penstock/core'
 import * as z from 'zod'
 import { checkedBatch } from '../columnar/checked-batch.ts'
 import { asBadFile, check, Damage, parsed } from '../columnar/damage.ts'
+import { concatBatches } from '../columnar/rows.ts'
 import { badFile } from '../errors.ts'
 import type { Bounds, FilePart, FileReader, InputFile, ReadSettings } from '../format.ts'
 import { fromStored, storedType } from '../series/stored.ts'
@@ -11,7 +12,6 @@ import { seriesColumn, TIME_DIGITS, type TimePrecision } from '../series/types.t
 import { PROPERTY } from './layout.ts'
 import { readIndex, type Device, type FileIndex, type SchemaColumn } from './read-index.ts'
 import { alignedPoints, ChunkSource, unalignedPoints } from './read-pages.ts'
-import { joinBatches } from './sorter.ts'
 import { TIME } from './table.ts'
 
 const BATCH_BYTES = 1 << 20
@@ -199,7 +199,7 @@ class TsFileReader implements FileReader {
   }
 
   private finished(batches: readonly Batch[], places: readonly number[], rowsBefore: number): Batch {
-    const { length, columns } = joinBatches(batches)
+    const { length, columns } = concatBatches(batches)
     const typed = places.map((place, i) => {
       const { name, type } = this.columns[place]!
       const misfit = (): never => {

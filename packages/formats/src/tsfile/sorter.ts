@@ -1,7 +1,7 @@
 // Puts any number of points in order, in bounded memory.
 import { batchBytes, isPresent, makeColumn, newBitmap, setBit, takeColumn, widthOf } from '@penstock/core'
 import type { Batch, Column, LogicalType } from '@penstock/core'
-import { concatColumns, sliceColumn } from '../columnar/rows.ts'
+import { concatColumns, sliceRows } from '../columnar/rows.ts'
 import { compareTimes, halvesOf, mergedValues, pointOrder, pointStarts } from '../series/order.ts'
 import { Spill, type Spilt } from './spill.ts'
 
@@ -16,18 +16,6 @@ export type Points = Batch
 
 export function devicesOf({ columns: [devices], length }: Points): Int32Array {
   return new Int32Array(devices!.data.buffer, devices!.data.byteOffset, length)
-}
-
-export function slicePoints({ columns }: Points, start: number, end: number): Points {
-  return { length: end - start, columns: columns.map((column) => sliceColumn(column, start, end)) }
-}
-
-export function joinBatches(batches: readonly Batch[]): Batch {
-  const length = batches.reduce((sum, batch) => sum + batch.length, 0)
-  return {
-    length,
-    columns: batches[0]!.columns.map((_, place) => concatColumns(batches.map(({ columns }) => columns[place]!))),
-  }
 }
 
 function scatter(from: Int32Array, to: Int32Array, places: Int32Array): void {
@@ -136,8 +124,8 @@ export class PointSorter {
     for (const run of this.runs) {
       const count = run.head ? countThrough(run.head, limit) : 0
       if (!run.head || count === 0) continue
-      this.add(slicePoints(run.head, 0, count))
-      run.head = count < run.head.length ? slicePoints(run.head, count, run.head.length) : undefined
+      this.add(sliceRows(run.head, 0, count))
+      run.head = count < run.head.length ? sliceRows(run.head, count, run.head.length) : undefined
     }
     return true
   }
@@ -163,7 +151,7 @@ export class PointSorter {
             length: end - first,
             columns: columns.map((column) => mergedValues(column, order, starts.subarray(first, end + 1))),
           }
-        : slicePoints(all, first, end)
+        : sliceRows(all, first, end)
     }
   }
 }

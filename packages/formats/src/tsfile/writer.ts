@@ -1,6 +1,7 @@
 // Sorts a table's rows, then writes each device's as chunk groups of pages.
 import { formatCount, makeColumn, say, TICKS, type Batch, type ColumnSchema, type Column } from '@penstock/core'
 import { compressionOf } from '../columnar/settings.ts'
+import { sliceRows } from '../columnar/rows.ts'
 import { compress } from '../compression.ts'
 import type { FileWriter, Output, WriteSettings } from '../format.ts'
 import { Devices } from '../series/devices.ts'
@@ -8,7 +9,7 @@ import { storedType, toStored } from '../series/stored.ts'
 import { DATA_TYPES } from '../series/types.ts'
 import { encodingOf, timePage, valuePage, type Page } from './encode.ts'
 import { ALIGNED, ByteWriter, COMPRESSION, ENCODING, MAGIC, MARKER, VECTOR, VERSION } from './layout.ts'
-import { devicesOf, PointSorter, slicePoints, type Points } from './sorter.ts'
+import { devicesOf, PointSorter, type Points } from './sorter.ts'
 import { joinStatistics, writeStatistics } from './statistics.ts'
 import { seriesTable, type SeriesTable, type TableColumn } from './table.ts'
 import {
@@ -117,7 +118,7 @@ export class TsFileWriter implements FileWriter {
     for (let start = 0, end = 0; start < points.length; start = end) {
       const device = devices[start]!
       while (end < points.length && end - start < PAGE_POINTS && devices[end] === device) end++
-      const [, times, ...values] = slicePoints(points, start, end).columns as [Column, Column, ...Column[]]
+      const [, times, ...values] = sliceRows(points, start, end).columns as [Column, Column, ...Column[]]
       const pages = [
         timePage(times),
         ...this.table.fields.map(({ dataType }, i) => valuePage(values[i]!, dataType, times)),
