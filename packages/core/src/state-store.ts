@@ -23,10 +23,13 @@ export interface StateReader {
   list(prefix: string): Promise<StateEntry[]>
 }
 
-/** What the engine keeps between runs. A write is durable once its promise resolves. */
-export interface StateStore extends StateReader {
+export interface SharedState extends StateReader {
   /** Compare-and-set: writes only if the entry is still at `revision` (0: absent), and says whether it did. */
   put(key: string, value: string, revision: number): Promise<boolean>
+}
+
+/** What the engine keeps between runs. A write is durable once its promise resolves. */
+export interface StateStore extends SharedState {
   /** Removes the entries whose key starts with `prefix`. */
   remove(prefix: string): Promise<void>
   keepRejects(runId: string, rows: readonly RejectedRow[]): Promise<void>

@@ -1,5 +1,6 @@
 import type { Localized } from '../localized.ts'
 import type { TableSchema, TableSummary } from '../schema.ts'
+import type { SharedState } from '../state-store.ts'
 import type { Probe } from './inspection.ts'
 import type { ConnectionOptions, Namespace, NamespaceLevel, TableOptions } from './manifest.ts'
 import type { Sink } from './sink.ts'
@@ -18,6 +19,8 @@ export interface ConnectorContext {
   readonly fileAccess?: FileAccess
   /** Aborting ends every call in flight, on the server too, with a `stopped` error. */
   readonly signal: AbortSignal
+  /** Shared by every job, thread and worker of the installation. Left out where nothing is sent or written. */
+  readonly shared?: SharedState
   /** Tells the user something about how the work is being done. */
   readonly notice: (message: Localized) => void
 }

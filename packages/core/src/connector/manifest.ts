@@ -2,6 +2,7 @@ import type * as z from 'zod'
 import type { WriteMode } from '../job/document.ts'
 import type { NameRules } from '../job/names.ts'
 import type { Localized } from '../localized.ts'
+import type { SampleMailing, ShownMessage } from './messages.ts'
 
 export type ConnectionOptions = Readonly<Record<string, unknown>>
 
@@ -61,6 +62,11 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
      * nothing, yet takes several tasks; `commit` makes their rows durable. No statement may use `@table`.
      */
     readonly idempotent?: boolean
+    /** Rows leave as messages: see `messageSink`. The engine itself remembers which were accepted. */
+    readonly messages?: {
+      /** For messages that people read: the first that these rows make, in its parts. */
+      readonly show?: (sample: SampleMailing) => ShownMessage[]
+    }
     /** A column comes into being when it is first written, so a mapped one that is missing is no fault. */
     readonly growsColumns?: boolean
     readonly guarantee: Localized

@@ -5,6 +5,7 @@ import type { NameRules } from '../job/names.ts'
 import type { Localized } from '../localized.ts'
 import type { ColumnSchema, TableSchema } from '../schema.ts'
 import type { TableOptions } from './manifest.ts'
+import type { Mailing, Messenger } from './messages.ts'
 
 export interface TableDesign {
   /** Exactly what `describeTables` would say of it once created. */
@@ -179,6 +180,8 @@ export interface Storing {
 export interface Sink {
   /** Where the connection makes them stricter than its manifest's. */
   readonly tableNames?: NameRules
+  /** Set by `messageSink`. The engine then claims nothing and opens no task. */
+  readonly messenger?: (mailing: Mailing) => Messenger
   intakeFor?(offer: Offer): Intake
   /** For comparing rows with a target that does not hold each as it comes. Undefined where it does hold these. */
   asStored?(batch: Batch, how: Storing): StoredRows | undefined
