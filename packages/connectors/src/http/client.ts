@@ -10,7 +10,7 @@ import { networkError } from './errors.ts'
 import { Exchange, type Reply } from './exchange.ts'
 
 export interface HttpRequest {
-  readonly method: 'GET' | 'HEAD' | 'PUT' | 'POST' | 'DELETE'
+  readonly method: 'GET' | 'HEAD' | 'PUT' | 'POST' | 'PATCH' | 'DELETE'
   readonly url: URL
   /** Sent in place of the URL's path and query, for names such as `..` that a URL would change. */
   readonly path?: string
@@ -23,10 +23,15 @@ export interface HttpRequest {
 export interface HttpTiming {
   /** The longest silence of a server that is waited for. */
   readonly patience: number
+  readonly connecting: number
   readonly retryPauses: readonly number[]
 }
 
-const TIMING: HttpTiming = { patience: 120_000, retryPauses: [50, 500, 2_000, 5_000] }
+const TIMING: HttpTiming = {
+  patience: 120_000,
+  connecting: CONNECT_TIMEOUT_MILLISECONDS,
+  retryPauses: [50, 500, 2_000, 5_000],
+}
 const CLEANUP_PATIENCE = 5_000
 /** Below what servers and load balancers allow an idle connection. */
 const MAX_IDLE_MILLISECONDS = 4_000
@@ -56,7 +61,7 @@ export class HttpClient {
   /** One attempt. Any status is a reply. */
   async send(request: HttpRequest, body: readonly Uint8Array[] = []): Promise<Reply> {
     const length = body.reduce((sum, chunk) => sum + chunk.length, 0)
-    const hasBody = request.method === 'PUT' || request.method === 'POST'
+    const hasBody = ['PUT', 'POST', 'PATCH'].includes(request.method)
     const headers = { ...(hasBody && { 'content-length': String(length) }), ...request.headers }
     const exchange = this.open({ ...request, headers })
     for (const chunk of body) await exchange.write(chunk)
@@ -78,7 +83,7 @@ export class HttpClient {
       networkError(error, url, this.#product, this.#answered.has(url.origin)),
     )
     if (!isCleanup) this.#inFlight.add(exchange)
-    const connecting = setTimeout(() => exchange.cancel(new Error('timed out')), CONNECT_TIMEOUT_MILLISECONDS)
+    const connecting = setTimeout(() => exchange.cancel(new Error('timed out')), this.#timing.connecting)
     const connected = (): void => clearTimeout(connecting)
     request
       .once('socket', (socket) => (socket.connecting ? socket.once('connect', connected) : connected()))
