@@ -6,6 +6,7 @@ import {
   BUILT_IN_PARAMETERS,
   checkJob,
   connectionsOf,
+  endsOf,
   jobDocumentSchema,
   Parameters,
   parseOrThrow,
@@ -134,6 +135,7 @@ function withEdge(document: JobDocument): JobDocument {
 /** A node takes the options in its connection's URL, under its own. */
 function withUrlOptions(document: JobDocument, places: ReadonlyMap<string, UrlParts>): JobDocument {
   const nodes = document.nodes.map((node) => {
+    if (node.kind === 'transform') return node
     const place = places.get(node.connection)
     const inUrl = place && optionsFrom(place.tableSettings, manifestOf(place.connection.connector), node.kind)
     return inUrl ? { ...node, options: tableOptions(inUrl, node.options) } : node
@@ -184,7 +186,7 @@ function readJob(path: string, flags: RunFlags): Job {
   if (faults.length > 0) throw usageError(faults.join(' '))
   return {
     // A run with other variables has other rows to load, so it must not resume this one.
-    identity: [realpathSync(path), filled, document.nodes.map(({ connection }) => placeOf(connections[connection]!))],
+    identity: [realpathSync(path), filled, endsOf(document).map(({ connection }) => placeOf(connections[connection]!))],
     document,
     connections,
     inputs,

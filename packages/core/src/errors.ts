@@ -29,24 +29,35 @@ export type ProblemCode =
   | 'server'
   | 'internal'
 
+/** Where in a job a fault lies. */
+export interface Place {
+  readonly node: string
+  /** The path to a setting, from the node. */
+  readonly path?: readonly (string | number)[]
+  /** Within that setting's text, in UTF-16 units. */
+  readonly offset?: number
+  readonly length?: number
+}
+
 /** A failure as plain JSON: what happened and where, then what to do. */
 export interface Problem {
   readonly code: ProblemCode
   readonly message: Localized
   readonly remedy?: Localized
+  readonly at?: Place
 }
 
 export class PenstockError extends Error {
   override readonly name = 'PenstockError'
   readonly problem: Problem
 
-  constructor(code: ProblemCode, message: Localized, remedy?: Localized) {
+  constructor(code: ProblemCode, message: Localized, remedy?: Localized, at?: Place) {
     super(problemText({ code, message, remedy }, 'en'))
-    this.problem = remedy ? { code, message, remedy } : { code, message }
+    this.problem = { code, message, ...(remedy && { remedy }), ...(at && { at }) }
   }
 
-  static from({ code, message, remedy }: Problem): PenstockError {
-    return new PenstockError(code, message, remedy)
+  static from({ code, message, remedy, at }: Problem): PenstockError {
+    return new PenstockError(code, message, remedy, at)
   }
 }
 

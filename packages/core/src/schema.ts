@@ -57,6 +57,10 @@ export interface ColumnSchema {
   readonly perDevice?: boolean
   /** A decimal that was inferred from text, so its precision says nothing of its values. */
   readonly guessed?: boolean
+  /** A transform may give the same source row another value in each run, so rows are not compared by it. */
+  readonly varies?: boolean
+  /** Set where transforms make its values. It changes whenever the way in which they do so does. */
+  readonly recipe?: string
   readonly limits?: ValueLimits
 }
 

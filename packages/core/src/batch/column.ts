@@ -34,6 +34,19 @@ export interface Column {
   readonly outliers: ReadonlyMap<number, string> | undefined
 }
 
+/** What a row does to its table, for sources that report changes. */
+export const ROW_KINDS = ['insert', 'update-before', 'update-after', 'delete'] as const
+export type RowKind = (typeof ROW_KINDS)[number]
+
+/** A row that a transform could not make. */
+export interface RowFailure {
+  readonly node: string
+  readonly column?: string
+  readonly reason: Localized
+  /** The row that went in, as text, by column. */
+  readonly values: Readonly<Record<string, string | null>>
+}
+
 export interface Batch {
   readonly length: number
   readonly columns: readonly Column[]
@@ -42,6 +55,10 @@ export interface Batch {
    * them. Their cells are NULL, or outliers that hold the text that was found.
    */
   readonly unreadable?: ReadonlyMap<number, Localized>
+  /** Each row's place in `ROW_KINDS`. Left out where all are inserts. */
+  readonly kinds?: Uint8Array
+  /** Rows that were lost on the way here, and are not among `length`, which may then be 0. The engine rejects them. */
+  readonly failures?: readonly RowFailure[]
 }
 
 const NO_OFFSETS = new Int32Array(0)

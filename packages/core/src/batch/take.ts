@@ -65,7 +65,13 @@ export function takeColumn(column: Column, rows: Rows): Column {
 
 export function takeRows(batch: Batch, rows: Rows): Batch {
   const columns = batch.columns.map((column) => takeColumn(column, rows))
-  return { length: rows.length, columns, unreadable: takeSparse(batch.unreadable, rows) }
+  const { unreadable, kinds } = batch
+  return {
+    length: rows.length,
+    columns,
+    unreadable: takeSparse(unreadable, rows),
+    kinds: kinds && Uint8Array.from(rows, (row) => kinds[row]!),
+  }
 }
 
 export function rowsWhere(length: number, keep: (row: number) => boolean): number[] {

@@ -1,5 +1,6 @@
 import type { CursorChoices, CursorStatus } from '../job/cursor.ts'
 import type { JobDocument, SourceTable } from '../job/document.ts'
+import type { GraphShapes, NodePreview } from '../job/flow.ts'
 import type { TableMapping } from '../job/mapping.ts'
 import type { Localized } from '../localized.ts'
 import type { ColumnSchema, TableSchema, TableSummary } from '../schema.ts'
@@ -52,10 +53,14 @@ export interface Inspections {
   /** Here and in `preview`, the table comes with its node's options merged in and its parameters filled. */
   describe: { request: At & { readonly table: SourceTable }; result: TableSchema }
   preview: { request: At & { readonly table: SourceTable; readonly limit: number }; result: Preview }
-  /** For one source table of the document's first route. Faults of the mapping come back in `problems`. */
-  mapping: { request: OfJob & { readonly table: string }; result: TableMapping }
-  /** For every table of the document's source. It needs no target. */
-  cursorChoices: { request: OfJob; result: CursorChoices[] }
+  /** For one table that reaches a sink node, by default the first. Faults of the mapping come back in `problems`. */
+  mapping: { request: OfJob & { readonly table: string; readonly node?: string }; result: TableMapping }
+  /** For every table of a source node, by default the first. It needs no target. */
+  cursorChoices: { request: OfJob & { readonly node?: string }; result: CursorChoices[] }
+  /** What reaches and leaves each node of a draft, however unfinished, with the columns at `node`. It reads no rows. */
+  shapes: { request: OfJob & { readonly node?: string }; result: GraphShapes }
+  /** A sample of the rows that reach and leave a node, for one of its tables. It writes and sends nothing. */
+  nodePreview: { request: OfJob & { readonly node: string; readonly table?: string }; result: NodePreview }
   /** For every incremental table and shard. It reads the state store. */
   cursors: { request: OfJob; result: CursorStatus[] }
 }

@@ -15,11 +15,17 @@ export interface OptionHints {
   readonly formats?: readonly string[]
   /** A label for each value of an enum. */
   readonly choices?: Readonly<Record<string, Localized>>
+  /** The form offers what reaches the node: its columns, those of its right side, its tables; or type names. */
+  readonly picks?: 'column' | 'right-column' | 'table' | 'type'
+  /** It is DuckDB SQL over what reaches the node. */
+  readonly sql?: 'expression' | 'query'
 }
 
 export interface OptionField extends OptionHints {
   readonly name: string
-  readonly input: 'text' | 'number' | 'boolean' | 'choice' | 'record' | 'list'
+  readonly input: 'text' | 'number' | 'boolean' | 'choice' | 'record' | 'list' | 'rows'
+  /** For `rows`, a list of objects: the options of each. */
+  readonly fields?: readonly OptionField[]
   readonly required: boolean
   readonly defaultValue?: unknown
 }
@@ -32,13 +38,18 @@ export function option<Schema extends z.ZodType>(schema: Schema, hints: OptionHi
   return own
 }
 
-function inputOf(schema: z.core.$ZodType): OptionField['input'] {
+function inputOf(schema: z.core.$ZodType): Pick<OptionField, 'input' | 'fields'> {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) return inputOf(schema.unwrap())
-  if (schema instanceof z.ZodEnum) return 'choice'
-  if (schema instanceof z.ZodArray) return 'list'
-  if (schema instanceof z.ZodRecord) return 'record'
-  if (schema instanceof z.ZodNumber) return 'number'
-  return schema instanceof z.ZodBoolean ? 'boolean' : 'text'
+  if (schema instanceof z.ZodEnum) return { input: 'choice' }
+  if (schema instanceof z.ZodArray) {
+    const { element } = schema
+    return element instanceof z.ZodObject
+      ? { input: 'rows', fields: optionFields({ options: element }) }
+      : { input: 'list' }
+  }
+  if (schema instanceof z.ZodRecord) return { input: 'record' }
+  if (schema instanceof z.ZodNumber) return { input: 'number' }
+  return { input: schema instanceof z.ZodBoolean ? 'boolean' : 'text' }
 }
 
 /** The options of a manifest, or of its source or sink, in form order. */
@@ -47,6 +58,6 @@ export function optionFields({ options }: { readonly options?: z.ZodObject }): O
     const hints = hintsBySchema.get(schema)
     if (!hints) throw new Error(`Option ${name} is not wrapped in option()`)
     const whenAbsent = schema.safeParse(undefined)
-    return { ...hints, name, input: inputOf(schema), required: !whenAbsent.success, defaultValue: whenAbsent.data }
+    return { ...hints, name, ...inputOf(schema), required: !whenAbsent.success, defaultValue: whenAbsent.data }
   })
 }

@@ -5,6 +5,7 @@ import { toProblem, type Problem } from '../errors.ts'
 import { say, type Localized } from '../localized.ts'
 import { parseOrThrow } from '../validation.ts'
 import type { JobDocument, SinkNode, SourceNode, WriteMode } from './document.ts'
+import { endsOf } from './graph.ts'
 import { tableOptions } from './mapping.ts'
 import { isPerTableSql } from './user-sql.ts'
 
@@ -71,8 +72,8 @@ function sinkProblems(node: SinkNode, manifest: Manifest): (Problem | false | un
   ]
 }
 
-export function checkCapabilities({ nodes }: JobDocument, manifestOf: ManifestOf): Problem[] {
-  return nodes.flatMap((node) => {
+export function checkCapabilities(document: JobDocument, manifestOf: ManifestOf): Problem[] {
+  return endsOf(document).flatMap((node) => {
     const manifests = new Set(
       [node, ...(node.kind === 'source' ? node.shards : [])].map(({ connection }) => manifestOf(connection)),
     )
@@ -82,5 +83,6 @@ export function checkCapabilities({ nodes }: JobDocument, manifestOf: ManifestOf
           manifest && (node.kind === 'source' ? sourceProblems(node, manifest) : sinkProblems(node, manifest)),
       )
       .filter((problem) => typeof problem === 'object')
+      .map((problem) => ({ ...problem, at: { node: node.id } }))
   })
 }

@@ -31,6 +31,12 @@ const place = {
 /** A connector's own, for reading or writing tables. Its manifest says what they may be. */
 const options = z.record(z.string().max(64), z.unknown()).optional()
 
+const identity = {
+  id: name,
+  /** What the canvas shows in place of the id. */
+  label: name.optional(),
+}
+
 const sourceTableSchema = z.strictObject({
   /** A table or view; with `query`, the name that its result goes by. */
   name,
@@ -56,7 +62,7 @@ const shardSchema = z.strictObject({
 })
 
 const sourceNodeSchema = z.strictObject({
-  id: name,
+  ...identity,
   kind: z.literal('source'),
   ...place,
   /** Take every table that exists when the job runs. `tables` then adds views and queries, or refines single tables. */
@@ -146,7 +152,7 @@ export const WRITE_MODES = ['append', 'overwrite', 'upsert', 'require-empty'] as
 export const CREATE_MODES = ['if-missing', 'recreate', 'never'] as const
 
 const sinkNodeSchema = z.strictObject({
-  id: name,
+  ...identity,
   kind: z.literal('sink'),
   ...place,
   mode: z.enum(WRITE_MODES).default('append'),
@@ -165,6 +171,50 @@ const sinkNodeSchema = z.strictObject({
   options,
   /** Only the tables that need more than the defaults. */
   tables: z.array(sinkTableSchema).max(MAX_TABLES).default([]),
+})
+
+export const TRANSFORM_KINDS = [
+  'select',
+  'compute',
+  'cast',
+  'copy',
+  'replace',
+  'split',
+  'regex-extract',
+  'json-path',
+  'mask',
+  'filter',
+  'validate',
+  'explode',
+  'deduplicate',
+  'row-kind-filter',
+  'join',
+  'lookup',
+  'union',
+  'aggregate',
+  'sql',
+  'table-rename',
+  'table-filter',
+  'table-merge',
+] as const
+
+const transformNodeSchema = z.strictObject({
+  ...identity,
+  kind: z.literal('transform'),
+  transform: z.enum(TRANSFORM_KINDS),
+  /** Names or patterns of the tables that it applies to. The others pass through as they are. By default, all. */
+  only: z.array(name).max(MAX_TABLES).optional(),
+  /** The transform's spec says what they may be. */
+  options,
+})
+
+const noteSchema = z.strictObject({
+  id: name,
+  text: z.string().max(10_000),
+  x: z.number(),
+  y: z.number(),
+  width: z.number().positive().optional(),
+  height: z.number().positive().optional(),
 })
 
 const edgeSchema = z.strictObject({
@@ -212,13 +262,15 @@ export const jobDocumentSchema = z.strictObject({
   version: z.literal(1).default(1),
   /** The wizard that edits it. */
   template: z.enum(TEMPLATES).optional(),
-  nodes: z.array(z.discriminatedUnion('kind', [sourceNodeSchema, sinkNodeSchema])).max(500),
+  nodes: z.array(z.discriminatedUnion('kind', [sourceNodeSchema, transformNodeSchema, sinkNodeSchema])).max(500),
   edges: z.array(edgeSchema).max(2_000).default([]),
   settings: settingsSchema.prefault({}),
   /** Any text in a node may use them as `${name}`. A run may give them other values. */
   parameters: z.array(parameterSchema).max(200).optional(),
   /** Positions by node id. They never change what a job does. */
   layout: z.record(z.string(), z.strictObject({ x: z.number(), y: z.number() })).optional(),
+  /** Remarks on the canvas. Nor do they. */
+  notes: z.array(noteSchema).max(200).optional(),
 })
 
 export type JobDocument = z.output<typeof jobDocumentSchema>
@@ -226,6 +278,11 @@ export type JobDocumentInput = z.input<typeof jobDocumentSchema>
 export type JobSettings = JobDocument['settings']
 export type SourceNode = z.output<typeof sourceNodeSchema>
 export type SourceTable = z.output<typeof sourceTableSchema>
+export type TransformNode = z.output<typeof transformNodeSchema>
+export type TransformKind = (typeof TRANSFORM_KINDS)[number]
+export type JobNode = JobDocument['nodes'][number]
+export type Edge = z.output<typeof edgeSchema>
+export type Note = z.output<typeof noteSchema>
 export type SinkNode = z.output<typeof sinkNodeSchema>
 export type SinkTable = z.output<typeof sinkTableSchema>
 export type Field = z.output<typeof fieldSchema>

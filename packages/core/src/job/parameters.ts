@@ -92,8 +92,10 @@ export class Parameters {
   fillAll<Value>(value: Value, rules: SqlRules = { backslashEscapes: false }): Value {
     const fill = (item: unknown, key: string): unknown => {
       if (typeof item === 'string') {
-        if (!item.includes('$') || key === 'id' || key === 'connection') return item
-        return /^(?:query|filter|sqlBefore|sqlAfter)$/.test(key) ? this.fillSql(item, rules) : this.fill(item)
+        if (!item.includes('$') || key === 'id' || key === 'label' || key === 'connection') return item
+        return /^(?:query|filter|condition|expression|sqlBefore|sqlAfter)$/.test(key)
+          ? this.fillSql(item, rules)
+          : this.fill(item)
       }
       if (Array.isArray(item)) return item.map((inner) => fill(inner, key))
       if (item === null || typeof item !== 'object') return item

@@ -5,6 +5,7 @@ import type { Localized } from '../localized.ts'
 import type { StateStore } from '../state-store.ts'
 import type { RunAction } from './action.ts'
 import type { JobDocument } from './document.ts'
+import type { PortCount } from './flow.ts'
 import type { RunInputs } from './parameters.ts'
 import type { Verification } from './verification.ts'
 
@@ -45,6 +46,8 @@ export interface TableReport {
   /** Its value in the shard column, where it is one of several that feed the target. */
   readonly shard?: string
   readonly target: string
+  /** The id of the sink node. Runs of a release without the canvas lack it. */
+  readonly sink?: string
   readonly status: TableStatus
   readonly estimatedRows?: number
   readonly read: number
@@ -70,6 +73,8 @@ export type RunEvent =
   | { readonly kind: 'log'; readonly time: number; readonly level: LogLevel; readonly message: Localized }
   /** Every table once the run is planned; after that only those that changed, a few times a second. */
   | { readonly kind: 'progress'; readonly tables: readonly TableReport[] }
+  /** Every port of the sources and transforms that rows have reached, a few times a second. */
+  | { readonly kind: 'flow'; readonly ports: readonly PortCount[] }
 
 export interface RunReport {
   readonly status: 'succeeded' | 'failed' | 'stopped'

@@ -21,15 +21,16 @@ function noonOf(time: number, zone: TimeZone): number {
   return (zone.toInstant((day + 0.5) * SECONDS_PER_DAY) ?? 0) * 1_000
 }
 
-/** A field's constant counts by the day: a snapshot's date makes other work, and the time of loading does not. */
+/** A field's constant, or a computed column, counts by the day: a snapshot's date makes other work, and the time of loading does not. */
 function workOf(document: JobDocument, inputs: RunInputs): Record<string, string> {
   const exact = new Parameters(document, inputs)
   const time = noonOf(inputs.time, new TimeZone(document.settings.timeZone))
   const daily = new Parameters(document, { ...inputs, time, runId: undefined })
   for (const node of document.nodes) {
-    const tables = node.kind === 'sink' ? node.tables.map((table) => ({ ...table, fields: undefined })) : node.tables
-    exact.fillAll({ ...node, tables })
-    if (node.kind === 'sink') daily.fillAll(node.tables.map(({ fields }) => fields))
+    if (node.kind === 'sink') {
+      exact.fillAll({ ...node, tables: node.tables.map((table) => ({ ...table, fields: undefined })) })
+      daily.fillAll(node.tables.map(({ fields }) => fields))
+    } else (node.kind === 'transform' && node.transform === 'compute' ? daily : exact).fillAll(node)
   }
   return Object.fromEntries([...daily.used, ...exact.used])
 }
@@ -37,7 +38,9 @@ function workOf(document: JobDocument, inputs: RunInputs): Record<string, string
 /** The document with this run's values in place of its parameters. */
 export function fillJob(given: JobDocument, endpoints: Endpoints, inputs: RunInputs): FilledJob {
   const parameters = new Parameters(given, inputs)
-  const nodes = given.nodes.map((node) => parameters.fillAll(node, endpoints.manifestOf(node.connection)?.sql))
+  const nodes = given.nodes.map((node) =>
+    parameters.fillAll(node, node.kind === 'transform' ? undefined : endpoints.manifestOf(node.connection)?.sql),
+  )
   const values = describeValues(Object.fromEntries(parameters.used))
   return { document: { ...given, nodes }, parameters, values, work: values ? workOf(given, inputs) : {} }
 }

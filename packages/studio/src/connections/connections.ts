@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { listNames, PenstockError, say, type Connection, type JobDocument } from '@penstock/core'
+import { endsOf, listNames, PenstockError, say, type Connection, type JobDocument } from '@penstock/core'
 import type { Parsed, SavedConnection } from '../api/contract.ts'
 import { isUniqueViolation, type Queries } from '../database/database.ts'
 import type { Connection as ConnectionRow } from '../generated/client.ts'
@@ -115,7 +115,7 @@ export async function loadEditedConnection(
 export async function requireConnections(db: Queries, document: JobDocument): Promise<ConnectionRow[]> {
   const ids = connectionIdsOf(document)
   const rows = await db.$queryRaw<ConnectionRow[]>`SELECT * FROM "Connection" WHERE id = ANY(${ids}) FOR KEY SHARE`
-  const orphan = document.nodes.find(({ connection }) => connection && !rows.some(({ id }) => id === connection))
+  const orphan = endsOf(document).find(({ connection }) => connection && !rows.some(({ id }) => id === connection))
   if (!orphan) return rows
   throw new PenstockError(
     'invalid',

@@ -39,6 +39,7 @@ export class Recorder {
       this.#lines.push(event)
       return
     }
+    if (event.kind !== 'progress') return
     for (const reported of event.tables) {
       const earlier = reported.status === 'skipped' ? this.#landedEarlier.get(routeOf(reported)) : undefined
       const table = earlier ? { ...earlier, index: reported.index } : reported

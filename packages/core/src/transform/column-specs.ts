@@ -1,0 +1,130 @@
+import * as z from 'zod'
+import { option } from '../connector/options.ts'
+import { say } from '../localized.ts'
+import { column, into, name, names, newColumn, rowsOf, sql, text } from './fields.ts'
+import type { TransformSpec } from './spec.ts'
+
+const COLUMNS = say('Columns', '字段')
+const regex = option(z.boolean().default(false), { label: say('Regular expression', '正则表达式') })
+
+export const COLUMN_SPECS = {
+  select: {
+    title: say('Select columns', '选择字段'),
+    summary: say('Keep, drop, rename and reorder columns', '保留、删除、重命名字段并调整顺序'),
+    group: 'columns',
+    options: z.strictObject({
+      columns: option(
+        z
+          .array(z.strictObject({ column, as: option(name.optional(), { label: say('Rename to', '重命名为') }) }))
+          .default([]),
+        { label: say('Columns, in order', '字段（按顺序）') },
+      ),
+      others: option(z.enum(['keep', 'drop']).default('keep'), {
+        label: say('Other columns', '其余字段'),
+        choices: { keep: say('Keep', '保留'), drop: say('Drop', '删除') },
+      }),
+      drop: option(names.default([]), { label: say('Always drop', '始终删除'), picks: 'column' }),
+    }),
+  },
+  compute: {
+    title: say('Computed column', '计算字段'),
+    summary: say('Add or replace columns with SQL expressions', '用 SQL 表达式新增或覆盖字段'),
+    group: 'columns',
+    options: z.strictObject({
+      columns: rowsOf(COLUMNS, {
+        name: option(name, { label: say('Name', '名称') }),
+        expression: option(sql, { label: say('Expression', '表达式'), sql: 'expression' }),
+      }),
+    }),
+  },
+  cast: {
+    title: say('Cast', '类型转换'),
+    summary: say('Change the types of columns, exactly', '精确转换字段类型'),
+    group: 'columns',
+    options: z.strictObject({
+      columns: rowsOf(COLUMNS, { column, type: option(text.min(1), { label: say('Type', '类型'), picks: 'type' }) }),
+      round: option(z.boolean().default(false), { label: say('Round to fit', '按需舍入') }),
+      onFailure: option(z.enum(['reject', 'null']).default('reject'), {
+        label: say('A value that does not fit', '无法转换的值'),
+        choices: { reject: say('Rejects its row', '拒绝该行'), null: say('Becomes NULL', '置为 NULL') },
+      }),
+    }),
+  },
+  copy: {
+    title: say('Copy column', '复制字段'),
+    summary: say('Repeat a column under another name', '以另一个名称复制字段'),
+    group: 'columns',
+    options: z.strictObject({ columns: rowsOf(COLUMNS, { column, as: newColumn }) }),
+  },
+  replace: {
+    title: say('Replace text', '替换文本'),
+    summary: say('Find and replace within a column', '在字段中查找并替换'),
+    group: 'columns',
+    options: z.strictObject({
+      column,
+      find: option(text.min(1), { label: say('Find', '查找') }),
+      replacement: option(text.default(''), { label: say('Replace with', '替换为') }),
+      regex,
+      firstOnly: option(z.boolean().default(false), { label: say('First match only', '仅替换第一处') }),
+      into,
+    }),
+  },
+  split: {
+    title: say('Split', '拆分字段'),
+    summary: say('Cut a column into several at a separator', '按分隔符把一个字段拆成多个'),
+    group: 'columns',
+    options: z.strictObject({
+      column,
+      separator: option(text.min(1), { label: say('Separator', '分隔符') }),
+      into: option(names.min(1), {
+        label: say('New columns', '新字段'),
+        help: say('The last takes all that is left.', '最后一个字段包含剩余的全部内容。'),
+      }),
+    }),
+  },
+  'regex-extract': {
+    title: say('Regex extract', '正则提取'),
+    summary: say('Take the groups of a regular expression', '提取正则表达式的分组'),
+    group: 'columns',
+    options: z.strictObject({
+      column,
+      pattern: option(text.min(1), { label: say('Regular expression', '正则表达式') }),
+      into: option(names.min(1), { label: say('New columns, one for each group', '新字段（每个分组一个）') }),
+    }),
+  },
+  'json-path': {
+    title: say('JSON path', 'JSON 提取'),
+    summary: say('Take values out of JSON', '从 JSON 中提取值'),
+    group: 'columns',
+    options: z.strictObject({
+      column,
+      values: rowsOf(say('Values', '提取的值'), {
+        path: option(text.min(1), { label: say('Path', '路径') }),
+        as: newColumn,
+        type: option(text.optional(), { label: say('Type', '类型'), picks: 'type' }),
+      }),
+    }),
+  },
+  mask: {
+    title: say('Mask and hash', '脱敏与哈希'),
+    summary: say('Hide personal data', '隐藏敏感数据'),
+    group: 'columns',
+    options: z.strictObject({
+      columns: rowsOf(COLUMNS, {
+        column,
+        method: option(z.enum(['partial', 'email', 'sha256', 'md5', 'null']).default('partial'), {
+          label: say('Method', '方式'),
+          choices: {
+            partial: say('Stars', '星号'),
+            email: say('Email address', '邮箱地址'),
+            sha256: say('SHA-256', 'SHA-256'),
+            md5: say('MD5', 'MD5'),
+            null: say('NULL', 'NULL'),
+          },
+        }),
+        keepFirst: option(z.int().min(0).max(1_000).default(0), { label: say('Keep first', '保留前几位') }),
+        keepLast: option(z.int().min(0).max(1_000).default(0), { label: say('Keep last', '保留后几位') }),
+      }),
+    }),
+  },
+} satisfies Record<string, TransformSpec>
