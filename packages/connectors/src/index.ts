@@ -6,6 +6,7 @@ import { manifestOf as savableManifestOf } from './manifests.ts'
 const implementations: Readonly<Record<string, () => Promise<{ openEndpoint: OpenEndpoint }>>> = {
   console: () => import('./console/index.ts'),
   file: () => import('./file/local.ts'),
+  generator: () => import('./generator/index.ts'),
   hdfs: () => import('./file/hdfs.ts'),
   s3: () => import('./file/s3.ts'),
   hive: () => import('./hive/index.ts'),

@@ -1,5 +1,6 @@
 import { PenstockError, say, type Manifest } from '@penstock/core'
 import { fileManifest, hdfsManifest, s3Manifest } from './file/manifest.ts'
+import { generatorManifest } from './generator/manifest.ts'
 import { hiveManifest } from './hive/manifest.ts'
 import { iotdbManifest } from './iotdb/manifest.ts'
 import { mysqlManifest } from './mysql/manifest.ts'
@@ -14,6 +15,7 @@ export const manifests: readonly Manifest[] = [
   fileManifest,
   hdfsManifest,
   s3Manifest,
+  generatorManifest,
 ]
 
 export function manifestOf(id: string): Manifest {

@@ -51,16 +51,26 @@ export class Selection {
     return rowsWhere(parts.length, (part) => part >= from && part < below && parts[part]!.rows !== 0 && mayPass(part))
   }
 
+  /** What `pick` must be given: `columns`, then those that are tested. */
+  get needed(): ColumnSchema[] {
+    return [...this.columns, ...this.conditions.map(({ column }) => column)]
+  }
+
   /** A row that could not be read may be one of those wanted, so it is kept, to be rejected. */
-  async *rowsOf(opened: TableFile, parts: readonly number[]): AsyncGenerator<Batch> {
+  pick(batch: Batch): Batch | undefined {
     const { columns, conditions } = this
-    for await (const batch of opened.read([...columns, ...conditions.map(({ column }) => column)], parts)) {
-      const wanted = { ...batch, columns: batch.columns.slice(0, columns.length) }
-      const tests = conditions.map((condition, i) => condition.rowTest(batch.columns[columns.length + i]!))
-      const passes = (row: number): boolean => tests.every((test) => test(row)) || batch.unreadable?.has(row) === true
-      const rows = tests.length > 0 ? rowsWhere(batch.length, passes) : undefined
-      if (!rows || rows.length === batch.length) yield wanted
-      else if (rows.length > 0) yield takeRows(wanted, rows)
+    const wanted = { ...batch, columns: batch.columns.slice(0, columns.length) }
+    const tests = conditions.map((condition, i) => condition.rowTest(batch.columns[columns.length + i]!))
+    const passes = (row: number): boolean => tests.every((test) => test(row)) || batch.unreadable?.has(row) === true
+    const rows = tests.length > 0 ? rowsWhere(batch.length, passes) : undefined
+    if (!rows || rows.length === batch.length) return wanted
+    return rows.length > 0 ? takeRows(wanted, rows) : undefined
+  }
+
+  async *rowsOf(opened: TableFile, parts: readonly number[]): AsyncGenerator<Batch> {
+    for await (const batch of opened.read(this.needed, parts)) {
+      const picked = this.pick(batch)
+      if (picked) yield picked
     }
   }
 

@@ -6,6 +6,7 @@ import { committedFiles } from './committed-files.ts'
 import { greatestRows } from './greatest-rows.ts'
 import type { DataFile, PartitionTest, TableHost } from './host.ts'
 import { Readers } from './readers.ts'
+import { ownClock } from './scanning.ts'
 import { Selection, type Piece } from './selection.ts'
 import { splitFiles } from './splits.ts'
 import { storedColumns, TableFile } from './table-file.ts'
@@ -87,11 +88,7 @@ export class FileSource implements Source {
     return (await this.filesOf(relation)).map((file) => ({ name: this.nameOf(file), version: file.version }))
   }
 
-  /** Files have no clock, and their times may be of any zone: a wall-clock time is past once it is so everywhere. */
-  now(): Promise<{ instant: string; wallClock: string }> {
-    const text = (time: number): string => new Date(time).toISOString().slice(0, 19).replace('T', ' ')
-    return Promise.resolve({ instant: `${text(Date.now())}+00`, wallClock: text(Date.now() - 12 * 3_600_000) })
-  }
+  readonly now = ownClock
 
   private nameOf(file: DataFile): string {
     return this.host.nameOf?.(file) ?? file.path

@@ -46,6 +46,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
     readonly options?: z.ZodObject
     /** Its `Source` has `inventory`. */
     readonly newFiles?: boolean
+    /** Set where a table is whatever its options say, under any name: the options that a new one starts with. */
+    readonly definesTables?: TableOptions
   }
   readonly sink?: {
     readonly modes: readonly WriteMode[]

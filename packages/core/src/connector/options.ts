@@ -19,6 +19,14 @@ export interface OptionHints {
   readonly picks?: 'column' | 'right-column' | 'table' | 'type'
   /** It is DuckDB SQL over what reaches the node. */
   readonly sql?: 'expression' | 'query'
+  /** For `rows`: how many fields stand in each row's line. The rest are folded away under it. */
+  readonly inline?: number
+  /** It holds rows of values, under the columns that this other option names. */
+  readonly rowsOf?: string
+  /** It applies only while another option has one of these values. */
+  readonly when?: { readonly option: string; readonly is: readonly string[] }
+  /** Shown in an empty input. */
+  readonly example?: string
 }
 
 export interface OptionField extends OptionHints {
