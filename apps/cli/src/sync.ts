@@ -47,10 +47,11 @@ export interface SyncFlags extends RunFlags {
 /** Where a connection leads. A new password or user does not make a new job. */
 export function placeOf({ connector, options }: Connection): unknown[] {
   const manifest = manifestOf(connector)
+  const fields = optionFields(manifest)
+  // A webhook's secret is its address.
+  const isAllSecret = !fields.some(({ address }) => address) && manifest.sink?.messages !== undefined
   const names = [
-    ...optionFields(manifest)
-      .filter(({ address }) => address)
-      .map(({ name }) => name),
+    ...fields.filter(({ address, secret }) => (isAllSecret ? secret : address)).map(({ name }) => name),
     ...manifest.levels,
   ]
   return [connector, ...names.map((name) => options[name])]

@@ -13,6 +13,7 @@ const implementations: Readonly<Record<string, () => Promise<{ openEndpoint: Ope
   iotdb: () => import('./iotdb/index.ts'),
   mysql: () => import('./mysql/index.ts'),
   postgres: () => import('./postgres/index.ts'),
+  wecom: () => import('./wecom/index.ts'),
 }
 
 /** Any connector's, including those that a studio's connection cannot be. */

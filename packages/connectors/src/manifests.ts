@@ -5,6 +5,7 @@ import { hiveManifest } from './hive/manifest.ts'
 import { iotdbManifest } from './iotdb/manifest.ts'
 import { mysqlManifest } from './mysql/manifest.ts'
 import { postgresManifest } from './postgres/manifest.ts'
+import { wecomManifest } from './wecom/manifest.ts'
 
 /** No driver is imported from here, so the web app and the browser can load it. */
 export const manifests: readonly Manifest[] = [
@@ -15,6 +16,7 @@ export const manifests: readonly Manifest[] = [
   fileManifest,
   hdfsManifest,
   s3Manifest,
+  wecomManifest,
   generatorManifest,
 ]
 

@@ -18,6 +18,9 @@ export interface RejectedRow {
   readonly values: Readonly<Record<string, string | null>>
 }
 
+/** Where the state has all that a job has sent as messages. It lies apart from the job's journal, which is read whole. */
+export const sentFolder = (jobKey: string): string => `sent/${jobKey}`
+
 export interface StateReader {
   /** Entries whose key starts with `prefix`, taken literally. */
   list(prefix: string): Promise<StateEntry[]>

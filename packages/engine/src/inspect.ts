@@ -7,6 +7,7 @@ import {
   say,
   toProblem,
   type Connection,
+  type ConnectorContext,
   type Endpoint,
   type FileAccess,
   type InspectionKind,
@@ -25,6 +26,8 @@ import {
 import pLimit from 'p-limit'
 import { cursorStatus } from './incremental/status.ts'
 import { mapAsRemembered } from './mapping/remembered.ts'
+import { sendSample } from './messages/sample.ts'
+import { sentStatus } from './messages/window.ts'
 import { Endpoints, type Connectors } from './plan/endpoints.ts'
 import { fillJob, type FilledJob } from './plan/fill-job.ts'
 import { withTags } from './plan/own-rows.ts'
@@ -38,7 +41,7 @@ import { TableMemories } from './state/table-memory.ts'
 
 const TABLES_AT_ONCE = 4
 
-export interface Inspector {
+export interface Inspector extends Pick<ConnectorContext, 'shared' | 'mostWait'> {
   readonly connectors: Connectors
   readonly signal: AbortSignal
   readonly fileAccess?: FileAccess
@@ -158,12 +161,17 @@ const answers: Answers = {
       })
     }),
   cursors: (inspector, request, state) =>
-    withEndpoints(inspector, request, async (endpoints, { document }) => {
+    withEndpoints(inspector, request, async (endpoints, { document, work }) => {
       const cursors = new CursorStates(state)
       const planned = (await planJob(endpoints, document)).filter(({ cursor }) => cursor)
       const units = await withTags(planned, new TableMemories(state))
-      return pLimit(TABLES_AT_ONCE).map(units, (unit) => cursorStatus(unit, cursors, document.settings))
+      return pLimit(TABLES_AT_ONCE).map(units, (unit) =>
+        unit.into.sink.messenger
+          ? sentStatus(unit, state, request.jobKey, work)
+          : cursorStatus(unit, cursors, document.settings),
+      )
     }),
+  sendSample: (inspector, request) => at(inspector, request, (endpoint) => sendSample(endpoint, request.sample)),
 }
 
 export function inspect<Kind extends InspectionKind>(

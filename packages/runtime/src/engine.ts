@@ -10,10 +10,14 @@ import {
   type RunHost,
   type RunReport,
   type RunRequest,
+  type SharedState,
   type StateReader,
 } from '@penstock/core'
 import * as engine from '@penstock/engine'
 import { redactor } from './redaction.ts'
+
+/** For a rate limit, while a person waits for the answer. */
+const MOST_WAIT_MILLISECONDS = 5_000
 
 const connectors: engine.Connectors = { manifestOf, openEndpoint }
 
@@ -31,12 +35,13 @@ export function inspect<Kind extends InspectionKind>(
   kind: Kind,
   request: Inspections[Kind]['request'],
   signal: AbortSignal,
-  state: StateReader,
+  state: SharedState,
   fileAccess?: FileAccess,
 ): Promise<Inspections[Kind]['result']> {
   const asked: Inspections[InspectionKind]['request'] = request
   const used = 'connection' in asked ? [asked.connection] : Object.values(asked.connections)
-  return redactingErrors(used, engine.inspect({ connectors, signal, fileAccess }, state, kind, request))
+  const inspector = { connectors, signal, fileAccess, shared: state, mostWait: MOST_WAIT_MILLISECONDS }
+  return redactingErrors(used, engine.inspect(inspector, state, kind, request))
 }
 
 export async function dryRun(

@@ -10,3 +10,4 @@ export { scratchIotdb, type ScratchIotdb, type ScratchModel, type SeriesRows } f
 export { serverCa, serverUrl } from './servers.ts'
 export type { Rows } from './sql.ts'
 export { forward, relay, standIn, type StandIn } from './stand-in.ts'
+export { wecomStandIn, type RobotFault, type WecomStandIn } from './wecom-stand-in.ts'

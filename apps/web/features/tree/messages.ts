@@ -47,6 +47,11 @@ export const treeMessages = {
     'Converts CSV, Parquet, Arrow and other files. It imports and exports the schema file of the TsFile tools.',
     '将 CSV、Parquet、Arrow 等文件转换为 TsFile，可导入和导出 TsFile Tools 的 schema 文件。',
   ),
+  'wecom-alert': say('Query to WeCom alert', '查询结果推送企业微信告警'),
+  'wecom-alert-help': say(
+    'Posts each new row of a query or table to a WeCom group. The first run starts from now.',
+    '将查询或表中新出现的行推送到企业微信群。首次运行从当前时刻开始。',
+  ),
   moveNamed: (name: string) => say(`Move ${name}`, `移动 ${name}`),
   folder: say('Folder', '文件夹'),
   topLevel: say('Top level', '根目录'),

@@ -21,6 +21,8 @@ export interface ConnectorContext {
   readonly signal: AbortSignal
   /** Shared by every job, thread and worker of the installation. Left out where nothing is sent or written. */
   readonly shared?: SharedState
+  /** Set where a person waits: a rate limit that would take more milliseconds than this fails as `busy` instead. */
+  readonly mostWait?: number
   /** Tells the user something about how the work is being done. */
   readonly notice: (message: Localized) => void
 }

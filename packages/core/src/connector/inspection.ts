@@ -5,6 +5,7 @@ import type { TableMapping } from '../job/mapping.ts'
 import type { Localized } from '../localized.ts'
 import type { ColumnSchema, TableSchema, TableSummary } from '../schema.ts'
 import type { Connection, Namespace, NamespaceLevel, TableOptions } from './manifest.ts'
+import type { SampleMailing } from './messages.ts'
 
 export interface Probe {
   /** Product and version, such as "MariaDB 10.11.6". */
@@ -62,7 +63,9 @@ export interface Inspections {
   /** A sample of the rows that reach and leave a node, for one of its tables. It writes and sends nothing. */
   nodePreview: { request: OfJob & { readonly node: string; readonly table?: string }; result: NodePreview }
   /** For every incremental table and shard. It reads the state store. */
-  cursors: { request: OfJob; result: CursorStatus[] }
+  cursors: { request: OfJob & { readonly jobKey?: string }; result: CursorStatus[] }
+  /** The one that is not read-only: it sends the first message that the sample makes. */
+  sendSample: { request: { readonly connection: Connection; readonly sample: SampleMailing }; result: { rows: number } }
 }
 
 export type InspectionKind = keyof Inspections

@@ -25,6 +25,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
   readonly id: string
   readonly title: string
   readonly urlSchemes: readonly string[]
+  /** Takes a URL that would go to another connector by its scheme. */
+  readonly recognizes?: (url: URL) => boolean
   /** Each option is wrapped in `option()`, which gives the form and the redaction what they need. */
   readonly options: Options
   /** Turns a URL into input for `options`. */

@@ -1,6 +1,6 @@
 // Sinks whose rows leave as messages, which can be neither read back nor taken back.
 import type { Batch } from '../batch/column.ts'
-import { PenstockError } from '../errors.ts'
+import { PenstockError, toProblem, type Problem } from '../errors.ts'
 import { say } from '../localized.ts'
 import type { ColumnSchema } from '../schema.ts'
 import type { TableOptions } from './manifest.ts'
@@ -48,14 +48,27 @@ function onlyMessages(): never {
   throw new PenstockError('invalid', say('This target only takes messages.', '此目标只能接收消息。'))
 }
 
-/** The sink of a manifest with `sink.messages`. It takes every value as it is. Its catalog must describe no target. */
+function faultOf(work: () => unknown): Problem | undefined {
+  try {
+    work()
+    return undefined
+  } catch (error) {
+    return toProblem(error)
+  }
+}
+
+/**
+ * The sink of a manifest with `sink.messages`. It takes every value as it is, and its catalog must describe no target.
+ * `messenger` only checks its options and prepares, so a dry run calls it too.
+ */
 export function messageSink(connector: string, messenger: (mailing: Mailing) => Messenger): Sink {
   const limits = { outliers: ['invalid-date', 'non-finite', 'shaped-array'] } as const
   return {
     messenger,
-    async designTable(wanted) {
+    async designTable(wanted, _types, options = {}) {
       const columns = wanted.columns.map((column) => ({ ...column, nullable: true, limits }))
-      return { schema: { ...wanted, connector, columns }, ddl: '', notices: [] }
+      const unwritable = faultOf(() => messenger({ table: wanted.name, columns, options, timeZone: 'UTC' }))
+      return { schema: { ...wanted, connector, columns, unwritable }, ddl: '', notices: [] }
     },
     claim: onlyMessages,
     execute: onlyMessages,

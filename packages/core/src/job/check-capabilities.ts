@@ -4,8 +4,8 @@ import type { Manifest, TableOptions } from '../connector/manifest.ts'
 import { toProblem, type Problem } from '../errors.ts'
 import { say, type Localized } from '../localized.ts'
 import { parseOrThrow } from '../validation.ts'
-import type { JobDocument, SinkNode, SourceNode, WriteMode } from './document.ts'
-import { endsOf } from './graph.ts'
+import { isIncrementalTemplate, type JobDocument, type SinkNode, type SourceNode, type WriteMode } from './document.ts'
+import { endsOf, upstreamOf } from './graph.ts'
 import { tableOptions } from './mapping.ts'
 import { isPerTableSql } from './user-sql.ts'
 
@@ -72,6 +72,41 @@ function sinkProblems(node: SinkNode, manifest: Manifest): (Problem | false | un
   ]
 }
 
+/** What depends on the rest of the job. */
+function messageProblems(node: SinkNode, manifest: Manifest, document: JobDocument): (Problem | false | undefined)[] {
+  const takesMessages = manifest.sink?.messages !== undefined
+  const feeders = upstreamOf(document, node.id)
+  const hasCursor = document.nodes.some(
+    (other) =>
+      other.kind === 'source' &&
+      feeders.has(other.id) &&
+      (other.cursor !== undefined || other.tables.some(({ cursor }) => cursor)),
+  )
+  const leaveOut = say('Remove "firstRun".', '请删除“firstRun”。')
+  const startsNow = node.firstRun === 'from-now'
+  return [
+    takesMessages &&
+      document.settings.verify &&
+      cannot(
+        manifest,
+        'be verified, since what was sent cannot be read back',
+        '校验，因为已发送的消息无法读回',
+        say('Turn automatic verification off.', '请关闭自动校验。'),
+      ),
+    startsNow && !takesMessages && cannot(manifest, 'start from now', '“从现在开始”', leaveOut),
+    // An incremental template says for itself that the cursor is missing.
+    startsNow &&
+      !hasCursor &&
+      !isIncrementalTemplate(document.template) &&
+      cannot(
+        manifest,
+        'start from now without a cursor',
+        '在没有增量字段时“从现在开始”',
+        say('Choose a cursor, or remove "firstRun".', '请选择增量字段，或删除“firstRun”。'),
+      ),
+  ]
+}
+
 export function checkCapabilities(document: JobDocument, manifestOf: ManifestOf): Problem[] {
   return endsOf(document).flatMap((node) => {
     const manifests = new Set(
@@ -80,7 +115,10 @@ export function checkCapabilities(document: JobDocument, manifestOf: ManifestOf)
     return [...manifests]
       .flatMap(
         (manifest) =>
-          manifest && (node.kind === 'source' ? sourceProblems(node, manifest) : sinkProblems(node, manifest)),
+          manifest &&
+          (node.kind === 'source'
+            ? sourceProblems(node, manifest)
+            : [...sinkProblems(node, manifest), ...messageProblems(node, manifest, document)]),
       )
       .filter((problem) => typeof problem === 'object')
       .map((problem) => ({ ...problem, at: { node: node.id } }))

@@ -55,6 +55,8 @@ export interface CursorStatus {
   readonly watermark?: string
   /** The next run reads from here, and rows whose cursor is NULL. Without it, it reads everything. */
   readonly readsFrom?: string
+  /** Set for a sink that takes messages: what its next run sends. Adopting then passes over the rows not yet sent. */
+  readonly sends?: 'new-rows' | 'nothing-yet'
   /** The target has rows but no run has finished, so its greatest cursor can be adopted. */
   readonly canAdopt: boolean
   /** Where the cursor has no index, every run scans the whole table. */

@@ -164,6 +164,8 @@ const sinkNodeSchema = z.strictObject({
   sqlAfter: z.array(sql).max(100).default([]),
   /** As a field's, for every field that does not say. */
   round: z.boolean().optional(),
+  /** For a cursor and a sink that takes messages: with `from-now`, the rows that the first run finds are not sent. */
+  firstRun: z.enum(['everything', 'from-now']).optional(),
   naming: namingSchema.prefault({}),
   partitions,
   /** What overwrite replaces in a partitioned table; by default, only the partitions that are written. */
@@ -251,10 +253,11 @@ export const TEMPLATES = [
   'to-iotdb',
   'from-iotdb',
   'to-tsfile',
+  'wecom-alert',
 ] as const
 
 export function isIncrementalTemplate(template: Template | undefined): boolean {
-  return template === 'incremental-sync' || template === 'incremental-hive-sync'
+  return template === 'incremental-sync' || template === 'incremental-hive-sync' || template === 'wecom-alert'
 }
 
 /** The shape of a job. A draft may fit it and still be unfinished: `checkJob` says whether it can run. */

@@ -19,6 +19,9 @@ const takesFiles = ({ from }: Unit, { action }: RunContext): boolean =>
 export const takesFilesInTurn = (unit: Unit, context: RunContext): boolean =>
   takesFiles(unit, context) && unit.into.node.mode === 'upsert'
 
+/** What was sent as messages cannot be dropped, as a table can. */
+const hasTarget = ({ existing, into }: Unit): boolean => Boolean(existing ?? into.sink.messenger)
+
 function firstByName(files: readonly InventoryEntry[]): InventoryEntry[] {
   const collator = new Intl.Collator('en', { numeric: true })
   return files.toSorted((a, b) => collator.compare(a.name, b.name)).slice(0, 1)
@@ -45,7 +48,7 @@ function changedFiles(names: readonly string[]): PenstockError {
 
 /** A target that no longer exists starts afresh. */
 function freshFiles(unit: Unit, present: readonly InventoryEntry[], loaded: readonly LoadedFile[]): InventoryEntry[] {
-  const known = new Map(unit.existing ? loaded.map((file) => [file.name, file]) : [])
+  const known = new Map(hasTarget(unit) ? loaded.map((file) => [file.name, file]) : [])
   const fresh = present.filter(({ name, version }) => known.get(name)?.version !== version)
   const changed = fresh.map(({ name }) => name).filter((name) => known.has(name) && !known.get(name)!.gone)
   if (changed.length > 0 && unit.into.node.mode !== 'upsert') throw changedFiles(changed)
@@ -65,7 +68,7 @@ function markGone(loaded: readonly LoadedFile[], present: readonly InventoryEntr
 /** It takes no lock. A folder that has been emptied since its files were loaded has nothing new. */
 export async function hasNoNewFiles(unit: Unit, { files }: RunContext): Promise<boolean> {
   const { loaded, pending } = await files.get(unit)
-  if (!loaded || !unit.existing) return false
+  if (!loaded || !hasTarget(unit)) return false
   const isEmptied = 'code' in unit.source && unit.source.code === 'not-found'
   const present = isEmptied ? [] : await inventoryOf(unit)
   if ((pending && !isEmptied) || freshFiles(unit, present, loaded).length > 0) return false
@@ -117,7 +120,7 @@ export async function newFilesFeed(unit: Unit, context: RunContext): Promise<Fee
   const taken = takesFilesInTurn(unit, context) ? firstByName(fresh) : fresh
   await files.change(unit, {
     listedAs: unit.from.node.tables.some(({ name }) => name === unit.name) ? undefined : unit.table.name,
-    loaded: unit.existing ? markGone(loaded, present) : [],
+    loaded: hasTarget(unit) ? markGone(loaded, present) : [],
     pending: { id, files: taken },
   })
   const [some, all] = [formatCount(fresh.length), formatCount(present.length)]

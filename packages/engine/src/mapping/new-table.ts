@@ -40,7 +40,7 @@ function wantedTable({ unit, source, fields, keys }: Draft, cursorField: string 
 export async function design(draft: Draft, cursorField: string | undefined): Promise<TableDesign> {
   const { unit, source, fields, findings } = draft
   const { sink, node } = unit.into
-  if (node.create === 'never') {
+  if (node.create === 'never' && !sink.messenger) {
     findings.problem(
       say(
         `"${unit.targetName}" does not exist, and this job may not create it.`,
@@ -49,7 +49,7 @@ export async function design(draft: Draft, cursorField: string | undefined): Pro
       say('Create the table, or let the job create missing ones.', '请先创建该表，或允许作业自动建表。'),
     )
   }
-  if (source.columns.some(({ hasDefault }) => hasDefault) || source.foreignKeys.length > 0) {
+  if (!sink.messenger && (source.columns.some(({ hasDefault }) => hasDefault) || source.foreignKeys.length > 0)) {
     findings.notice('Defaults, foreign keys and plain indexes are not copied.', '默认值、外键和普通索引不会被复制。')
   }
   const wanted = wantedTable(draft, cursorField)

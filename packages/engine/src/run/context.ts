@@ -1,4 +1,4 @@
-import type { JobSettings, RunAction } from '@penstock/core'
+import type { JobSettings, RunAction, StateStore } from '@penstock/core'
 import type { CursorStates } from '../state/cursor-states.ts'
 import type { FileStates } from '../state/file-states.ts'
 import type { Journal } from '../state/journal.ts'
@@ -12,6 +12,7 @@ export interface RunContext {
   readonly settings: JobSettings
   readonly parallelism: number
   readonly signal: AbortSignal
+  readonly store: StateStore
   readonly journal: Journal
   readonly cursors: CursorStates
   readonly files: FileStates

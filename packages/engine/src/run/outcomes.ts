@@ -30,10 +30,12 @@ export function reportDone(progress: Progress, unit: Unit, receipt: Receipt): vo
   progress.logTable(
     unit,
     'info',
-    say(
-      `wrote ${rowCount(written)} to "${target}" in ${seconds} s.`,
-      `已向“${target}”写入 ${formatCount(written)} 行，用时 ${seconds} 秒。`,
-    ),
+    unit.into.sink.messenger
+      ? say(`sent ${rowCount(written)} in ${seconds} s.`, `已发送 ${formatCount(written)} 行，用时 ${seconds} 秒。`)
+      : say(
+          `wrote ${rowCount(written)} to "${target}" in ${seconds} s.`,
+          `已向“${target}”写入 ${formatCount(written)} 行，用时 ${seconds} 秒。`,
+        ),
   )
   if (rejected > 0)
     progress.logTable(

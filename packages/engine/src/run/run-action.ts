@@ -19,6 +19,7 @@ import {
 } from '@penstock/core'
 import pLimit from 'p-limit'
 import { noteTablesGone } from '../incremental/new-files.ts'
+import { messageRefusal } from '../messages/send-unit.ts'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
 import { fillJob } from '../plan/fill-job.ts'
 import { groupUnits, type Group } from '../plan/groups.ts'
@@ -44,8 +45,11 @@ function defaultParallelism(): number {
   return Math.min(Math.max(availableParallelism(), 2), MOST_DEFAULT_PARALLELISM)
 }
 
-function unitsFor(action: RunAction, all: readonly Unit[]): readonly Unit[] {
-  if (action.kind === 'sync') return all
+function unitsFor(action: RunAction, planned: readonly Unit[]): readonly Unit[] {
+  if (action.kind === 'sync') return planned
+  // Where a job also fills tables, the action is for those.
+  const all = planned.filter((unit) => !messageRefusal(unit, action))
+  if (planned[0] && all.length === 0) throw messageRefusal(planned[0], action)!
   const applies = (unit: Unit): boolean =>
     action.kind === 'reset' || action.kind === 'adopt'
       ? isIncremental(unit)
@@ -121,6 +125,7 @@ export async function runAction(
   const endpoints = new Endpoints(connectors, request.connections, {
     signal,
     fileAccess,
+    shared: store,
     notice: (message) => progress.log('warn', message),
   })
   const memories = new TableMemories(store)
@@ -162,9 +167,10 @@ export async function runAction(
       settings,
       parallelism,
       signal,
+      store,
       journal,
       cursors: new CursorStates(store),
-      files: new FileStates(store),
+      files: new FileStates(store, request.jobKey),
       memories,
       progress,
       inSlot: pLimit(parallelism),

@@ -11,6 +11,8 @@ import {
 } from '../incremental/new-files.ts'
 import { setBound } from '../incremental/set-bound.ts'
 import { targetHasRows } from '../incremental/watermark.ts'
+import { NotAccepted } from '../messages/dispatch.ts'
+import { sendUnit } from '../messages/send-unit.ts'
 import { describeAgain, describeTargetAgain, isIncremental, relationOf, schemaOf, type Unit } from '../plan/units.ts'
 import { verifyUnit } from '../verify/verify-unit.ts'
 import type { RunContext } from './context.ts'
@@ -73,7 +75,8 @@ class GroupRun {
     for (; ; this.attempts++) {
       try {
         await this.begin()
-        if (!(await this.finishWithoutWriting())) while (await this.write()) await this.nextTurn()
+        if (this.sendsMessages) await sendUnit(this.units[0]!, this.context)
+        else if (!(await this.finishWithoutWriting())) while (await this.write()) await this.nextTurn()
         return
       } catch (error) {
         if (!(await this.recover(error))) return
@@ -82,6 +85,11 @@ class GroupRun {
         this.claim = undefined
       }
     }
+  }
+
+  /** Only foreign keys put several tables in a group, so such a one is alone. */
+  private get sendsMessages(): boolean {
+    return this.units[0]!.into.sink.messenger !== undefined
   }
 
   private async begin(): Promise<void> {
@@ -235,7 +243,7 @@ class GroupRun {
     // A shard that was down when the run was planned has no description to go on with.
     const passes = !signal.aborted && hasCode(error, 'transient', 'unreachable', 'busy') && this.units.every(schemaOf)
     const wait = RETRY_SECONDS[this.retries]
-    if (passes && wait !== undefined) {
+    if (passes && wait !== undefined && !(error instanceof NotAccepted)) {
       this.retries++
       progress.logTable(first, 'warn', retryNotice(problem, wait))
       return true
@@ -247,7 +255,12 @@ class GroupRun {
     }
     if (claim?.recorded && landed?.size === 0 && hasCode(error, 'query', 'server') && (await this.targetAppeared()))
       return true
-    if (problem.code === 'rejected' && !(error instanceof OverErrorLimit) && this.canSearchForRows()) {
+    if (
+      problem.code === 'rejected' &&
+      !(error instanceof OverErrorLimit) &&
+      !this.sendsMessages &&
+      this.canSearchForRows()
+    ) {
       this.careful = true
       progress.logTable(
         first,

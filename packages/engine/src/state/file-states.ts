@@ -16,10 +16,12 @@ export interface FileState {
   readonly pending?: { readonly id: string; readonly files: readonly InventoryEntry[] }
 }
 
-/** Keyed by source table and target table. */
+/** Keyed by source table and target table and, as all that is sent as messages, by job. */
 export class FileStates extends RouteStates<FileState> {
-  constructor(store: StateStore) {
-    super(store, 'files', ({ table, targetName, shard }) => shortHash(table.name, targetName, shard?.value))
+  constructor(store: StateStore, jobKey: string) {
+    super(store, 'files', ({ table, targetName, shard, into }) =>
+      shortHash(table.name, targetName, shard?.value, ...(into.sink.messenger ? [jobKey] : [])),
+    )
   }
 
   /** Changes the state of each table between these ends. Says whether there is any. */

@@ -41,7 +41,7 @@ export interface LoadState {
   readonly commit?: 'started' | Receipt
 }
 
-function takenOver(): PenstockError {
+export function takenOver(): PenstockError {
   return new PenstockError(
     'fenced',
     say('A later run of this job has taken over.', '此作业已由之后的运行接管。'),
@@ -50,6 +50,7 @@ function takenOver(): PenstockError {
 }
 
 export class Journal {
+  readonly jobKey: string
   /** Whether an earlier run left work unfinished. */
   readonly resumed: boolean
   readonly crashed: boolean
@@ -61,7 +62,6 @@ export class Journal {
   /** Each kind of action has runs of its own, so that it leaves an interrupted sync as it is. */
   private readonly runKey: string
   private readonly loadFolder: string
-  private readonly jobKey: string
   private readonly landings = new Map<string, Receipt>()
   private readonly borrowedIds = new Map<string, string>()
   private readonly ownIds = new Set<string>()
@@ -111,6 +111,10 @@ export class Journal {
 
   get fence(): number {
     return this.state.fence
+  }
+
+  get work(): Work | undefined {
+    return this.state.work
   }
 
   get finishedRuns(): number {

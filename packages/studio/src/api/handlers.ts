@@ -78,8 +78,10 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
       askWorker(studio, 'mapping', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
     listCursorChoices: async ({ body }) =>
       askWorker(studio, 'cursorChoices', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
-    listCursors: async ({ body }) =>
-      askWorker(studio, 'cursors', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
+    listCursors: async ({ body: { document, jobId: jobKey } }) =>
+      askWorker(studio, 'cursors', { document, jobKey, connections: await loadConnectionsOf(studio, document) }),
+    sendTestMessage: async ({ params, body: sample }) =>
+      askWorker(studio, 'sendSample', { connection: await loadConnection(studio, params.id), sample }),
 
     listFiles: ({ params, query }) => listFiles(studio, params.id, query),
     uploadFile: ({ params, query, request }) => uploadFile(studio, params.id, query, request),

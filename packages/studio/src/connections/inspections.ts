@@ -8,19 +8,19 @@ import {
   type InspectionKind,
   type Inspections,
   type Problem,
-  type StateReader,
+  type SharedState,
 } from '@penstock/core'
 import { Refusal } from '../refusal.ts'
 import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
 import { countOnlineWorkers } from '../worker/registry.ts'
-import { listState } from '../worker/state-store.ts'
+import { listState, putState } from '../worker/state-store.ts'
 
 export type Inspect = <Kind extends InspectionKind>(
   kind: Kind,
   request: Inspections[Kind]['request'],
   signal: AbortSignal,
-  state: StateReader,
+  state: SharedState,
   fileAccess: FileAccess,
 ) => Promise<Inspections[Kind]['result']>
 
@@ -103,7 +103,7 @@ export async function answerInspection(
   let answer: Answer<unknown>
   try {
     const { kind, request } = vault.open(row.question, id) as Question
-    const state: StateReader = { list: (prefix) => listState(db, prefix) }
+    const state: SharedState = { list: (prefix) => listState(db, prefix), put: (...entry) => putState(db, ...entry) }
     answer = { result: await inspect(kind, request, AbortSignal.any([timeout, shutdown]), state, settings.fileAccess) }
   } catch (error) {
     answer = { error: timeout.aborted ? TIMED_OUT : shutdown.aborted ? WORKER_STOPPED : toProblem(error) }

@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto'
-import { databaseSyncJob, listNames, PenstockError, say, type JobDocument, type Template } from '@penstock/core'
+import {
+  databaseSyncJob,
+  sentFolder,
+  type DatabaseSync,
+  type Template,
+  listNames,
+  PenstockError,
+  say,
+  type JobDocument,
+  type Template,
+} from '@penstock/core'
 import type { Parsed, TreeNode, User } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import { freeName } from '../free-name.ts'
@@ -86,13 +96,18 @@ export function createNode({ db }: Studio, user: User, place: Place, document?: 
   })
 }
 
+const TEMPLATE_SINKS: Partial<Record<Template, DatabaseSync['sink']>> = {
+  'to-tsfile': { options: { format: 'tsfile' } },
+  'wecom-alert': { firstRun: 'from-now' },
+}
+
 export function createJob(
   studio: Studio,
   user: User,
   { template, timeZone, document, ...place }: Parsed<'createJob', 'body'>,
 ): Promise<TreeNode> {
   // Every template starts as one source joined to one sink.
-  const sink = template === 'to-tsfile' ? { options: { format: 'tsfile' } } : undefined
+  const sink = template && TEMPLATE_SINKS[template]
   return createNode(studio, user, place, document ?? databaseSyncJob({ template, sink, settings: { timeZone } }))
 }
 
@@ -144,6 +159,6 @@ export function deleteNode({ db }: Studio, id: string): Promise<void> {
       )
     }
     await tx.node.delete({ where: { id } })
-    for (const jobId of ids) await removeState(tx, `${jobId}/`)
+    for (const folder of ids.flatMap((jobId) => [jobId, sentFolder(jobId)])) await removeState(tx, `${folder}/`)
   })
 }

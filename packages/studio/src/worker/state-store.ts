@@ -18,6 +18,14 @@ export async function listState(db: Queries, prefix: string): Promise<StateEntry
   return rows.map((row) => ({ ...row, key: Buffer.from(row.key).toString() }))
 }
 
+export async function putState(db: Queries, name: string, value: string, revision: number): Promise<boolean> {
+  const key = Buffer.from(name)
+  const { count } = await (revision === 0
+    ? db.stateEntry.createMany({ data: { key, value, revision: 1 }, skipDuplicates: true })
+    : db.stateEntry.updateMany({ where: { key, revision }, data: { value, revision: revision + 1 } }))
+  return count === 1
+}
+
 export async function removeState(db: Queries, prefix: string): Promise<void> {
   const [from, below] = rangeOf(prefix)
   await db.$executeRaw`DELETE FROM "StateEntry" WHERE key >= ${from} AND key < ${below}`
@@ -37,14 +45,8 @@ export class PrismaStateStore implements StateStore {
     return listState(this.#studio.db, prefix)
   }
 
-  async put(name: string, value: string, revision: number): Promise<boolean> {
-    const key = Buffer.from(name)
-    const { count } = await writeAs(this.#studio, this.#attempt, (tx) =>
-      revision === 0
-        ? tx.stateEntry.createMany({ data: { key, value, revision: 1 }, skipDuplicates: true })
-        : tx.stateEntry.updateMany({ where: { key, revision }, data: { value, revision: revision + 1 } }),
-    )
-    return count === 1
+  put(key: string, value: string, revision: number): Promise<boolean> {
+    return writeAs(this.#studio, this.#attempt, (tx) => putState(tx, key, value, revision))
   }
 
   remove(prefix: string): Promise<void> {

@@ -1,8 +1,12 @@
 import {
+  isTimeZone,
   jobDocumentSchema,
+  MAX_COLUMNS,
   MAX_PREVIEW_ROWS,
+  parseTypeText,
   type CursorChoices,
   type CursorStatus,
+  type LogicalType,
   type Preview,
   type Probe,
   type TableMapping,
@@ -36,6 +40,24 @@ const sql = z.string().trim().min(1).max(1_000_000)
 const readOptions = z.record(z.string().max(64), z.unknown()).describe('How the table is read, such as its `encoding`.')
 const tableAt = namespace.extend({
   table: z.object({ name, query: sql.optional(), filter: sql.optional(), options: readOptions.optional() }),
+})
+const sampleType = z
+  .string()
+  .max(4_096)
+  .describe('Such as `text`, `int64` or `timestamp`. Any other is taken as text.')
+  .transform((text): LogicalType => parseTypeText(text) ?? { kind: 'text' })
+const sampleMailing = z.strictObject({
+  table: name,
+  columns: z
+    .array(z.strictObject({ name, type: sampleType }))
+    .min(1)
+    .max(MAX_COLUMNS),
+  rows: z
+    .array(z.array(z.string().max(65_535).nullable()).max(MAX_COLUMNS))
+    .min(1)
+    .max(MAX_PREVIEW_ROWS),
+  options: z.record(z.string().max(64), z.unknown()).default({}).describe('As in a sink node.'),
+  timeZone: z.string().refine(isTimeZone, { error: 'use a zone name such as UTC or Asia/Shanghai' }).default('UTC'),
 })
 const probe = coreType<Probe>('`server`, `user`, `encrypted`, `verified` and `milliseconds`.')
 
@@ -127,6 +149,14 @@ export const connectionOperations = {
     body: tableAt.extend({ limit: z.int().min(1).max(MAX_PREVIEW_ROWS).default(50) }),
     response: coreType<Preview>('`columns`, `rows` as lists of text or null, and for time series, `series`.'),
   },
+  sendTestMessage: {
+    method: 'POST',
+    path: '/connections/{id}/test-message',
+    summary: 'Really send the first message that some sample rows make',
+    params: byId,
+    body: sampleMailing,
+    response: z.object({ rows: z.int().describe('How many of the rows the message held.') }),
+  },
   mapTable: {
     method: 'POST',
     path: '/mappings',
@@ -145,7 +175,10 @@ export const connectionOperations = {
     method: 'POST',
     path: '/cursors',
     summary: 'Show each incremental table’s watermark, and what its next run will read',
-    body: z.strictObject({ document: jobDocumentSchema }),
+    body: z.strictObject({
+      document: jobDocumentSchema,
+      jobId: id.optional().describe('Needed for a target that takes messages, whose watermarks are the job’s own.'),
+    }),
     response: z.array(
       coreType<CursorStatus>('`table`, `shard`, `watermark`, `readsFrom`, `unindexed`, `rejectedWaiting`.'),
     ),
