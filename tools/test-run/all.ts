@@ -11,7 +11,7 @@ async function runAll(): Promise<Tally> {
   if (!(await build('generate'))) return failure('Generate')
   // Downloads and starts go on beside the checks. One that fails is reported by the suites that need it.
   const prepared = Promise.allSettled(
-    ([...DEFAULT_SERVERS, 'pyarrow', 'series-clients'] as const).map((need) => skipReason([need])),
+    ([...DEFAULT_SERVERS, 'pyarrow', 'series-clients', 'cassandra-client'] as const).map((need) => skipReason([need])),
   )
   const tallies: Tally[] = []
   for (const [title, script] of Object.entries(CHECKS)) {

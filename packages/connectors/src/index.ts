@@ -4,6 +4,7 @@ import { manifestOf as savableManifestOf } from './manifests.ts'
 
 /** Loaded on first use, so that a job pays only for the drivers it needs. */
 const implementations: Readonly<Record<string, () => Promise<{ openEndpoint: OpenEndpoint }>>> = {
+  cassandra: () => import('./cassandra/index.ts'),
   console: () => import('./console/index.ts'),
   file: () => import('./file/local.ts'),
   generator: () => import('./generator/index.ts'),

@@ -1,4 +1,5 @@
 import { PenstockError, say, type Manifest } from '@penstock/core'
+import { cassandraManifest } from './cassandra/manifest.ts'
 import { fileManifest, hdfsManifest, s3Manifest } from './file/manifest.ts'
 import { generatorManifest } from './generator/manifest.ts'
 import { hiveManifest } from './hive/manifest.ts'
@@ -13,6 +14,7 @@ export const manifests: readonly Manifest[] = [
   postgresManifest,
   hiveManifest,
   iotdbManifest,
+  cassandraManifest,
   fileManifest,
   hdfsManifest,
   s3Manifest,

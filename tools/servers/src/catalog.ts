@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { SERVERS_FOLDER } from './folders.ts'
 import type { ServerKind } from './kind.ts'
+import { cassandra } from './kinds/cassandra.ts'
 import { hdfs } from './kinds/hdfs.ts'
 import { hive } from './kinds/hive.ts'
 import { iotdb } from './kinds/iotdb.ts'
@@ -30,6 +31,8 @@ const CATALOG = {
   s3: { kind: s3, port: S3_PORT, tls: false },
   iotdb: { kind: iotdb({ precision: 'ms', compact: false }), port: 26660, tls: false },
   'iotdb-ns': { kind: iotdb({ precision: 'ns', compact: true }), port: 26670, tls: false },
+  cassandra: { kind: cassandra({ fast: false }), port: 29042, tls: true },
+  'cassandra-fast': { kind: cassandra({ fast: true }), port: 29052, tls: true, onDemand: true },
   'iotdb-us': { kind: iotdb({ precision: 'us', compact: false }), port: 26680, tls: false, onDemand: true },
   'iotdb-fast': {
     kind: iotdb({ precision: 'ms', compact: false, fast: true }),

@@ -17,7 +17,7 @@ export interface Place {
 
 /** What differs from one server product to the next. Everything else is in `Server`. */
 export interface ServerKind {
-  readonly scheme: 'mysql' | 'postgres' | 'redis' | 'hive' | 'hdfs' | 's3' | 'iotdb'
+  readonly scheme: 'mysql' | 'postgres' | 'redis' | 'hive' | 'hdfs' | 's3' | 'iotdb' | 'cassandra'
   /** The database that a new instance has. */
   readonly database: string
   /** For a product whose address is not `scheme://user:password@host:port/database`. */

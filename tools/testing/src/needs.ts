@@ -1,10 +1,15 @@
 import { isServerName, reasonOf, UnsupportedMachine, type ServerName } from '@penstock/servers'
 import { ensureBrowser } from './browser.ts'
 import { hasCorpus, NO_CORPUS } from './corpus.ts'
-import { ensurePyarrow, ensureSeriesClients } from './python.ts'
+import { ensureCassandraClient, ensurePyarrow, ensureSeriesClients } from './python.ts'
 import { runningServer } from './servers.ts'
 
-const PROGRAMS = { browser: ensureBrowser, pyarrow: ensurePyarrow, 'series-clients': ensureSeriesClients }
+const PROGRAMS = {
+  browser: ensureBrowser,
+  pyarrow: ensurePyarrow,
+  'series-clients': ensureSeriesClients,
+  'cassandra-client': ensureCassandraClient,
+}
 
 export type Need = ServerName | keyof typeof PROGRAMS | 'corpus'
 

@@ -13,6 +13,12 @@ export function ensureSeriesClients(): Promise<string> {
   return ensurePython({ ...PYARROW, tsfile: '2.5.0', 'apache-iotdb': '2.0.11' })
 }
 
+export const CASSANDRA_DRIVER = { 'cassandra-driver': '3.30.1' } as const
+
+export function ensureCassandraClient(): Promise<string> {
+  return ensurePython(CASSANDRA_DRIVER)
+}
+
 interface PythonOptions {
   readonly args?: readonly string[]
   readonly input?: string

@@ -74,12 +74,12 @@ export class Bench {
 
   /** Whether a table of notes is keyed by its `id`. */
   get hasKeys(): boolean {
-    return !this.driver.filesOnly && !this.driver.idempotent
+    return this.driver.keyed ?? (!this.driver.filesOnly && !this.driver.idempotent)
   }
 
   /** The ways in which a load may reach a table that exists. */
   get ways(): { direct: boolean }[] {
-    return this.hasKeys ? [{ direct: false }, { direct: true }] : [{ direct: false }]
+    return this.hasKeys && !this.driver.idempotent ? [{ direct: false }, { direct: true }] : [{ direct: false }]
   }
 
   /** Another endpoint, as another process would have. */

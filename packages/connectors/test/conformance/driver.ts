@@ -48,6 +48,8 @@ export interface Driver {
    * `time` beside their columns, which keys them and which splits go by.
    */
   readonly idempotent?: boolean
+  /** Though it is idempotent, it is no time series: its tables have keys of their own. */
+  readonly keyed?: boolean
   /** The oddest name that it takes for a table, if not the usual one. It must sort before `b_b`. */
   readonly awkwardName?: string
   /** Names that it keeps for itself, which no column can have. */

@@ -30,7 +30,11 @@ const STAND_INS: readonly (readonly [LogicalType, Readonly<Record<string, string
   [{ kind: 'boolean' }, { boolean: 'true', int: '1' }],
   [
     { kind: 'instant', precision: 6 },
-    { instant: '2124-01-01 00:00:00.000001+00', timestamp: '2124-01-01 00:00:00.000001' },
+    {
+      instant: '2124-01-01 00:00:00.000001+00',
+      timestamp: '2124-01-01 00:00:00.000001',
+      text: '2124-01-01 00:00:00.000001+00',
+    },
   ],
   [
     { kind: 'array', element: { kind: 'int', bits: 32 } },

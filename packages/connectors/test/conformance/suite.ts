@@ -35,7 +35,7 @@ export function describeConformance(driver: Driver): void {
       ...SOURCE_CHECKS,
       ...VALUE_CHECKS,
       ...(driver.idempotent
-        ? IDEMPOTENT_CHECKS
+        ? { ...IDEMPOTENT_CHECKS, ...(driver.keyed && UPSERT_CHECKS) }
         : { ...STAGING_CHECKS, ...(driver.filesOnly ? PARTITION_CHECKS : UPSERT_CHECKS) }),
       ...(driver.hasSql && SQL_CHECKS),
     })

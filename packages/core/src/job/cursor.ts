@@ -25,7 +25,7 @@ function rank({ name, type }: ColumnSchema, { primaryKey, series }: TableSchema)
   const unit = cursorUnit(type)
   if (unit === 'steps') return primaryKey.length === 1 && primaryKey[0] === name ? 4 : Infinity
   const coarse = unit === 'days' ? 1 : 0
-  if (/updat|modif|chang|edited|mtime|更新|修改/i.test(name)) return coarse
+  if (/updat|modif|chang|edited|mtime|writetime|更新|修改/i.test(name)) return coarse
   return /creat|insert|added|ctime|创建/i.test(name) ? 2 + coarse : Infinity
 }
 

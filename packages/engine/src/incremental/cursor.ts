@@ -24,7 +24,10 @@ export class Cursor {
     const field = fields.find((candidate) => candidate.target === cursorField)!
     this.source = source.columns.find(({ name }) => name === field.source)!
     this.target = target.columns.find(({ name }) => name === field.target)!
-    this.lookback = unit.table.lookback ?? unit.from.node.lookback[cursorUnit(this.source.type)!]
+    const { lookback } = unit.from.node
+    this.lookback =
+      unit.table.lookback ??
+      (this.source.epochMicros ? lookback.seconds * Number(MICROS) : lookback[cursorUnit(this.source.type)!])
     this.zone = new TimeZone(timeZone)
   }
 
@@ -74,9 +77,10 @@ export class Cursor {
   }
 
   async now(source: Source): Promise<string | undefined> {
-    const { type } = this.source
-    if (cursorUnit(type) === 'steps') return undefined
+    const { type, epochMicros } = this.source
+    if (cursorUnit(type) === 'steps' && !epochMicros) return undefined
     const { instant, wallClock } = await source.now()
+    if (epochMicros) return this.convert(instant, { kind: 'instant', precision: 6, ticks: true }, type)
     return this.parse(type.kind === 'instant' ? instant : wallClock)
   }
 

@@ -68,7 +68,7 @@ export function checkCursor(mapping: TableMapping, unit: Unit, findings: Finding
       `源表的增量字段“${from.name}”没有索引，每次运行都会扫描全表。`,
     )
   }
-  if (exists && unit.into.node.mode === 'append' && hasUniqueKey(mapping) && !target.series) {
+  if (exists && unit.into.node.mode === 'append' && hasUniqueKey(mapping) && !unit.into.manifest.sink?.idempotent) {
     findings.notice(
       'The target has a unique key, so append will refuse a row that was updated. Upsert would replace it.',
       '目标表有唯一键，追加模式会拒绝被更新过的行；更新插入模式则会替换它。',

@@ -58,11 +58,13 @@ export function hasUniqueKey({ target, keys }: TableMapping): boolean {
   return isUniqueOn(target, keys)
 }
 
-function checkPointKey({ target: { primaryKey }, keys }: TableMapping, findings: Findings): boolean {
+function checkOwnKey({ target: { name, primaryKey, series }, keys }: TableMapping, findings: Findings): boolean {
   if (primaryKey.length > 0 && keys.toSorted().join() === primaryKey.toSorted().join()) return true
   const list = listNames(primaryKey)
   findings.problem(
-    say('A time series can only be upserted by device and time.', '时间序列只能按设备和时间更新插入。'),
+    series || !list
+      ? say('A time series can only be upserted by device and time.', '时间序列只能按设备和时间更新插入。')
+      : say(`"${name}" can only be upserted by its own key.`, `“${name}”只能按其自身的主键更新插入。`),
     list
       ? say(`Make (${list}) the key.`, `请将键设为（${list}）。`)
       : say('Choose its time field, or another write mode.', '请指定时间字段，或选择其他数据添加模式。'),
@@ -73,7 +75,7 @@ function checkPointKey({ target: { primaryKey }, keys }: TableMapping, findings:
 /** Upsert by the target's own key would fold rows that the source tells apart, unless the user has asked for that. */
 export function checkUpsertKey(mapping: TableMapping, { into, settings, intake }: Unit, findings: Findings): void {
   const { source, target, keys, fields } = mapping
-  if (intake && into.node.mode === 'upsert' && !checkPointKey(mapping, findings)) return
+  if (intake && into.node.mode === 'upsert' && !checkOwnKey(mapping, findings)) return
   const isUnsure = into.node.mode === 'upsert' && !settings.keys && keys.length > 0 && source.primaryKey.length > 0
   if (!isUnsure || !mayRepeatKeys({ ...mapping, fields: fields.map((field) => ({ ...field, round: false })) })) return
   const [theirs, ours] = [listNames(keys), listNames(source.primaryKey)]

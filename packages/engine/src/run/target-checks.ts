@@ -20,8 +20,8 @@ export async function checkRowsAlreadyThere(unit: Unit, { progress }: RunContext
     )
   }
   if (into.node.mode !== 'append' || !first || unit.from.node.onlyNewFiles) return
-  // A point that is written again stays one point.
-  if (into.manifest.sink?.idempotent && unit.existing?.series) return
+  // A row that is written again under its key stays one row.
+  if (into.manifest.sink?.idempotent && (unit.existing?.series ?? unit.existing?.primaryKey.length)) return
   // A user who may only insert cannot look.
   if (
     await hasRows().catch((error: unknown) => (hasCode(error, 'denied', 'invalid') ? false : Promise.reject(error)))

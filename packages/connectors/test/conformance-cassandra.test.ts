@@ -1,0 +1,4 @@
+import { describeConformance } from './conformance/suite.ts'
+import { cassandraDriver } from './drivers/cassandra.ts'
+
+describeConformance(cassandraDriver)
