@@ -8,17 +8,21 @@ import { isTableSetting } from './table-settings.ts'
 import { usageError } from './usage-error.ts'
 import { fillVariables, type Variables } from './variables.ts'
 
-/** A variable that stands for the user or the password is taken literally, whatever characters it holds. */
+/** A variable in the login, or in an HTTP URL's query or settings, is taken literally, whatever characters it holds. */
 function fillUrl(url: string, variables: Variables): string {
-  const login = /^[a-z\d:]+\/\/.*@/i.exec(url)?.[0] ?? ''
-  return fillVariables(login, variables, encodeURIComponent) + fillVariables(url.slice(login.length), variables)
+  const [, start = url, rest = ''] = /^([^?#]*)(.*)$/s.exec(url) ?? []
+  const isHttp = /^https?:/i.test(fillVariables(start, variables))
+  const [head, tail] = isHttp ? [start, rest] : [url, '']
+  const login = (isHttp ? /^[a-z]+:\/\/[^/]*@/i : /^[a-z\d:]+\/\/.*@/i).exec(head)?.[0] ?? ''
+  const literally = (text: string): string => fillVariables(text, variables, encodeURIComponent)
+  return literally(login) + fillVariables(head.slice(login.length), variables) + literally(tail)
 }
 
-/** On the command line, a certificate or key is given as the path of its file. */
+/** On the command line, a certificate or key is given as the path of its file, and headers may be. */
 function readFiles(connector: string, options: ConnectionOptions): ConnectionOptions {
   const texts = optionFields(manifestOf(connector)).flatMap(({ name, multiline }) => {
     const path = options[name]
-    if (!multiline || typeof path !== 'string' || path.includes('\n')) return []
+    if (!multiline || typeof path !== 'string' || /\n|: /.test(path)) return []
     try {
       return [[name, readFileSync(path, 'utf8')] as const]
     } catch {
@@ -78,9 +82,14 @@ export function parseUrl(text: string, { what, variables, folder, parameters }: 
   if (text === STDOUT) return { connection: { connector: 'console', options: {} }, tableSettings: {} }
   const filled = fillUrl(text, variables).replace(/^jdbc:/i, '')
   const url = pathAsUrl(filled, folder) ?? URL.parse(filled)
-  const manifest = manifests.find(({ urlSchemes }) => urlSchemes.includes(url?.protocol.slice(0, -1) ?? ''))
+  const manifest =
+    manifests.find(({ recognizes }) => url && recognizes?.(url)) ??
+    manifests.find(({ urlSchemes }) => urlSchemes.includes(url?.protocol.slice(0, -1) ?? ''))
+  const inFragment = manifest?.settingsInFragment === true
   const isFiles = manifest?.levels.includes('folder')
-  if (!url || !manifest || (isFiles ? url.hash !== '' : hasSpiltPassword(url))) {
+  const isSpilt = (own: URL): boolean =>
+    inFragment ? /^#[^=]*@/.test(own.hash) : isFiles ? own.hash !== '' : hasSpiltPassword(own)
+  if (!url || !manifest || isSpilt(url)) {
     const schemes = manifests.map(({ urlSchemes }) => urlSchemes[0]).join(', ')
     throw usageError(
       `${what} is not a connection URL. Write it as SCHEME://user:password@host:port/database (${schemes}), ` +
@@ -88,8 +97,10 @@ export function parseUrl(text: string, { what, variables, folder, parameters }: 
         'In a password, write # / ? as %23 %2F %3F, or give it as ${AN_ENVIRONMENT_VARIABLE}.',
     )
   }
-  const tableSettings = Object.fromEntries([...url.searchParams].filter(([key]) => isTableSetting(manifest, key)))
-  for (const key of Object.keys(tableSettings)) url.searchParams.delete(key)
+  const settings = inFragment ? new URLSearchParams(url.hash.slice(1).replaceAll('+', '%2B')) : url.searchParams
+  const tableSettings = Object.fromEntries([...settings].filter(([key]) => isTableSetting(manifest, key)))
+  for (const key of Object.keys(tableSettings)) settings.delete(key)
+  if (inFragment) url.hash = settings.toString()
   const options = withFilledPath(manifest.fromUrl(url), parameters)
   return { connection: checkedConnection(manifest.id, options), tableSettings }
 }

@@ -11,6 +11,7 @@ const implementations: Readonly<Record<string, () => Promise<{ openEndpoint: Ope
   hdfs: () => import('./file/hdfs.ts'),
   s3: () => import('./file/s3.ts'),
   hive: () => import('./hive/index.ts'),
+  http: () => import('./web-api/index.ts'),
   iotdb: () => import('./iotdb/index.ts'),
   mysql: () => import('./mysql/index.ts'),
   postgres: () => import('./postgres/index.ts'),

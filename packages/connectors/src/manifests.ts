@@ -6,6 +6,7 @@ import { hiveManifest } from './hive/manifest.ts'
 import { iotdbManifest } from './iotdb/manifest.ts'
 import { mysqlManifest } from './mysql/manifest.ts'
 import { postgresManifest } from './postgres/manifest.ts'
+import { httpManifest } from './web-api/manifest.ts'
 import { wecomManifest } from './wecom/manifest.ts'
 
 /** No driver is imported from here, so the web app and the browser can load it. */
@@ -19,6 +20,7 @@ export const manifests: readonly Manifest[] = [
   hdfsManifest,
   s3Manifest,
   wecomManifest,
+  httpManifest,
   generatorManifest,
 ]
 

@@ -1,6 +1,22 @@
 // From a type and a rule to the function that makes its values.
-import { cast, columnBytes, entryType, isExact, isTemporal, makeColumn, newBitmap, parseNumber } from '@penstock/core'
-import { parseTypeText, retype, setBit, takeColumn, textsOf, toTextColumn, typeText, widthOf } from '@penstock/core'
+import {
+  cast,
+  columnBytes,
+  entryType,
+  isExact,
+  isTemporal,
+  makeColumn,
+  newBitmap,
+  parseNumber,
+  parseTypeText,
+  retype,
+  setBit,
+  takeColumn,
+  textsOf,
+  toTextColumn,
+  typeText,
+  widthOf,
+} from '@penstock/core'
 import type { Column, DecimalType, LogicalType, StructType } from '@penstock/core'
 import { longestValue, spread } from '@penstock/formats/columnar/rows'
 import { exactly } from '../file-tables/fit-column.ts'

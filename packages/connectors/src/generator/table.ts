@@ -1,6 +1,16 @@
 // One table's options, checked and made ready to give rows.
-import { columnBytes, parseTypeText, PenstockError, repeatedNames, ROW_KINDS, say } from '@penstock/core'
-import { takeColumn, textsOf, typeText, type Batch, type ColumnSchema, type LogicalType } from '@penstock/core'
+import {
+  columnBytes,
+  parseTypeText,
+  PenstockError,
+  repeatedNames,
+  ROW_KINDS,
+  say,
+  takeColumn,
+  textsOf,
+  typeText,
+} from '@penstock/core'
+import type { Batch, ColumnSchema, LogicalType } from '@penstock/core'
 import { fault, literalColumn } from './literals.ts'
 import { MAX_ROW_BYTES, recipeFor, rowNumbers, tooWide, type Recipe } from './makers.ts'
 import type { ColumnRule, GeneratorTableOptions, Literal } from './manifest.ts'

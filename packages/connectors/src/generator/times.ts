@@ -1,6 +1,17 @@
 // Times of day, timestamps, instants and durations, as whole seconds and the nanoseconds after them.
-import { dayNumber, makeColumn, microsAt, SECONDS_PER_DAY, secondsAt, setMicros, viewOf } from '@penstock/core'
-import { parseNumber, textsOf, unscaled, type TemporalType } from '@penstock/core'
+import {
+  dayNumber,
+  makeColumn,
+  microsAt,
+  SECONDS_PER_DAY,
+  secondsAt,
+  setMicros,
+  viewOf,
+  parseNumber,
+  textsOf,
+  unscaled,
+  type TemporalType,
+} from '@penstock/core'
 import { backwards, boundColumn, overflows, standsStill } from './literals.ts'
 import type { Rule } from './manifest.ts'
 import { USUAL_DAYS } from './numbers.ts'

@@ -10,7 +10,7 @@ import { askedPause, fibonacciPause } from './backoff.ts'
 import { HttpClient, type HttpRequest } from './client.ts'
 import { codeOfStatus } from './errors.ts'
 import type { Reply } from './exchange.ts'
-import type { RetrySettings } from './retry-options.ts'
+import type { RetrySettings } from './options.ts'
 
 /** The longest `Retry-After` that is waited for. */
 export const MAX_ASKED_PAUSE_SECONDS = 900

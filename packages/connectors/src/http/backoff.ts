@@ -1,4 +1,4 @@
-import type { RetrySettings } from './retry-options.ts'
+import type { RetrySettings } from './options.ts'
 
 /** The wait before retry `count`, from 1: the multiplier times 1, 1, 2, 3, 5, 8 and so on, up to the maximum. */
 export function fibonacciPause(

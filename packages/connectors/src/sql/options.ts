@@ -76,7 +76,7 @@ const OPTION_ALIASES: Readonly<Record<string, string>> = {
   currentschema: 'schema',
 }
 
-function decode(part: string): string | undefined {
+export function unescapeUrlPart(part: string): string | undefined {
   try {
     return decodeURIComponent(part) || undefined
   } catch {
@@ -92,9 +92,9 @@ export function serverOptionsFromUrl(url: URL): ConnectionOptions {
   const options: Record<string, unknown> = {
     host: url.hostname.replace(/^\[|]$/g, '') || undefined,
     port: url.port ? Number(url.port) : undefined,
-    user: decode(url.username),
-    password: decode(url.password),
-    database: decode(url.pathname.slice(1)),
+    user: unescapeUrlPart(url.username),
+    password: unescapeUrlPart(url.password),
+    database: unescapeUrlPart(url.pathname.slice(1)),
   }
   for (const [key, value] of url.searchParams) {
     const name = OPTION_ALIASES[key.toLowerCase().replace(/[-_]/g, '')] ?? key

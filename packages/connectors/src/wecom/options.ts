@@ -1,6 +1,6 @@
 import { option, say } from '@penstock/core'
 import * as z from 'zod'
-import { retryOptions } from '../http/retry-options.ts'
+import { retryOptions } from '../http/options.ts'
 import { MESSAGES_PER_MINUTE } from './limits.ts'
 
 const WECOM_HOST = 'qyapi.weixin.qq.com'

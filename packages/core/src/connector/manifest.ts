@@ -31,6 +31,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
   readonly options: Options
   /** Turns a URL into input for `options`. */
   readonly fromUrl: (url: URL) => ConnectionOptions
+  /** A URL's query is the server's own, so Penstock's settings follow its `#`. */
+  readonly settingsInFragment?: boolean
   /** What a user picks, in order, before tables can be listed. A folder may be left out, and need not exist yet. */
   readonly levels: readonly NamespaceLevel[]
   /** Set where its tables lie on this machine's disk, under the folder that this gives. */

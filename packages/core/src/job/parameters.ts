@@ -88,11 +88,23 @@ export class Parameters {
     return fillSql(this.pieces(text), rules)
   }
 
+  /** A value cannot end the string that it stands in. Outside any, it becomes one, unless it is a number or boolean. */
+  fillJson(text: string): string {
+    return this.pieces(text).reduce((filled, piece) => {
+      if (!piece.isValue) return filled + piece.text
+      const isInString = filled.replace(/"(?:[^"\\]|\\.)*"/gs, '').includes('"')
+      const quoted = JSON.stringify(piece.text)
+      if (isInString) return filled + quoted.slice(1, -1)
+      return filled + (/^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false|null)$/.test(piece.text) ? piece.text : quoted)
+    }, '')
+  }
+
   /** A node, or any part of one, with all its text filled. */
   fillAll<Value>(value: Value, rules: SqlRules = { backslashEscapes: false }): Value {
     const fill = (item: unknown, key: string): unknown => {
       if (typeof item === 'string') {
         if (!item.includes('$') || key === 'id' || key === 'label' || key === 'connection') return item
+        if (key === 'body') return this.fillJson(item)
         return /^(?:query|filter|condition|expression|sqlBefore|sqlAfter)$/.test(key)
           ? this.fillSql(item, rules)
           : this.fill(item)

@@ -84,7 +84,8 @@ function lacking(names: readonly string[], wanted: readonly string[]): string[] 
   return [...asked].filter((name) => !own.has(name) && !spare.has(fold(name)))
 }
 
-export async function describeJson(file: InputFile, settings: ReadSettings): Promise<Description> {
+/** `hasMore` says that the file is only the start of the rows. */
+export async function describeJson(file: InputFile, settings: ReadSettings, hasMore = false): Promise<Description> {
   const found = new Keys()
   const records = new Records(file, settings.encoding, found)
   try {
@@ -113,12 +114,13 @@ export async function describeJson(file: InputFile, settings: ReadSettings): Pro
     const names = [...own, ...extra]
     const given = givenTypes(names, settings)
     const guesses = names.map((_, i) => guessOf(samples[i], records.scanner.bytes, given[i]?.declared === true))
-    const settled = settleColumns(names, guesses, settings, { whole: records.finished })
+    const whole = records.finished && !hasMore
+    const settled = settleColumns(names, guesses, settings, { whole })
     return {
       columns: settled.columns.map((column, i) =>
         !given[i] && samples[i]?.has(NESTED) ? plainColumn(names[i]!, { kind: 'json' }) : column,
       ),
-      notes: [...notes, ...settled.notes, ...(records.finished ? [] : [sampleNote(records.number)])],
+      notes: [...notes, ...settled.notes, ...(whole ? [] : [sampleNote(records.number)])],
       settled: settled.settled,
       keys: [...found.names, ...extra],
       wrapping,

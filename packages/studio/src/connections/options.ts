@@ -51,7 +51,7 @@ export function resolveOptions(
     const before = publicOptions(saved)
     if (
       saved.connector !== connector ||
-      fields.some(({ name, address }) => address && options[name] !== before[name])
+      fields.some(({ name, address, secret }) => address && !secret && options[name] !== before[name])
     ) {
       throw new PenstockError(
         'invalid',

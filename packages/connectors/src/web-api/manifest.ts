@@ -1,0 +1,333 @@
+import { option, optionFields, parseJsonPath, say, type ConnectionOptions, type Manifest } from '@penstock/core'
+import { readOptions } from '@penstock/formats/options'
+import * as z from 'zod'
+import { retryOptions } from '../http/options.ts'
+import { unescapeUrlPart } from '../sql/options.ts'
+
+/** They describe the connection or the body's framing, which Penstock sets. */
+const OWN_HEADERS = /^(?:host|connection|content-length|transfer-encoding|accept-encoding|expect|upgrade|te|trailer)$/i
+const HEADER_PREFIX = 'header.'
+
+const headerName = z
+  .string()
+  .regex(/^[\w!#$%&'*+.^`|~-]{1,128}$/, { error: 'use a name such as X-Api-Key' })
+  .refine((name) => !OWN_HEADERS.test(name), { error: 'Penstock sets this header itself' })
+const headerValue = z
+  .string()
+  .trim()
+  .regex(/^[ -~]{0,16384}$/, { error: 'use one line of ASCII text' })
+
+/** Lines of `Name: value`. */
+export function headersIn(text: string): [name: string, value: string][] {
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '')
+  return lines.map((line) => [/^(.*?):/.exec(line)?.[1]!.trim() ?? '', line.slice(line.indexOf(':') + 1).trim()])
+}
+
+const headerLines = z
+  .string()
+  .max(65_535)
+  .refine(
+    (text) =>
+      headersIn(text).every(([name, value]) => z.tuple([headerName, headerValue]).safeParse([name, value]).success),
+    {
+      error:
+        'write each as "Name: value" on one line, in ASCII, and leave out those that frame a request, such as Host',
+    },
+  )
+const name = z.string().trim().min(1).max(255)
+const jsonPath = z
+  .string()
+  .trim()
+  .max(1_024)
+  .refine((text) => parseJsonPath(text), { error: 'use a path such as data.items or $.rows[-1].id' })
+  .optional()
+const path = z
+  .string()
+  .trim()
+  .max(8_192)
+  .refine((text) => !/^(?:[a-z][a-z\d+.-]*:)?\/\/|#/i.test(text), {
+    error: 'give only what follows the connection’s address, such as /users',
+  })
+  .optional()
+
+function isBaseUrl(text: string): boolean {
+  const url = URL.canParse(text) ? new URL(text) : undefined
+  return url !== undefined && /^https?:$/.test(url.protocol) && !url.username && !url.password && !/[?#]/.test(text)
+}
+
+const options = z
+  .strictObject({
+    url: option(
+      z.string().trim().max(4_096).refine(isBaseUrl, {
+        error: 'start with http:// or https://, and give any login or ?query in its own field',
+      }),
+      {
+        label: say('Address', '地址'),
+        help: say('Each table’s path is added to it.', '每张表的路径会拼接在该地址之后。'),
+        example: 'https://api.example.com/v1',
+        address: true,
+      },
+    ),
+    token: option(headerValue.optional(), {
+      label: say('Token', '令牌'),
+      help: say('It is sent only to this address’s server.', '只会发送给该地址所在的服务器。'),
+      secret: true,
+    }),
+    tokenAs: option(z.enum(['bearer', 'header', 'parameter', 'path']).default('bearer'), {
+      label: say('Send the token as', '令牌发送方式'),
+      choices: {
+        bearer: say('Authorization: Bearer', 'Authorization: Bearer'),
+        header: say('Another header', '其他请求头'),
+        parameter: say('A URL parameter', 'URL 参数'),
+        path: say('The end of the address', '地址的末段'),
+      },
+    }),
+    tokenName: option(headerName.optional(), {
+      label: say('Its name', '令牌名称'),
+      example: 'X-Api-Key',
+      when: { option: 'tokenAs', is: ['header', 'parameter'] },
+    }),
+    user: option(name.regex(/^[^:]*$/, { error: 'leave out the colon' }).optional(), {
+      label: say('User (Basic login)', '用户名（Basic 认证）'),
+      advanced: true,
+    }),
+    password: option(z.string().max(4_096).optional(), {
+      label: say('Password', '密码'),
+      secret: true,
+      advanced: true,
+    }),
+    headers: option(headerLines.optional(), {
+      label: say('Headers', '请求头'),
+      help: say('One on each line. They are kept secret.', '每行一个，按机密信息保存。'),
+      example: 'X-Tenant: acme',
+      multiline: true,
+      secret: true,
+      advanced: true,
+    }),
+    urlParameters: option(z.string().trim().max(8_192).optional(), {
+      label: say('URL parameters', 'URL 参数'),
+      help: say('For every request. They are kept secret.', '用于每个请求，按机密信息保存。'),
+      example: 'appid=12&key=abc',
+      address: true,
+      secret: true,
+      advanced: true,
+    }),
+    ...retryOptions(3),
+  })
+  .refine(({ token, tokenAs, tokenName }) => !token || tokenName || tokenAs === 'bearer' || tokenAs === 'path', {
+    path: ['tokenName'],
+    error: 'name the header or parameter that carries the token',
+  })
+  .refine(({ token, tokenAs, user }) => !(token && tokenAs === 'bearer' && user), {
+    path: ['user'],
+    error: 'give a user or a bearer token, not both',
+  })
+
+const paged = (...is: string[]): { option: string; is: string[] } => ({ option: 'paging', is })
+
+const sourceOptions = z.strictObject({
+  path: option(path, {
+    label: say('Path', '路径'),
+    help: say('After the connection’s address. By default, the table’s name.', '接在数据源地址之后，默认为表名。'),
+    example: '/users',
+  }),
+  records: option(jsonPath, {
+    label: say('JSON path of the rows', '数据行的 JSON 路径'),
+    help: say('By default, the reply’s list.', '默认为响应中的列表。'),
+    example: '$.data.items',
+  }),
+  method: option(z.enum(['get', 'post']).default('get'), {
+    label: say('Method', '请求方法'),
+    choices: { get: say('GET', 'GET'), post: say('POST', 'POST') },
+  }),
+  paging: option(z.enum(['auto', 'page', 'offset', 'cursor', 'link', 'none']).default('auto'), {
+    label: say('Paging', '分页方式'),
+    choices: {
+      auto: say('Follow next links, if any', '自动跟随下一页链接'),
+      page: say('Page number', '页码'),
+      offset: say('Offset', '偏移量'),
+      cursor: say('Cursor', '游标'),
+      link: say('Next link at a path', '指定下一页链接'),
+      none: say('Only the first reply', '只读取第一个响应'),
+    },
+  }),
+  body: option(z.string().trim().min(1).max(1_000_000).optional(), {
+    label: say('Body (JSON)', '请求体（JSON）'),
+    multiline: true,
+    example: '{"status": "open"}',
+    when: { option: 'method', is: ['post'] },
+  }),
+  pageParameter: option(name.optional(), {
+    label: say('Its parameter', '分页参数名'),
+    help: say('By default page, offset or cursor.', '默认为 page、offset 或 cursor。'),
+    when: paged('page', 'offset', 'cursor'),
+  }),
+  firstPage: option(z.int().min(0).optional(), {
+    label: say('It starts at', '起始值'),
+    help: say('By default, pages at 1 and offsets at 0.', '默认页码从 1 开始，偏移量从 0 开始。'),
+    when: paged('page', 'offset'),
+  }),
+  next: option(jsonPath, {
+    label: say('JSON path of the next one', '下一页游标或链接的 JSON 路径'),
+    example: '$.meta.next',
+    when: paged('cursor', 'link'),
+  }),
+  pageSize: option(z.int().min(1).max(10_000_000).optional(), {
+    label: say('Rows per page', '每页行数'),
+    when: paged('page', 'offset', 'cursor', 'link'),
+  }),
+  sizeParameter: option(name.optional(), {
+    label: say('Parameter of the page size', '每页行数的参数名'),
+    help: say('By default, limit.', '默认为 limit。'),
+    when: paged('page', 'offset', 'cursor', 'link'),
+  }),
+  parameters: option(z.record(name, z.union([z.string().max(8_192), z.int(), z.boolean()])).optional(), {
+    label: say('URL parameters', 'URL 参数'),
+    advanced: true,
+  }),
+  pagingIn: option(z.enum(['url', 'body']).optional(), {
+    label: say('Paging parameters go in', '分页参数的位置'),
+    help: say('By default, the body if there is one.', '默认在有请求体时放入请求体。'),
+    choices: { url: say('The URL', 'URL'), body: say('The body', '请求体') },
+    when: { option: 'method', is: ['post'] },
+    advanced: true,
+  }),
+  hasMore: option(jsonPath, {
+    label: say('JSON path of "has more"', '“还有下一页”的 JSON 路径'),
+    help: say('Usual names, such as has_more, are found.', '可自动识别 has_more 等常见名称。'),
+    advanced: true,
+  }),
+  total: option(jsonPath, {
+    label: say('JSON path of the total', '总行数的 JSON 路径'),
+    help: say(
+      'Fewer rows than this fail the table. Usual names are found; none turns that off.',
+      '读到的行数少于该值时该表失败。可自动识别常见名称；填 none 则不检查。',
+    ),
+    advanced: true,
+  }),
+  maxPages: option(z.int().min(1).max(1_000_000).default(100_000), {
+    label: say('Most pages', '最大页数'),
+    help: say('More than this fails the table.', '超过该页数时该表失败。'),
+    advanced: true,
+  }),
+  samplePages: option(z.int().min(1).max(10_000).default(10), {
+    label: say('Pages to find columns in', '用于推断字段的页数'),
+    advanced: true,
+  }),
+  encoding: option(readOptions.shape.encoding, {
+    label: say('Encoding', '字符编码'),
+    example: 'UTF-8',
+    advanced: true,
+  }),
+  types: option(readOptions.shape.types, { label: say('Column types', '字段类型'), picks: 'type', advanced: true }),
+})
+
+const batched = { option: 'format', is: ['array', 'lines'] }
+
+const sinkOptions = z.strictObject({
+  path: option(path, {
+    label: say('Path', '路径'),
+    help: say('After the connection’s address. {table} is the table’s name.', '接在数据源地址之后，{table} 表示表名。'),
+    example: '/import/{table}',
+  }),
+  method: option(z.enum(['post', 'put', 'patch']).default('post'), {
+    label: say('Method', '请求方法'),
+    choices: { post: say('POST', 'POST'), put: say('PUT', 'PUT'), patch: say('PATCH', 'PATCH') },
+  }),
+  format: option(z.enum(['array', 'lines', 'object']).default('array'), {
+    label: say('Body', '请求体'),
+    choices: {
+      array: say('A JSON list of rows', 'JSON 列表（多行）'),
+      lines: say('JSON Lines', 'JSON Lines'),
+      object: say('One row, as an object', '单个 JSON 对象（每次一行）'),
+    },
+  }),
+  batchSize: option(z.int().min(1).max(100_000).default(500), {
+    label: say('Rows per request', '每个请求的行数'),
+    when: batched,
+  }),
+  wrapIn: option(name.optional(), {
+    label: say('Wrap in the key', '外层键名'),
+    help: say('With rows, the body is {"rows": …}.', '例如填 rows，请求体即为 {"rows": …}。'),
+    when: { option: 'format', is: ['array', 'object'] },
+    advanced: true,
+  }),
+  batchBytes: option(
+    z
+      .int()
+      .min(256)
+      .max(32 << 20)
+      .default(1_000_000),
+    { label: say('Bytes per request', '每个请求的字节数上限'), advanced: true },
+  ),
+  requestsAtOnce: option(z.int().min(1).max(16).default(1), {
+    label: say('Requests at once', '并发请求数'),
+    help: say('With more than one, rows may arrive out of order.', '大于 1 时，数据行可能乱序到达。'),
+    advanced: true,
+  }),
+  acceptedWhen: option(
+    z
+      .string()
+      .trim()
+      .max(1_024)
+      .refine((text) => text === 'status' || parseJsonPath(/^([^=]+?)\s*=/.exec(text)?.[1] ?? '['), {
+        error: 'write a path and its value, such as code=1, or the word status',
+      })
+      .optional(),
+    {
+      label: say('Accepted when', '成功条件'),
+      help: say(
+        'By default, a 2xx reply that reports no error. With status, any 2xx reply.',
+        '默认为未报告错误的 2xx 响应；填 status 则任何 2xx 响应都算成功。',
+      ),
+      example: 'code=1',
+      advanced: true,
+    },
+  ),
+})
+
+export type HttpOptions = z.output<typeof options>
+export type HttpSourceOptions = z.output<typeof sourceOptions>
+export type HttpSinkOptions = z.output<typeof sinkOptions>
+
+export { sinkOptions as httpSinkOptions, sourceOptions as httpSourceOptions }
+
+function fromUrl(url: URL): ConnectionOptions {
+  const settings = [...new URLSearchParams(url.hash.slice(1))]
+  const headers = settings.filter(([key]) => key.startsWith(HEADER_PREFIX))
+  const isNumber = (key: string): boolean =>
+    optionFields({ options }).some((field) => field.name === key && field.input === 'number')
+  // A line break in a value must be refused, not taken for the start of another header.
+  const lines = headers.map(([key, text]) => `${key.slice(HEADER_PREFIX.length)}: ${text}`.replace(/[\r\n]/g, '\0'))
+  const own = settings.filter((setting) => !headers.includes(setting))
+  return {
+    ...Object.fromEntries(own.map(([key, text]) => [key, isNumber(key) ? Number(text) : text])),
+    url: url.origin + url.pathname,
+    ...(url.username && { user: unescapeUrlPart(url.username) }),
+    ...(url.password && { password: unescapeUrlPart(url.password) }),
+    ...(url.search && { urlParameters: url.search.slice(1) }),
+    ...(lines.length > 0 && { headers: lines.join('\n') }),
+  }
+}
+
+export const httpManifest: Manifest<typeof options> = {
+  id: 'http',
+  title: 'HTTP',
+  urlSchemes: ['https', 'http'],
+  options,
+  fromUrl,
+  settingsInFragment: true,
+  levels: [],
+  names: { maxLength: 255, unit: 'characters' },
+  source: { queries: false, options: sourceOptions, definesTables: {} },
+  sink: {
+    modes: ['append'],
+    options: sinkOptions,
+    messages: {},
+    guarantee: say(
+      'Each row is sent at least once. After a crash or a retry, the last requests may arrive twice.',
+      '每行至少发送一次；崩溃或重试后，最后的请求可能重复送达。',
+    ),
+    commonTypes: [],
+  },
+}
