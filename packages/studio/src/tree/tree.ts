@@ -3,7 +3,6 @@ import {
   databaseSyncJob,
   sentFolder,
   type DatabaseSync,
-  type Template,
   listNames,
   PenstockError,
   say,
