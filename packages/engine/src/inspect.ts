@@ -3,7 +3,6 @@ import {
   cursorChoices,
   MAX_PREVIEW_ROWS,
   PenstockError,
-  routesOf,
   say,
   toProblem,
   type Connection,
@@ -16,7 +15,6 @@ import {
   type JobSettings,
   type Namespace,
   type Problem,
-  type Route,
   type RunInputs,
   type SourceTable,
   type StateReader,
@@ -24,6 +22,9 @@ import {
   type TableSchema,
 } from '@penstock/core'
 import pLimit from 'p-limit'
+import { Flows } from './graph/flows.ts'
+import { nodeOf, shapesOf, unitInto } from './graph/inspect-graph.ts'
+import { nodePreview, withinPreviewTime } from './graph/node-preview.ts'
 import { cursorStatus } from './incremental/status.ts'
 import { mapAsRemembered } from './mapping/remembered.ts'
 import { sendSample } from './messages/sample.ts'
@@ -33,7 +34,6 @@ import { fillJob, type FilledJob } from './plan/fill-job.ts'
 import { withTags } from './plan/own-rows.ts'
 import { sourceParts } from './plan/sources.ts'
 import { planJob } from './plan/plan-job.ts'
-import { planRoute } from './plan/plan-route.ts'
 import { schemaOf, type Unit } from './plan/units.ts'
 import { previewOf } from './preview.ts'
 import { CursorStates } from './state/cursor-states.ts'
@@ -98,12 +98,6 @@ async function describe(
   )
 }
 
-function firstRoute(document: JobDocument): Route {
-  const [route] = routesOf(document)
-  if (route) return route
-  throw new PenstockError('invalid', say('Join a source to a target first.', '请先连接来源和目标。'))
-}
-
 /** As a run would see it: with the columns that it would add, and any change that would stop it. */
 async function mappingOf(
   unit: Unit,
@@ -148,22 +142,45 @@ const answers: Answers = {
       return source ? previewOf(source, { schema, query, filter }, limit) : { columns: schema.columns, rows: [] }
     }),
   mapping: (inspector, request, state) =>
-    withEndpoints(inspector, request, async (endpoints, { document, parameters }) => {
-      const [unit] = await planRoute(endpoints, firstRoute(document), parameters.fill(request.table))
-      return mappingOf(unit!, new TableMemories(state), document.settings)
+    withEndpoints(inspector, request, async (endpoints, job) => {
+      const { document, parameters } = job
+      const unit = await unitInto(
+        endpoints,
+        job,
+        nodeOf(document, request.node, 'sink'),
+        parameters.fill(request.table),
+      )
+      return mappingOf(unit, new TableMemories(state), document.settings)
     }),
+  shapes: (inspector, request) =>
+    withEndpoints(inspector, request, (endpoints, job) => shapesOf(endpoints, job, request.node)),
+  nodePreview: (inspector, request, state) =>
+    withinPreviewTime(inspector.signal, (signal) =>
+      withEndpoints({ ...inspector, signal }, request, (endpoints, job) => {
+        const { nodes, settings } = job.document
+        return nodePreview(new Flows(endpoints, job, { small: true }), nodes, {
+          node: nodeOf(job.document, request.node),
+          table: request.table,
+          timeZone: settings.timeZone,
+          signal,
+          mappingOf: async (sink, table) =>
+            mappingOf(await unitInto(endpoints, job, sink, table), new TableMemories(state), settings),
+        })
+      }),
+    ),
   cursorChoices: (inspector, request) =>
     withEndpoints(inspector, request, async (endpoints, { document }) => {
-      const parts = await sourceParts(endpoints, { ...firstRoute(document).source, shards: [] })
+      const parts = await sourceParts(endpoints, { ...nodeOf(document, request.node, 'source'), shards: [] })
       return [...Map.groupBy(parts, ({ name }) => name)].flatMap(([name, [part]]) => {
         const schema = part && schemaOf(part)
         return schema ? [cursorChoices(name, schema)] : []
       })
     }),
   cursors: (inspector, request, state) =>
-    withEndpoints(inspector, request, async (endpoints, { document, work }) => {
+    withEndpoints(inspector, request, async (endpoints, job) => {
+      const { document, work } = job
       const cursors = new CursorStates(state)
-      const planned = (await planJob(endpoints, document)).filter(({ cursor }) => cursor)
+      const planned = (await planJob(endpoints, job)).filter(({ cursor }) => cursor)
       const units = await withTags(planned, new TableMemories(state))
       return pLimit(TABLES_AT_ONCE).map(units, (unit) =>
         unit.into.sink.messenger
@@ -192,13 +209,13 @@ export interface PlannedTable {
 
 /** What a run would do with each table. It writes nothing. */
 export function dryRun(inspector: Inspector, state: StateReader, job: Job): Promise<PlannedTable[]> {
-  return withEndpoints(inspector, job, async (endpoints, { document }) => {
+  return withEndpoints(inspector, job, async (endpoints, filled) => {
     const memories = new TableMemories(state)
     const tables: PlannedTable[] = []
-    for (const unit of await planJob(endpoints, document)) {
+    for (const unit of await planJob(endpoints, filled)) {
       const names = { name: unit.shard?.value ?? unit.name, target: unit.targetName }
       try {
-        const mapping = await mappingOf(unit, memories, document.settings)
+        const mapping = await mappingOf(unit, memories, filled.document.settings)
         tables.push({ ...names, mapping, problems: mapping.problems })
       } catch (error) {
         tables.push({ ...names, problems: [toProblem(error)] })

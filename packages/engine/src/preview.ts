@@ -10,7 +10,7 @@ import {
 
 const DEVICES_SHOWN = 5
 
-function shown(text: string | null): string | null {
+export function shownText(text: string | null): string | null {
   if (text === null) return null
   const cut = text.length > MAX_PREVIEW_CHARACTERS ? `${text.slice(0, MAX_PREVIEW_CHARACTERS).toWellFormed()}…` : text
   return cut.replaceAll('\0', '␀')
@@ -30,7 +30,7 @@ async function firstRows(
   for (const where of parts) {
     for await (const batch of source.read({ ...request, where })) {
       for (const [row, reason] of batch.unreadable ?? []) unreadable.push({ row: rows.length + row, reason })
-      rows.push(...rowTexts(batch).map((row) => row.map(shown)))
+      rows.push(...rowTexts(batch).map((row) => row.map(shownText)))
     }
   }
   return { columns, series, rows, ...(unreadable.length > 0 && { unreadable }) }

@@ -21,6 +21,8 @@ export interface ComparisonOptions {
   /** Narrows the target's rows further, where the source's are narrowed alike. */
   readonly within?: readonly Range[]
   readonly late?: readonly (readonly string[])[]
+  /** Target columns whose earlier rows were made by other transforms. Append must still recognise those rows. */
+  readonly redone?: readonly string[]
   /** Leave out columns that cannot be trusted to read back as they were written. */
   readonly forgiving?: boolean
 }
@@ -32,7 +34,7 @@ function readsBackAsWritten(source: ColumnSchema | undefined, target: ColumnSche
 export function comparisonOf(
   unit: Unit,
   mapping: TableMapping,
-  { window, within = [], late = [], forgiving }: ComparisonOptions,
+  { window, within = [], late = [], redone = [], forgiving }: ComparisonOptions,
 ): Comparison {
   const { source, target, keys, cursorField } = mapping
   const own = ownRanges(unit)
@@ -43,6 +45,7 @@ export function comparisonOf(
       source.columns.find(({ name }) => name === field.source),
       target.columns.find(({ name }) => name === field.target),
     ]
+    if (from?.varies || (unit.into.node.mode === 'append' && redone.includes(field.target))) return false
     // Rows may disagree on what the target keeps once for their device.
     if (into?.perDevice && (forgiving || !from?.perDevice)) return false
     return !forgiving || readsBackAsWritten(from, into)
@@ -57,7 +60,7 @@ export function comparisonOf(
       ? { relation: { schema: target }, columns, where: [...own, ...within, ...(window ? [window] : [])] }
       : undefined,
     match: {
-      keys: places(keys),
+      keys: places(keys).length === keys.length || !unit.stream?.isDerived ? places(keys) : [],
       late: late.map(places).filter((added) => added.length > 0),
       latest: keepsLatest ? { by: places(cursorField ? [cursorField] : [])[0] } : undefined,
     },

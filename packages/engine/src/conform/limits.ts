@@ -1,5 +1,6 @@
 // What a column's type and limits allow. Some servers would cut, round or pad these values and report success.
 import {
+  checkLengths,
   forElements,
   floatText,
   holdsText,
@@ -18,7 +19,6 @@ import {
 import type { Column, Conversion, LogicalType, ValueLimits } from '@penstock/core'
 import {
   flagTexts,
-  checkLengths,
   trimmed,
   withDecimals,
   labelFinder,

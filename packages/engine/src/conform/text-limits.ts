@@ -22,23 +22,6 @@ export function flagTexts(column: Column, why: Misfit, how: Conversion, isBad: (
   for (const [row, text] of textsOf(column).entries()) if (text !== null && isBad(text)) how.misfit(row, why)
 }
 
-export function checkLengths(column: Column, limits: ValueLimits, how: Conversion): void {
-  const { type, data, offsets, validity } = column
-  const most = ('length' in type ? type.length : undefined) ?? Infinity
-  const maxBytes = Math.min(limits.maxBytes ?? Infinity, type.kind === 'text' ? Infinity : most)
-  const least = type.kind !== 'text' && 'fixed' in type && type.fixed ? most : 0
-  if (most === Infinity && maxBytes === Infinity) return
-  for (let row = 0; row < column.length; row++) {
-    const end = offsets[row + 1]!
-    let size = end - offsets[row]!
-    if (size < least && isPresent(validity, row)) how.misfit(row, 'too-short')
-    if (size > maxBytes) how.misfit(row, 'too-long')
-    if (size <= most) continue
-    for (let at = offsets[row]!; at < end; at++) if ((data[at]! & 0xc0) === 0x80) size--
-    if (size > most) how.misfit(row, 'too-long')
-  }
-}
-
 /** The column as the target would store it. A value that `store` changes is a misfit, unless it may be rounded. */
 function asStored(column: Column, how: Conversion, store: (text: string, row: number) => string): Column {
   const texts = textsOf(column).map((text, row) => {

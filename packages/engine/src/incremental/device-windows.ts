@@ -98,7 +98,7 @@ export function deviceWindow(
   { devices, window }: DeviceGroup,
   unit: Unit,
   mapping: TableMapping,
-  late: ComparisonOptions['late'],
+  history: Pick<ComparisonOptions, 'late' | 'redone'>,
 ): DeviceWindow {
   const columns = mapping.source.series!.device
   const valuesAt = (place: number): (string | null)[] => devices.map((device) => device[place] ?? null)
@@ -111,7 +111,7 @@ export function deviceWindow(
   })
   return {
     where: [...columns.map((name, place) => among(name, valuesAt(place))), ...(window ? [window.source] : [])],
-    comparison: comparisonOf(unit, mapping, { window: window?.target, within, late, forgiving: true }),
+    comparison: comparisonOf(unit, mapping, { window: window?.target, within, ...history, forgiving: true }),
     only: columns.length > 1 ? { columns, keys: devices.map(deviceKey) } : undefined,
   }
 }

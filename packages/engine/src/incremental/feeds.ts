@@ -33,9 +33,10 @@ async function windowFeed(
   context: RunContext,
 ): Promise<Feed> {
   const late = await lateColumns(unit, context)
+  const { redone } = await context.memories.get(unit)
   return {
     where: window && [window.source],
-    comparison: comparisonOf(unit, mapping, { window: window?.target, late, forgiving: true }),
+    comparison: comparisonOf(unit, mapping, { window: window?.target, late, redone, forgiving: true }),
   }
 }
 
@@ -77,10 +78,11 @@ export async function planIncrement(unit: Unit, mapping: TableMapping, context: 
   // Into an empty target every row is judged afresh.
   const tracker = new RejectedTracker(cursor, compares ? state.rejected : undefined)
   const late = await lateColumns(unit, context)
+  const { redone } = await context.memories.get(unit)
   const groups = heads && watermark !== undefined ? groupDevices(heads, state.devices, watermark, cursor) : undefined
   const feed: Feed = {
     ...(compares && (await windowFeed(unit, mapping, window, context))),
-    windows: groups?.map((group) => deviceWindow(group, unit, mapping, late)),
+    windows: groups?.map((group) => deviceWindow(group, unit, mapping, { late, redone })),
     restarts: heads !== undefined,
     ...trackingRejects(unit, tracker, context, 'count'),
     bound,

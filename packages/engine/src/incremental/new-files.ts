@@ -1,9 +1,9 @@
 // Takes each file once. The files of a load are noted before it starts, and count as loaded once the target shows
 // that load as committed.
-import { formatCount, listNames, PenstockError, routesOf, say } from '@penstock/core'
+import { formatCount, listNames, PenstockError, say, upstreamOf } from '@penstock/core'
 import type { InventoryEntry, JobDocument } from '@penstock/core'
 import type { Endpoints } from '../plan/endpoints.ts'
-import { nothingToRead } from '../plan/plan-route.ts'
+import { nothingToRead } from '../plan/sources.ts'
 import { relationOf, type Unit } from '../plan/units.ts'
 import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
@@ -83,8 +83,15 @@ export async function noteTablesGone(
   endpoints: Endpoints,
   files: FileStates,
 ): Promise<void> {
-  for (const { source, sink } of routesOf(document)) {
-    if (!source.onlyNewFiles || !source.allTables) continue
+  const sources = document.nodes
+    .filter((node) => node.kind === 'source')
+    .filter((node) => node.onlyNewFiles && node.allTables)
+  const routes = document.nodes
+    .filter((node) => node.kind === 'sink')
+    .flatMap((sink) =>
+      sources.filter(({ id }) => upstreamOf(document, sink.id).has(id)).map((source) => ({ source, sink })),
+    )
+  for (const { source, sink } of routes) {
     const ends = { from: await endpoints.source(source, source), into: await endpoints.sink(sink) }
     const own = units.filter(({ from }) => from.node.id === source.id)
     const names = new Set(own.map(({ table }) => table.name))
@@ -119,7 +126,11 @@ export async function newFilesFeed(unit: Unit, context: RunContext): Promise<Fee
   const fresh = freshFiles(unit, present, loaded)
   const taken = takesFilesInTurn(unit, context) ? firstByName(fresh) : fresh
   await files.change(unit, {
-    listedAs: unit.from.node.tables.some(({ name }) => name === unit.name) ? undefined : unit.table.name,
+    listedAs: unit.from.node.tables.some(
+      ({ name, pattern }) => name === (pattern === undefined ? unit.table.name : unit.name),
+    )
+      ? undefined
+      : unit.table.name,
     loaded: hasTarget(unit) ? markGone(loaded, present) : [],
     pending: { id, files: taken },
   })

@@ -29,6 +29,8 @@ export class RejectedTracker {
     this.count++
     if (this.found.length < MOST_KNOWN_ROWS) this.found.push(hash)
     const { name, type } = this.cursor.source
+    // A row that a transform lost may not show its cursor under that name.
+    if (!(name in values)) this.ends = {}
     const value = values[name] ?? undefined
     const position = positionOf(value, type)
     // Every read takes NULL cursors, so they need no room in the range.

@@ -34,14 +34,21 @@ function cannot(manifest: Manifest, en: string, zh: string): PenstockError {
   return new PenstockError('invalid', say(`${manifest.title} cannot ${en}.`, `${manifest.title} 不支持${zh}。`))
 }
 
+interface Closable {
+  close(): Promise<void>
+}
+
 /** A job's endpoints, each opened once and all closed together. */
 export class Endpoints {
+  readonly signal: AbortSignal
   private readonly connectors: Connectors
   private readonly connections: Readonly<Record<string, Connection>>
   private readonly context: ConnectorContext
   private readonly opened = new Map<string, Promise<Endpoint>>()
+  private readonly others: Closable[] = []
 
   constructor(connectors: Connectors, connections: Readonly<Record<string, Connection>>, context: ConnectorContext) {
+    this.signal = context.signal
     this.connectors = connectors
     this.connections = connections
     this.context = context
@@ -63,7 +70,14 @@ export class Endpoints {
   manifestOf = (id: string): Manifest | undefined =>
     Object.hasOwn(this.connections, id) ? this.connectors.manifestOf(this.connections[id]!.connector) : undefined
 
+  /** For what reads from the endpoints, and must end with them. */
+  closeLater<Other extends Closable>(other: Other): Other {
+    this.others.push(other)
+    return other
+  }
+
   async close(): Promise<void> {
+    await Promise.allSettled(this.others.splice(0).map((other) => other.close()))
     const opened = [...this.opened.values()]
     this.opened.clear()
     await Promise.allSettled(opened.map(async (endpoint) => (await endpoint).close()))

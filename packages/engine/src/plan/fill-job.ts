@@ -3,6 +3,8 @@ import type { Endpoints } from './endpoints.ts'
 
 export interface FilledJob {
   readonly document: JobDocument
+  /** Before filling. */
+  readonly written: JobDocument
   readonly parameters: Parameters
   /** What the job used, for the log. */
   readonly values: string
@@ -21,7 +23,7 @@ function noonOf(time: number, zone: TimeZone): number {
   return (zone.toInstant((day + 0.5) * SECONDS_PER_DAY) ?? 0) * 1_000
 }
 
-/** A field's constant, or a computed column, counts by the day: a snapshot's date makes other work, and the time of loading does not. */
+/** Constants and computed columns count by the day: a snapshot's date makes other work, and the time of loading does not. */
 function workOf(document: JobDocument, inputs: RunInputs): Record<string, string> {
   const exact = new Parameters(document, inputs)
   const time = noonOf(inputs.time, new TimeZone(document.settings.timeZone))
@@ -42,5 +44,11 @@ export function fillJob(given: JobDocument, endpoints: Endpoints, inputs: RunInp
     parameters.fillAll(node, node.kind === 'transform' ? undefined : endpoints.manifestOf(node.connection)?.sql),
   )
   const values = describeValues(Object.fromEntries(parameters.used))
-  return { document: { ...given, nodes }, parameters, values, work: values ? workOf(given, inputs) : {} }
+  return {
+    document: { ...given, nodes },
+    written: given,
+    parameters,
+    values,
+    work: values ? workOf(given, inputs) : {},
+  }
 }

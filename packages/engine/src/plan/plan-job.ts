@@ -1,17 +1,13 @@
 // All of a job's units, with those refused that would get in each other's way.
-import {
-  listNames,
-  routesOf,
-  say,
-  type Endpoint,
-  type JobDocument,
-  type Localized,
-  type Route,
-  type RunAction,
-} from '@penstock/core'
+import { listNames, say, type Endpoint, type Localized, type RunAction } from '@penstock/core'
+import { Counts } from '../graph/counts.ts'
+import { Flows } from '../graph/flows.ts'
+import { flowsInto, listPorts, sinkParts } from '../graph/sink-parts.ts'
 import type { Endpoints } from './endpoints.ts'
 import { type Unit, relationOf, schemaOf, targetPlace } from './units.ts'
-import { planRoute } from './plan-route.ts'
+import type { FilledJob } from './fill-job.ts'
+import { planSink } from './plan-sink.ts'
+import type { SourcePart } from './sources.ts'
 
 function refused(unit: Unit, en: string, zh: string, remedy?: Localized): Unit {
   return {
@@ -41,16 +37,20 @@ function clashing(unit: Unit, sharers: readonly Unit[]): Unit | undefined {
   )
 }
 
+const sourcesOf = (unit: Unit): readonly SourcePart[] => unit.stream?.leaves ?? [unit]
+
 /** Finds a table of the job whose rows would be deleted with a unit's target, before they are read. */
-async function wipeFinder(units: readonly Unit[]): Promise<(writer: Unit) => Unit | undefined> {
+async function wipeFinder(units: readonly Unit[]): Promise<(writer: Unit) => SourcePart | undefined> {
   const writers = units.filter(({ cleared }) => cleared)
-  const readers = units
-    .filter((unit) => writers.length > 0 && 'overlaps' in unit.from.source && schemaOf(unit))
-    .map((unit) => {
-      const relation = relationOf(unit)
-      const mapped = unit.settings.fields?.flatMap(({ source }) => source ?? [])
-      return { unit, relation, columns: mapped ?? relation.schema.columns.map(({ name }) => name) }
-    })
+  const readers = units.flatMap((each) =>
+    sourcesOf(each)
+      .filter((part) => writers.length > 0 && 'overlaps' in part.from.source && schemaOf(part))
+      .map((unit) => {
+        const relation = relationOf(unit)
+        const mapped = each.stream ? undefined : each.settings.fields?.flatMap(({ source }) => source ?? [])
+        return { unit, relation, columns: mapped ?? relation.schema.columns.map(({ name }) => name) }
+      }),
+  )
   if (readers.length === 0) return () => undefined
   const installations = new Map<Endpoint, string | undefined>()
   for (const end of new Set([...readers.map(({ unit }) => unit.from), ...writers.map(({ into }) => into)]))
@@ -69,27 +69,51 @@ async function wipeFinder(units: readonly Unit[]): Promise<(writer: Unit) => Uni
 }
 
 /** Only a sync recreates tables; whatever else is done looks at them as they are. A sync of new files may find none. */
+async function unitsOf(
+  endpoints: Endpoints,
+  job: FilledJob,
+  action: RunAction['kind'] | undefined,
+  counts: Counts,
+): Promise<Unit[]> {
+  const { nodes } = job.document
+  const flows = new Flows(endpoints, job, { mayBeEmpty: action === 'sync' })
+  const mayBeEmpty = action === 'sync' && nodes.some((node) => node.kind === 'source' && node.onlyNewFiles)
+  const sinks = nodes.filter((node) => node.kind === 'sink')
+  const parts = Promise.all(sinks.map(async (sink) => [sink, await flowsInto(flows, sink, mayBeEmpty)] as const)).then(
+    (wanted) => sinkParts(endpoints, flows, new Map(wanted), counts),
+  )
+  const planned = await Promise.all(
+    sinks.map((sink) => {
+      const keeps = (action ?? 'sync') !== 'sync' && sink.create === 'recreate'
+      return planSink(
+        endpoints,
+        keeps ? { ...sink, create: 'if-missing' } : sink,
+        parts.then((all) => all.get(sink)!),
+      )
+    }),
+  )
+  await listPorts(flows, nodes, counts)
+  // Those that share a source go side by side, so that its rows need not be kept for long.
+  return [...Map.groupBy(planned.flat(), (unit) => unit.stream?.leaves[0] ?? unit).values()].flat()
+}
+
 export async function planJob(
   endpoints: Endpoints,
-  document: JobDocument,
+  job: FilledJob,
   action?: RunAction['kind'],
+  counts = new Counts(),
 ): Promise<Unit[]> {
-  const isSync = (action ?? 'sync') === 'sync'
-  const mayBeEmpty = ({ source }: Route): boolean => action === 'sync' && source.onlyNewFiles === true
-  const routes = routesOf(document).map(({ source, sink }): Route => ({
-    source,
-    sink: isSync || sink.create !== 'recreate' ? sink : { ...sink, create: 'if-missing' },
-  }))
-  const units = (
-    await Promise.all(routes.map((route) => planRoute(endpoints, route, undefined, mayBeEmpty(route))))
-  ).flat()
+  const units = await unitsOf(endpoints, job, action, counts)
   const writers = Map.groupBy(units, targetPlace)
   const sharers = units.filter(({ intake }) => intake?.shares.length)
   const read = new Set(
-    units.filter(({ table }) => !table.query).map((unit) => JSON.stringify([unit.from.address, schemaOf(unit)?.name])),
+    units
+      .flatMap(sourcesOf)
+      .filter(({ table }) => !table.query)
+      .map((unit) => JSON.stringify([unit.from.address, schemaOf(unit)?.name])),
   )
   const wipedBy = await wipeFinder(units)
-  return units.map((unit) => {
+  return units.map((unit, place) => {
     const { targetName } = unit
     const rivals = writers.get(targetPlace(unit))!
     const isShared = rivals.some(
@@ -104,7 +128,17 @@ export async function planJob(
     )
     if (isShared) {
       const list = listNames(rivals.map(({ name }) => name))
-      return refused(unit, `${list} would all be written to "${targetName}".`, `${list} 都会写入“${targetName}”。`)
+      const remedy = rivals.every(({ name }) => name === unit.name)
+        ? say('Put a union before the target, or rename one.', '请在目标之前添加“合并行”，或重命名其中一张。')
+        : undefined
+      // Each needs a report of its own, though two may be alike in all else.
+      const own = { ...unit, key: `${unit.key}.${place}` }
+      return refused(
+        own,
+        `${list} would all be written to "${targetName}".`,
+        `${list} 都会写入“${targetName}”。`,
+        remedy,
+      )
     }
     const other = clashing(unit, sharers)
     if (other) {

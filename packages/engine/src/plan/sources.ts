@@ -1,7 +1,9 @@
 // Finds the tables that a source node means, in each of its shards.
 import {
+  findByName,
   fitsPattern,
   listNames,
+  PenstockError,
   repeatedNames,
   say,
   tableOptions,
@@ -23,6 +25,18 @@ export interface SourcePart {
   /** Its description, or why there is none. */
   readonly source: TableSchema | Problem
   readonly shard?: { readonly column: string; readonly value: string }
+  /** What a target is named after, where that is not up to `source`. */
+  readonly plainName?: string
+  /** Set where transforms make its rows, or other targets share them. `from` and `table` are then its first source's. */
+  readonly stream?: {
+    /** The source tables that it is made from. */
+    readonly leaves: readonly SourcePart[]
+    readonly isDerived: boolean
+    /** A hash of the steps that decide which rows it has. */
+    readonly rowRecipe?: string
+    /** Called once it is no longer read. */
+    release(): Promise<void>
+  }
 }
 
 /** Finds exact names, then a name that differs only by case if just one does and no other wanted name is exactly it. */
@@ -40,6 +54,10 @@ export function nameFinder(
     if (names.includes(name)) return name
     return names.length === 1 && !claimed.has(names[0]!) ? names[0] : undefined
   }
+}
+
+export function plainNameOf({ name, plainName, shard, source }: SourcePart): string {
+  return plainName ?? (shard || !('columns' in source) ? name : (source.plainName ?? source.name))
 }
 
 export function byName(tables: readonly TableSchema[]): Map<string, TableSchema> {
@@ -143,4 +161,41 @@ export async function sourceParts(endpoints: Endpoints, node: SourceNode, only?:
       return { ...part, shard, source: repeated.includes(label) ? sameShardName(label) : part.source }
     })
   })
+}
+
+export function nothingToRead(address: string, isFiles: boolean): PenstockError {
+  if (isFiles) {
+    return new PenstockError(
+      'not-found',
+      say(`There are no data files at ${address}.`, `${address} 处没有数据文件。`),
+      say(
+        'Check the path. For files with an unusual ending, give their format.',
+        '请检查路径；如果文件扩展名不常见，请指定文件格式。',
+      ),
+    )
+  }
+  return new PenstockError(
+    'not-found',
+    say(`There are no tables in ${address}, or this user may see none.`, `${address} 中没有表，或该用户无权查看。`),
+    say('Check the database, the schema and the user’s rights.', '请检查库名称、模式和用户权限。'),
+  )
+}
+
+/** All of a node's tables. It fails if there are none, or the node's settings fit none. */
+export async function checkedParts(endpoints: Endpoints, node: SourceNode, mayBeEmpty: boolean): Promise<SourcePart[]> {
+  const parts = await sourceParts(endpoints, node)
+  if (parts.length === 0 && !mayBeEmpty) {
+    const { address } = await endpoints.source(node, node)
+    throw nothingToRead(address, endpoints.manifestOf(node.connection)?.levels.includes('folder') === true)
+  }
+  const { splitColumn } = node
+  const schemas = parts.flatMap(({ source }) => ('columns' in source ? [source] : []))
+  if (splitColumn && schemas.length > 0 && !schemas.some(({ columns }) => findByName(columns, splitColumn))) {
+    throw new PenstockError(
+      'not-found',
+      say(`No table has the split column "${splitColumn}".`, `没有表包含切分字段“${splitColumn}”。`),
+      say('Check its name.', '请检查字段名。'),
+    )
+  }
+  return parts
 }

@@ -46,10 +46,10 @@ export function schemaOf({ source }: SourcePart): TableSchema | undefined {
   return 'columns' in source ? source : undefined
 }
 
-/** The table's own path, if it has one, for the keys of what is remembered of it. */
-export function pathOf({ from, table }: SourcePart): unknown[] {
+/** What else says which rows a table has, for the keys of what is remembered of it: its own path, and transforms. */
+export function pathOf({ from, table, stream }: SourcePart): unknown[] {
   const { path } = tableOptions(from.node.options, table.options)
-  return path === undefined ? [] : [path]
+  return [path, stream?.rowRecipe].filter((part) => part !== undefined)
 }
 
 export function targetOf(
@@ -73,16 +73,16 @@ export async function describeTargetAgain(unit: Unit): Promise<Unit> {
   return { ...unit, ...targetOf(unit.into, target) }
 }
 
-/** The unit with both its tables described afresh. */
+/** The unit with both its tables described afresh. A source that feeds others too stays as they know it. */
 export async function describeAgain(given: Unit): Promise<Unit> {
   const unit = await describeTargetAgain(given)
-  const schema = unit.table.query ? undefined : schemaOf(unit)
+  const schema = unit.table.query || unit.stream ? undefined : schemaOf(unit)
   const optionsOf = (): TableOptions => tableOptions(unit.from.node.options, unit.table.options)
   const [source] = schema ? await unit.from.catalog.describeTables([schema.name], { side: 'source', optionsOf }) : []
   return { ...unit, source: readable(source) ?? unit.source }
 }
 
-export function relationOf({ source, table }: Unit): Relation {
+export function relationOf({ source, table }: SourcePart): Relation {
   if (!('columns' in source)) throw PenstockError.from(source)
   return { schema: source, query: table.query, filter: table.filter }
 }

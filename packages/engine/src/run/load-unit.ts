@@ -205,6 +205,7 @@ export async function loadUnit(unit: Unit, attempt: Attempt, context: RunContext
             unit.options,
             shape.target.partitionKeys,
             plan.read.relation.schema.files,
+            ...plan.read.relation.schema.columns.flatMap(({ recipe }) => recipe ?? []),
           )
         : randomUUID(),
       direct: mapping.exists && attempt.alone && splits.length === 1 && !filesOnly && !idempotent,

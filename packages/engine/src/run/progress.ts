@@ -1,4 +1,5 @@
 import type { Localized, LogLevel, RunEvent, TableReport } from '@penstock/core'
+import { Counts } from '../graph/counts.ts'
 import { schemaOf, type Unit } from '../plan/units.ts'
 
 const FLUSH_MILLISECONDS = 200
@@ -9,6 +10,8 @@ export class Progress {
   private readonly reports = new Map<string, TableReport>()
   private readonly started = new Map<string, number>()
   private readonly changed = new Set<string>()
+  private counts: Counts | undefined
+  private hasNewCounts = false
   private timer: NodeJS.Timeout | undefined
 
   constructor(emit: (event: RunEvent) => void) {
@@ -29,6 +32,14 @@ export class Progress {
     this.log(level, { en: `${name}: ${en}`, zh: `${name}：${zh}` })
   }
 
+  /** For a plan's rows by port. It takes the place of any earlier plan's. */
+  newCounts(): Counts {
+    return (this.counts = new Counts(() => {
+      this.hasNewCounts = true
+      this.flushSoon()
+    }))
+  }
+
   list(units: readonly Unit[]): void {
     for (const [index, unit] of units.entries()) {
       const { name, shard, table, cursor, targetName: target } = unit
@@ -39,6 +50,7 @@ export class Progress {
         name,
         shard: shard?.value,
         target,
+        sink: unit.into.node.id,
         status: 'waiting',
         estimatedRows,
         ...counts,
@@ -58,7 +70,7 @@ export class Progress {
     const seconds = Math.round(performance.now() - this.started.get(id)!) / 1000
     this.reports.set(id, { ...this.of(unit), seconds, ...change })
     this.changed.add(id)
-    this.timer ??= setTimeout(() => this.flush(), FLUSH_MILLISECONDS)
+    this.flushSoon()
   }
 
   flush(): void {
@@ -67,5 +79,11 @@ export class Progress {
     if (this.changed.size > 0)
       this.emit({ kind: 'progress', tables: [...this.changed].map((key) => this.reports.get(key)!) })
     this.changed.clear()
+    if (this.hasNewCounts) this.emit({ kind: 'flow', ports: this.counts!.all })
+    this.hasNewCounts = false
+  }
+
+  private flushSoon(): void {
+    this.timer ??= setTimeout(() => this.flush(), FLUSH_MILLISECONDS)
   }
 }

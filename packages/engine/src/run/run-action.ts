@@ -9,7 +9,6 @@ import {
   PenstockError,
   problemText,
   say,
-  type JobDocument,
   type Problem,
   type RunAction,
   type RunHost,
@@ -21,7 +20,7 @@ import pLimit from 'p-limit'
 import { noteTablesGone } from '../incremental/new-files.ts'
 import { messageRefusal } from '../messages/send-unit.ts'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
-import { fillJob } from '../plan/fill-job.ts'
+import { fillJob, type FilledJob } from '../plan/fill-job.ts'
 import { groupUnits, type Group } from '../plan/groups.ts'
 import { withTags } from '../plan/own-rows.ts'
 import { planJob } from '../plan/plan-job.ts'
@@ -78,7 +77,10 @@ async function runUnits(units: readonly Unit[], context: RunContext): Promise<vo
     const parents = Promise.all(group.after.map((parent) => runs.get(parent)!))
     runs.set(
       group,
-      parents.then(() => inTurn(runGroup, group.members, context)),
+      parents.then(async () => {
+        await inTurn(runGroup, group.members, context)
+        for (const { stream } of group.members) await stream?.release()
+      }),
     )
   }
   for (const result of await Promise.allSettled(runs.values())) if (result.status === 'rejected') throw result.reason
@@ -129,16 +131,19 @@ export async function runAction(
     notice: (message) => progress.log('warn', message),
   })
   const memories = new TableMemories(store)
-  const plan = async (document: JobDocument, retries = 0): Promise<readonly Unit[]> => {
+  const plan = async (job: FilledJob, retries = 0): Promise<readonly Unit[]> => {
     try {
-      return await withTags(unitsFor(action, await planJob(endpoints, document, action.kind)), memories)
+      return await withTags(
+        unitsFor(action, await planJob(endpoints, job, action.kind, progress.newCounts())),
+        memories,
+      )
     } catch (error) {
       // A server that cannot be reached at all is more likely a mistake, which should not take a minute to hear of.
       const wait = RETRY_SECONDS[retries]
       if (!hasCode(error, 'transient') || wait === undefined || signal.aborted) throw error
       progress.log('warn', retryNotice(error.problem, wait))
       await sleep(wait * 1000, undefined, { signal })
-      return plan(document, retries + 1)
+      return plan(job, retries + 1)
     }
   }
   let journal: Journal | undefined
@@ -154,11 +159,12 @@ export async function runAction(
   try {
     const [problem] = checkJob(request.document, endpoints.manifestOf)
     if (problem) throw PenstockError.from(problem)
-    const { document, values, work } = fillJob(request.document, endpoints, {
+    const job = fillJob(request.document, endpoints, {
       time: Date.now(),
       runId,
       ...request.inputs,
     })
+    const { document, values, work } = job
     journal = await Journal.open(store, request, work)
     if (journal.finishedReport) return { report: journal.finishedReport, finishedRuns: journal.finishedRuns }
     const parallelism = settings.parallelism ?? defaultParallelism()
@@ -177,7 +183,7 @@ export async function runAction(
       keptRows: new KeptRows((rows) => store.keepRejects(runId, rows)),
     }
     if (values) progress.log('info', say(`Parameters: ${values}`, `参数：${values}`))
-    let units = await plan(document)
+    let units = await plan(job)
     if (action.kind === 'sync') await noteTablesGone(document, units, endpoints, context.files)
     await journal.start()
     if (journal.resumed)
@@ -187,7 +193,7 @@ export async function runAction(
       )
     if (journal.setAside) progress.log('warn', setAsideNotice(journal.setAside))
     // The user's SQL may create or alter the targets.
-    if (action.kind === 'sync' && (await runJobSql(units, 'sqlBefore', context))) units = await plan(document)
+    if (action.kind === 'sync' && (await runJobSql(units, 'sqlBefore', context))) units = await plan(job)
     const count = formatCount(units.length)
     progress.log(
       'info',

@@ -16,6 +16,7 @@ import { Conformer, type Conformed, type FieldPlan } from '../conform/conformer.
 import { misfitReason, misfitRemedy } from '../conform/reasons.ts'
 import { deviceFilter, type DeviceWindow } from '../incremental/device-windows.ts'
 import { positionAt, positionOf } from '../incremental/position.ts'
+import { withoutRemovals } from './removals.ts'
 import type { Rejection } from './rejects.ts'
 
 const SET_ASIDE = say('Or raise the error limit to set such rows aside.', '也可以提高错误行数上限以跳过这些行。')
@@ -80,7 +81,9 @@ export class TaskRows {
     const keep = only && deviceFilter(only, read.columns)
     for await (const batch of this.host.source.read(read)) {
       this.host.signal.throwIfAborted()
-      const source = keep?.(batch) ?? batch
+      if (first) await this.accountFailures(batch)
+      if (batch.length === 0) continue
+      const source = withoutRemovals(keep?.(batch) ?? batch)
       const rows = { ...this.conformer.conform(source), source }
       if (first) await this.account(rows)
       yield rows
@@ -132,6 +135,19 @@ export class TaskRows {
       yield* rows.wanted()
       this.read += rows.read
       this.rejected += rows.rejected
+    }
+  }
+
+  private async accountFailures({ failures = [] }: Batch): Promise<void> {
+    const { name: table, primaryKey } = this.plan.read.relation.schema
+    for (const { column, reason, values } of failures) {
+      const key = primaryKey
+        .filter((name) => name in values)
+        .map((name) => `${name}=${values[name]}`)
+        .join(', ')
+      this.read++
+      this.host.onRead(1)
+      if (await this.host.reject({ row: { table, key, column, reason, values }, remedy: SET_ASIDE })) this.rejected++
     }
   }
 

@@ -12,6 +12,9 @@ export interface TableMemory {
   /** The target columns that were filled from the source, and those that joined them later, oldest first. */
   readonly loaded?: readonly string[]
   readonly late?: readonly (readonly string[])[]
+  /** How transforms last made each target column that they make, and the columns for which that has ever changed. */
+  readonly recipes?: Readonly<Record<string, string>>
+  readonly redone?: readonly string[]
   /** The constants that every row so far has had, by target column. */
   readonly constants?: Readonly<Record<string, string>>
   /** A hash of the query. `true` once it has changed, since the target may then hold rows that it no longer gives. */
@@ -54,6 +57,19 @@ export function convertsTimes({ source, target, fields }: TableMapping): boolean
   })
 }
 
+function nextRecipes(known: TableMemory, { source, fields }: TableMapping): Pick<TableMemory, 'recipes' | 'redone'> {
+  const made = new Map(source.columns.map(({ name, recipe }) => [name, recipe]))
+  const recipes = new Map(fields.map((field) => [field.target, made.get(field.source ?? '')]))
+  const was = new Map(Object.entries(known.recipes ?? {}))
+  const changed = known.loaded?.filter((name) => recipes.has(name) && recipes.get(name) !== was.get(name)) ?? []
+  const redone = [...new Set([...(known.redone ?? []), ...changed])]
+  const present = [...recipes].filter((entry): entry is [string, string] => entry[1] !== undefined)
+  return {
+    recipes: present.length > 0 ? Object.fromEntries(present) : undefined,
+    redone: redone.length > 0 ? redone : undefined,
+  }
+}
+
 /** The memory as this run leaves it. */
 export function nextMemory(
   memory: TableMemory,
@@ -73,6 +89,7 @@ export function nextMemory(
     timeZone: convertsTimes(mapping) ? timeZone : undefined,
     loaded: columns,
     late: added.length > 0 ? [...late, added] : late,
+    ...nextRecipes(known, mapping),
     constants: steadyConstants(unit, known),
     query: (known.query ?? query) === query ? query : true,
   }

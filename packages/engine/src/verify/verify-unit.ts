@@ -38,11 +38,11 @@ export async function verifyFeed(
   context: RunContext,
 ): Promise<Feed & { verifier: Verifier }> {
   const { keys, fields, cursorField } = mapping
-  const comparison = comparisonOf(unit, mapping, {})
-  // A target with no unique key may hold each version of a row, so a repair adds one more.
   const memory = await context.memories.get(unit)
+  const comparison = comparisonOf(unit, mapping, { redone: memory.redone })
   // `penstock verify` does not know how the table was synced, so the last sync's mode has a say.
   const modes = [unit.into.node.mode, memory.mode ?? 'append']
+  // A target with no unique key may hold each version of a row, so a repair adds one more.
   const appends = modes.every((mode) => mode === 'append') && !hasUniqueKey(mapping)
   if (
     context.action.kind === 'verify' &&
@@ -54,7 +54,7 @@ export async function verifyFeed(
     throw cannotRepair()
   const onlyFiles = await loadedFiles(unit, context)
   const isPartial =
-    (unit.table.filter !== undefined || memory.query === true || onlyFiles !== undefined) &&
+    ((unit.table.filter ?? unit.stream?.rowRecipe) !== undefined || memory.query === true || onlyFiles !== undefined) &&
     !modes.includes('overwrite')
   const cursor = cursorField === undefined ? undefined : new Cursor(unit, mapping, context.settings.timeZone)
   const position =

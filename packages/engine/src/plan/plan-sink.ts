@@ -1,17 +1,7 @@
-// Pairs each of a source's tables with its target.
-import {
-  findByName,
-  fitName,
-  PenstockError,
-  sameNameFields,
-  say,
-  tableOptions,
-  wantedTableName,
-  type Route,
-  type SinkTable,
-} from '@penstock/core'
+// Pairs each table that reaches a sink with its target.
+import { fitName, sameNameFields, tableOptions, wantedTableName, type SinkNode, type SinkTable } from '@penstock/core'
 import type { Endpoints, SinkEnd } from './endpoints.ts'
-import { byName, nameFinder, sourceParts, type SourcePart } from './sources.ts'
+import { byName, nameFinder, plainNameOf, type SourcePart } from './sources.ts'
 import { type Unit, shortHash, schemaOf, pathOf, targetOf } from './units.ts'
 
 function termsOf(
@@ -27,57 +17,20 @@ function termsOf(
   return { options: intake.options, intake }
 }
 
-export function nothingToRead(address: string, isFiles: boolean): PenstockError {
-  if (isFiles) {
-    return new PenstockError(
-      'not-found',
-      say(`There are no data files at ${address}.`, `${address} 处没有数据文件。`),
-      say(
-        'Check the path. For files with an unusual ending, give their format.',
-        '请检查路径；如果文件扩展名不常见，请指定文件格式。',
-      ),
-    )
-  }
-  return new PenstockError(
-    'not-found',
-    say(`There are no tables in ${address}, or this user may see none.`, `${address} 中没有表，或该用户无权查看。`),
-    say('Check the database, the schema and the user’s rights.', '请检查库名称、模式和用户权限。'),
-  )
-}
-
-/** The units of one route, or only that of the source table `only`. */
-export async function planRoute(
+/** A unit for each part. The target's tables are listed while the parts are being found. */
+export async function planSink(
   endpoints: Endpoints,
-  route: Route,
-  only?: string,
-  mayBeEmpty = false,
+  node: SinkNode,
+  found: Promise<readonly SourcePart[]>,
 ): Promise<Unit[]> {
-  const into = await endpoints.sink(route.sink)
-  const [parts, listed] = await Promise.all([
-    sourceParts(endpoints, route.source, only),
-    into.catalog.listTables({ side: 'sink', optionsOf: () => into.node.options ?? {} }),
-  ])
-  if (parts.length === 0 && !mayBeEmpty) {
-    const { address } = await endpoints.source(route.source, route.source)
-    throw nothingToRead(address, endpoints.manifestOf(route.source.connection)?.levels.includes('folder') === true)
-  }
-  const { splitColumn } = route.source
-  const schemas = parts.flatMap((part) => schemaOf(part) ?? [])
-  if (
-    splitColumn &&
-    only === undefined &&
-    schemas.length > 0 &&
-    !schemas.some(({ columns }) => findByName(columns, splitColumn))
-  ) {
-    throw new PenstockError(
-      'not-found',
-      say(`No table has the split column "${splitColumn}".`, `没有表包含切分字段“${splitColumn}”。`),
-      say('Check its name.', '请检查字段名。'),
-    )
-  }
+  const listing = endpoints.sink(node).then(async (into) => ({
+    into,
+    listed: await into.catalog.listTables({ side: 'sink', optionsOf: () => node.options ?? {} }),
+  }))
+  const [parts, { into, listed }] = await Promise.all([found, listing])
   const settingsOf = new Map(into.node.tables.map((table) => [table.source, table]))
   const wanted = parts.map((part) => {
-    const name = part.shard ? part.name : (schemaOf(part)?.plainName ?? schemaOf(part)?.name ?? part.name)
+    const name = plainNameOf(part)
     const chosen = wantedTableName(name, into.node.naming, settingsOf.get(part.name)?.name)
     return into.soleTable ?? fitName(chosen, into.sink.tableNames ?? into.manifest.names)
   })

@@ -1,0 +1,60 @@
+import type { PortCount, Split } from '@penstock/core'
+import type { Table } from '@penstock/transforms'
+import { makerOf } from './flow.ts'
+
+const splitKey = (split: Split = {}): string => JSON.stringify(split)
+
+/** What one read has made of one table so far. */
+export interface Tally {
+  rows: number
+  rejected: number
+}
+
+/** Rows by table. A part that is read again, as in a retry or a second pass, takes the place of its last reading. */
+export class Counts {
+  private readonly tallies = new Map<Table, Map<string, Tally & { readonly split: string }>>()
+  private readonly ports: { readonly node: string; readonly port: string; readonly tables: readonly Table[] }[] = []
+  private readonly onChange: () => void
+
+  constructor(onChange: () => void = () => {}) {
+    this.onChange = onChange
+  }
+
+  addPort(node: string, port: string, tables: readonly Table[]): void {
+    this.ports.push({ node, port, tables })
+  }
+
+  add(tally: Tally | undefined, rows: number, rejected = 0): void {
+    if (!tally) return
+    tally.rows += rows
+    tally.rejected += rejected
+    this.onChange()
+  }
+
+  begin(table: Table, split: Split | undefined, scope: unknown): Tally {
+    const tally = { rows: 0, rejected: 0, split: splitKey(split) }
+    const readings = this.tallies.get(table) ?? new Map()
+    this.tallies.set(table, readings.set(JSON.stringify([tally.split, scope]), tally))
+    this.onChange()
+    return tally
+  }
+
+  /** The table is to be read in these splits, so what was read in others no longer counts. */
+  resplit(table: Table, splits: readonly Split[]): void {
+    const [readings, kept] = [this.tallies.get(table), new Set(splits.map(splitKey))]
+    for (const [key, { split }] of readings ?? []) if (!kept.has(split)) readings!.delete(key)
+  }
+
+  get all(): PortCount[] {
+    const sum = (tables: readonly Table[], what: keyof Tally): number =>
+      tables
+        .flatMap((table) => [...(this.tallies.get(table)?.values() ?? [])])
+        .reduce((total, tally) => total + tally[what], 0)
+    return this.ports
+      .filter(({ tables }) => tables.some((table) => this.tallies.has(table)))
+      .map(({ node, port, tables }) => {
+        const own = port === 'out' ? tables.filter((table) => makerOf(table) === node) : []
+        return { node, port, rows: sum(tables, 'rows'), rejected: sum(own, 'rejected') }
+      })
+  }
+}
