@@ -1,3 +1,4 @@
+import type { Connection, JobDocument } from '@penstock/core'
 import {
   createConnection,
   deleteConnection,
@@ -5,6 +6,7 @@ import {
   listConnections,
   loadConnection,
   loadConnectionsOf,
+  loadDraftConnections,
   loadEditedConnection,
   updateConnection,
 } from '../connections/connections.ts'
@@ -45,6 +47,12 @@ async function done(work: Promise<void>): Promise<{ ok: true }> {
 /** Joins each operation of the contract to its service. */
 export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
   const { db } = studio
+  const ofDraft = async <Body extends { document: JobDocument; node?: string }>(
+    body: Body,
+  ): Promise<Body & { connections: Record<string, Connection> }> => ({
+    ...body,
+    connections: await loadDraftConnections(studio, body),
+  })
   return {
     getSession: async ({ user }) => ({ user, needsSetup: user === null && (await needsSetup(db)) }),
     setUp: ({ cookies, body }) => sessions.setUp(cookies, body),
@@ -72,12 +80,16 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
       }),
     describeTable: async ({ params, body: { table, ...namespace } }) =>
       askWorker(studio, 'describe', { connection: await loadConnection(studio, params.id), namespace, table }),
-    previewTable: async ({ params, body: { table, limit, ...namespace } }) =>
-      askWorker(studio, 'preview', { connection: await loadConnection(studio, params.id), namespace, table, limit }),
+    previewTable: async ({ params, request, body: { table, limit, ...namespace } }) => {
+      const connection = await loadConnection(studio, params.id)
+      return askWorker(studio, 'preview', { connection, namespace, table, limit }, request.signal)
+    },
     mapTable: async ({ body }) =>
       askWorker(studio, 'mapping', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
     listCursorChoices: async ({ body }) =>
       askWorker(studio, 'cursorChoices', { ...body, connections: await loadConnectionsOf(studio, body.document) }),
+    describeGraph: async ({ body, request }) => askWorker(studio, 'shapes', await ofDraft(body), request.signal),
+    previewNode: async ({ body, request }) => askWorker(studio, 'nodePreview', await ofDraft(body), request.signal),
     listCursors: async ({ body: { document, jobId: jobKey } }) =>
       askWorker(studio, 'cursors', { document, jobKey, connections: await loadConnectionsOf(studio, document) }),
     sendTestMessage: async ({ params, body: sample }) =>

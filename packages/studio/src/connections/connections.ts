@@ -133,3 +133,14 @@ export async function loadConnectionsOf(
   const rows = await requireConnections(db, document)
   return Object.fromEntries(rows.map((row) => [row.id, revealConnection(vault, row)]))
 }
+
+/** Those that still exist: to a draft, one that is gone is a fault of its node alone. */
+export async function loadDraftConnections(
+  { db, vault }: Studio,
+  { document, node }: { readonly document: JobDocument; readonly node?: string },
+): Promise<Record<string, Connection>> {
+  if (node !== undefined && !document.nodes.some(({ id }) => id === node))
+    throw new PenstockError('invalid', say(`The job has no node "${node}".`, `作业中没有节点“${node}”。`))
+  const rows = await db.connection.findMany({ where: { id: { in: connectionIdsOf(document) } } })
+  return Object.fromEntries(rows.map((row) => [row.id, revealConnection(vault, row)]))
+}

@@ -13,6 +13,7 @@ import {
 import { Refusal } from '../refusal.ts'
 import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
+import { pause } from '../worker/pause.ts'
 import { countOnlineWorkers } from '../worker/registry.ts'
 import { listState, putState } from '../worker/state-store.ts'
 
@@ -41,6 +42,28 @@ const TIMED_OUT: Problem = {
   ),
 }
 
+const PREVIEW_SECONDS = 15
+const PREVIEW_TIMED_OUT: Problem = {
+  code: 'stopped',
+  message: say(
+    `The preview was stopped after ${PREVIEW_SECONDS} seconds.`,
+    `预览超过 ${PREVIEW_SECONDS} 秒，已被停止。`,
+  ),
+  remedy: say(
+    'Look for a join without a condition, a recursion without an end, or a slow source. A run has no such limit.',
+    '请检查是否有缺少条件的关联、无法结束的递归或响应缓慢的来源。正式运行不受此限制。',
+  ),
+}
+
+const PREVIEWS_BUSY: Problem = {
+  code: 'busy',
+  message: say('Other previews kept the workers busy.', 'Worker 正忙于其他预览。'),
+  remedy: say('Try again in a moment.', '请稍后重试。'),
+}
+
+const ABANDONED: Problem = { code: 'stopped', message: say('The request was withdrawn.', '请求已被取消。') }
+const WATCH_MILLISECONDS = 250
+
 async function requireWorker({ db }: Studio): Promise<void> {
   if ((await countOnlineWorkers(db, DEFAULT_GROUP)) > 0) return
   throw new Refusal(503, {
@@ -53,30 +76,36 @@ async function requireWorker({ db }: Studio): Promise<void> {
   })
 }
 
-async function waitForAnswer(studio: Studio, id: string): Promise<string> {
+async function waitForAnswer(studio: Studio, id: string, signal?: AbortSignal): Promise<string | undefined> {
   const started = performance.now()
   for (let waited = 0; waited < TIMEOUT_SECONDS * 1_000; waited = performance.now() - started) {
     // Most answers take a few milliseconds; the pause grows with the wait.
     await sleep(Math.min(10 + waited / 10, 250))
+    if (signal?.aborted) throw new Refusal(422, ABANDONED)
     const row = await studio.db.inspection.findUnique({ where: { id }, select: { answer: true } })
     if (row?.answer) return row.answer
     if (waited > 1_000) await requireWorker(studio)
   }
-  throw new Refusal(504, TIMED_OUT)
+  return undefined
 }
 
+/** Aborting `signal` withdraws the question, which stops the worker's work on it. */
 export async function askWorker<Kind extends InspectionKind>(
   studio: Studio,
   kind: Kind,
   request: Inspections[Kind]['request'],
+  signal?: AbortSignal,
 ): Promise<Inspections[Kind]['result']> {
   const { db, vault, queues } = studio
   await requireWorker(studio)
   const id = randomUUID()
   await db.inspection.createMany({ data: { id, question: vault.seal({ kind, request } satisfies Question, id) } })
   try {
-    await queues.send('inspections', DEFAULT_GROUP, id)
-    const answer = JSON.parse(await waitForAnswer(studio, id)) as Answer<Inspections[Kind]['result']>
+    const isPreview = kind === 'nodePreview'
+    await queues.send(isPreview ? 'previews' : 'inspections', DEFAULT_GROUP, id)
+    const text = await waitForAnswer(studio, id, signal)
+    if (text === undefined) throw new Refusal(504, isPreview ? PREVIEWS_BUSY : TIMED_OUT)
+    const answer = JSON.parse(text) as Answer<Inspections[Kind]['result']>
     if ('error' in answer) throw new Refusal(422, answer.error)
     return answer.result
   } finally {
@@ -90,6 +119,15 @@ const WORKER_STOPPED: Problem = {
   remedy: say('Try again.', '请重试。'),
 }
 
+/** Ends when the work does, and ends the work once the question has been withdrawn. */
+async function watchQuestion(db: Studio['db'], id: string, work: AbortController): Promise<void> {
+  for (;;) {
+    await pause(WATCH_MILLISECONDS, work.signal)
+    if (work.signal.aborted) return
+    if ((await db.inspection.count({ where: { id } }).catch(() => 1)) === 0) work.abort()
+  }
+}
+
 /** The worker's side. A question that nobody waits for any more has no row. */
 export async function answerInspection(
   { db, vault, settings }: Studio,
@@ -99,15 +137,30 @@ export async function answerInspection(
 ): Promise<void> {
   const row = await db.inspection.findUnique({ where: { id } })
   if (!row) return
-  const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1_000)
+  const work = new AbortController()
+  void watchQuestion(db, id, work)
+  let timer: NodeJS.Timeout | undefined
+  let late: Problem | undefined
   let answer: Answer<unknown>
   try {
     const { kind, request } = vault.open(row.question, id) as Question
+    const [seconds, problem] =
+      kind === 'nodePreview' ? [PREVIEW_SECONDS, PREVIEW_TIMED_OUT] : [TIMEOUT_SECONDS, TIMED_OUT]
+    timer = setTimeout(() => {
+      late = problem
+      work.abort()
+    }, seconds * 1_000)
     const state: SharedState = { list: (prefix) => listState(db, prefix), put: (...entry) => putState(db, ...entry) }
-    answer = { result: await inspect(kind, request, AbortSignal.any([timeout, shutdown]), state, settings.fileAccess) }
+    answer = {
+      result: await inspect(kind, request, AbortSignal.any([work.signal, shutdown]), state, settings.fileAccess),
+    }
   } catch (error) {
-    answer = { error: timeout.aborted ? TIMED_OUT : shutdown.aborted ? WORKER_STOPPED : toProblem(error) }
+    answer = { error: shutdown.aborted ? WORKER_STOPPED : toProblem(error) }
+  } finally {
+    clearTimeout(timer)
+    work.abort()
   }
+  if (late) answer = { error: late }
   await db.inspection.updateMany({ where: { id }, data: { answer: JSON.stringify(answer) } })
 }
 

@@ -4,8 +4,8 @@ import { CONNECT_TIMEOUT_MS } from '../database/database.ts'
 import { logFault } from '../log.ts'
 import { DEFAULT_GROUP, type Settings } from '../settings.ts'
 
-/** Inspections have a queue of their own, so that they never wait behind runs. */
-export type QueueKind = 'runs' | 'inspections'
+/** Inspections never wait behind runs, nor behind previews of nodes, which run a user's SQL on the worker. */
+export type QueueKind = 'runs' | 'inspections' | 'previews'
 
 /** Postgres holds the truth, so a message only says which row to look at. */
 interface Message {

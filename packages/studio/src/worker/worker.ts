@@ -20,6 +20,8 @@ export interface WorkerOptions {
 }
 
 const INSPECTIONS_AT_ONCE = 16
+/** Each holds one of the four threads that Node also needs for files and names. */
+const PREVIEWS_AT_ONCE = 2
 const MAX_CHORE_INTERVAL_MS = 5_000
 
 function checkGroup(group: string): void {
@@ -48,10 +50,10 @@ export async function serveQueues(
   }
 
   await sendHeartbeat(studio, worker)
+  const answer = (id: string): Promise<void> => answerInspection(studio, inspect, id, signal)
   const consumers = [
-    studio.queues.consume('inspections', group, INSPECTIONS_AT_ONCE, (id) =>
-      answerInspection(studio, inspect, id, signal),
-    ),
+    studio.queues.consume('inspections', group, INSPECTIONS_AT_ONCE, answer),
+    studio.queues.consume('previews', group, PREVIEWS_AT_ONCE, answer),
     studio.queues.consume('runs', group, concurrency, async (id) => {
       const attempt = signal.aborted ? undefined : await claimRun(studio, id, worker)
       if (attempt) await executeRun(studio, attempt, runJob, signal)

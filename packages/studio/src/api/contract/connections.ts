@@ -6,7 +6,9 @@ import {
   parseTypeText,
   type CursorChoices,
   type CursorStatus,
+  type GraphShapes,
   type LogicalType,
+  type NodePreview,
   type Preview,
   type Probe,
   type TableMapping,
@@ -59,6 +61,7 @@ const sampleMailing = z.strictObject({
   options: z.record(z.string().max(64), z.unknown()).default({}).describe('As in a sink node.'),
   timeZone: z.string().refine(isTimeZone, { error: 'use a zone name such as UTC or Asia/Shanghai' }).default('UTC'),
 })
+const node = name.describe('The id of a node of the document.')
 const probe = coreType<Probe>('`server`, `user`, `encrypted`, `verified` and `milliseconds`.')
 
 export const connectionOperations = {
@@ -160,16 +163,30 @@ export const connectionOperations = {
   mapTable: {
     method: 'POST',
     path: '/mappings',
-    summary: 'Show how one source table of a job document would reach its target',
-    body: z.strictObject({ document: jobDocumentSchema, table: name }),
+    summary: 'Show how one table of a job document would reach a target, by default the first',
+    body: z.strictObject({ document: jobDocumentSchema, table: name, node: node.optional() }),
     response: coreType<TableMapping>('`source`, `target`, `exists`, `ddl`, `fields`, `keys`, `notices`, `problems`.'),
   },
   listCursorChoices: {
     method: 'POST',
     path: '/cursor-choices',
-    summary: 'List the columns that could be each source table’s cursor',
-    body: z.strictObject({ document: jobDocumentSchema }),
+    summary: 'List the columns that could be each table’s cursor, in one source or the first',
+    body: z.strictObject({ document: jobDocumentSchema, node: node.optional() }),
     response: z.array(coreType<CursorChoices>('`table`, `columns` and `suggested`.')),
+  },
+  describeGraph: {
+    method: 'POST',
+    path: '/shapes',
+    summary: 'Show what reaches and leaves each node of a draft, and what is wrong there',
+    body: z.strictObject({ document: jobDocumentSchema, node: node.optional() }),
+    response: coreType<GraphShapes>('`nodes` by id, with `ports` and `problems`; `inputs` and `outputs` of `node`.'),
+  },
+  previewNode: {
+    method: 'POST',
+    path: '/node-previews',
+    summary: 'Pass a sample of rows up to one node of a draft, without writing or sending them',
+    body: z.strictObject({ document: jobDocumentSchema, node, table: name.optional() }),
+    response: coreType<NodePreview>('`tables`, `table`, `inputs`, `outputs`, `partial`, `rejected` and `problem`.'),
   },
   listCursors: {
     method: 'POST',

@@ -1,0 +1,28 @@
+import { useDebouncedValue } from '@mantine/hooks'
+import type { JobDocument } from '@penstock/core'
+import { useMemo } from 'react'
+import { useNodeTitle } from '@/features/canvas/node-title.ts'
+import { upTo, type Meaning } from './upstream.ts'
+
+const PAUSE_MILLISECONDS = 350
+
+interface Question {
+  /** The whole document, with each node called what the screen calls it. */
+  readonly titled: Meaning
+  /** The JSON of the document to ask with. It follows edits once they pause. */
+  readonly asked: string
+  /** An edit has not reached `asked` yet. */
+  readonly waits: boolean
+}
+
+/** Moves, notes and, given a node, edits downstream of it leave the question as it is. */
+export function useQuestion({ nodes, edges, settings, parameters }: JobDocument, nodeId?: string): Question {
+  const title = useNodeTitle()
+  const titled = useMemo(
+    () => ({ nodes: nodes.map((node) => ({ ...node, label: title(node) })), edges, settings, parameters }),
+    [nodes, edges, settings, parameters, title],
+  )
+  const text = useMemo(() => JSON.stringify(nodeId === undefined ? titled : upTo(titled, nodeId)), [titled, nodeId])
+  const [asked] = useDebouncedValue(text, PAUSE_MILLISECONDS)
+  return { titled, asked, waits: asked !== text }
+}

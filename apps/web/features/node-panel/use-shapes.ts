@@ -1,0 +1,45 @@
+import type { GraphShapes, JobDocument, NodeShape, Problem } from '@penstock/core'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
+import { useMemo } from 'react'
+import { api } from '@/data/api.ts'
+import { CATALOG_CACHING } from '@/data/catalog.ts'
+import { jobProblems, useConnections } from '@/data/studio.ts'
+import { useQuestion } from './use-question.ts'
+
+export interface Shapes {
+  /** Has every node. Until a worker has answered, it holds only the faults that need no connection to be seen. */
+  readonly data: GraphShapes
+  readonly error: Error | null
+  /** No answer has come yet. */
+  readonly isPending: boolean
+  /** The worker's part of `data` is for an earlier state of the document. */
+  readonly isFetching: boolean
+  readonly refetch: () => unknown
+}
+
+function merged({ problems = [], ...shape }: Partial<NodeShape> = {}, seen: readonly Problem[] = []): NodeShape {
+  const further = problems.filter(({ message }) => !seen.some((other) => other.message.en === message.en))
+  return { ports: {}, ...shape, problems: [...further, ...seen] }
+}
+
+/** What reaches and leaves each node, and what is wrong with it. With `nodeId`, also the columns at that node. */
+export function useShapes(document: JobDocument, nodeId?: string): Shapes {
+  const connections = useConnections().data
+  const { titled, asked, waits } = useQuestion(document, nodeId)
+  const { data, error, isPending, isFetching, refetch } = useQuery({
+    ...CATALOG_CACHING,
+    gcTime: 30_000,
+    enabled: connections !== undefined,
+    placeholderData: keepPreviousData,
+    queryKey: ['catalog', 'shapes', nodeId, asked],
+    queryFn: ({ signal }) => api.describeGraph({ body: { document: JSON.parse(asked), node: nodeId }, signal }),
+  })
+  const { template } = document
+  const shapes = useMemo((): GraphShapes => {
+    const seen = Map.groupBy(jobProblems({ ...titled, version: 1, template }, connections), ({ at }) => at?.node)
+    const answered = new Map(Object.entries(data?.nodes ?? {}))
+    const nodes = Object.fromEntries(titled.nodes.map(({ id }) => [id, merged(answered.get(id), seen.get(id))]))
+    return { inputs: {}, outputs: {}, ...data, nodes }
+  }, [titled, template, connections, data])
+  return { data: shapes, error, isPending, isFetching: isFetching || waits, refetch }
+}
