@@ -8,19 +8,20 @@ import {
   databaseSyncJob,
   isTimeZone,
   optionFields,
+  optionsFrom,
   Parameters,
   PenstockError,
   type Connection,
   type CreateMode,
   type RunInputs,
   type SinkNode,
+  type UrlParts,
   type WriteMode,
 } from '@penstock/core'
 import { parseFileName } from '@penstock/formats/options'
-import { parseUrl, STDOUT, type UrlParts } from './connection-url.ts'
+import { parseUrl, STDOUT } from './connection-url.ts'
 import { execute, type Job } from './execute.ts'
 import { partitionOf, timeOf, type RunFlags } from './flags.ts'
-import { optionsFrom } from './table-settings.ts'
 import { usageError } from './usage-error.ts'
 
 export interface SyncFlags extends RunFlags {
@@ -137,7 +138,8 @@ function syncJob(flags: SyncFlags): Job {
   if (problem) throw PenstockError.from(problem)
   const route = [placeOf(connections.from), placeOf(connections.to)]
   return {
-    identity: [...route, names?.toSorted()],
+    // What was sent as messages is remembered by job, and naming one more table must not send the others again.
+    identity: [...route, manifests.to.sink?.messages && flags.cursor ? 'incremental' : names?.toSorted()],
     zone: {
       // At one fixed time, so that a path which names the day keeps its zone from day to day.
       keptFor: endsAt({ ...usual, time: 0 }, 'UTC').map(({ connection }) => placeOf(connection)),
