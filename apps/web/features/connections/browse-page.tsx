@@ -12,6 +12,7 @@ import { api } from '@/data/api.ts'
 import { placeOf, useFirstLevel, useTables } from '@/data/catalog.ts'
 import { SHOWS_OWN_ERROR } from '@/data/query-client.tsx'
 import { useConnection } from '@/data/studio.ts'
+import { RobotPanel } from '@/features/alert/robot-panel.tsx'
 import { NamespacePicker } from '@/features/catalog/namespace-picker.tsx'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { TableList } from '@/features/catalog/table-list.tsx'
@@ -59,7 +60,7 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
   )
   const actions = (
     <>
-      <RefreshButton />
+      {place.manifest.source && <RefreshButton />}
       <Button
         variant="default"
         leftSection={<IconPlugConnected size={15} />}
@@ -86,7 +87,7 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
       actions={actions}
     >
       <div className={layout.row}>
-        <Box className={layout.side} w={260}>
+        <Box className={layout.side} w={260} display={place.manifest.source ? undefined : 'none'}>
           <Stack gap={8} p={10} pb={4}>
             <NamespacePicker
               place={placeOf(connection, chosen)}
@@ -125,7 +126,9 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
           {!table && hasFiles && !databases.error && (
             <FileManager connection={connection} folder={folder} onOpenFolder={(path) => setInUrl({ folder: path })} />
           )}
+          {!place.manifest.source && <RobotPanel connection={connection.id} />}
           {!table &&
+            place.manifest.source &&
             !hasFiles &&
             !failed &&
             !tables.isLoading &&

@@ -72,6 +72,7 @@ export function ConnectionForm({
   const [tried, setTried] = useState<'test' | 'save'>()
 
   const fields = optionFields(manifest)
+  const isOneUrl = fields.some((field) => field.name === 'url' && field.secret)
   const options = optionsOf(values)
   const keptSecrets = saved?.secretsSet.filter((secret) => values[secret] !== null) ?? []
   const faulty = faultyOptions(manifest, values, keptSecrets)
@@ -118,10 +119,14 @@ export function ConnectionForm({
     return (
       <SimpleGrid cols={2} spacing="sm" verticalSpacing={10}>
         {shown.map((field) => {
-          const fault = field.name in options ? t.invalid : common.required
+          const invalid = field.name === 'url' && isOneUrl ? t.notWebhook : t.invalid
+          const fault = field.name in options ? invalid : common.required
           const kept = moved ? 'needed-again' : 'kept'
           return (
-            <Box key={field.name} style={{ gridColumn: field.multiline ? 'span 2' : undefined }}>
+            <Box
+              key={field.name}
+              style={{ gridColumn: field.multiline || field.name === 'url' ? 'span 2' : undefined }}
+            >
               <OptionInput
                 field={field}
                 value={values[field.name]}
@@ -146,15 +151,17 @@ export function ConnectionForm({
     >
       <Stack gap="sm">
         {offered.length > 1 && <ConnectorChoice offered={offered} value={manifest.id} onChange={chooseConnector} />}
-        <UrlFiller
-          manifests={offered}
-          example={exampleUrl(manifest)}
-          onFill={(parsed) => {
-            setManifest(parsed.manifest)
-            change(parsed.values)
-            if (name === '' || name === values.database) setName(String(parsed.values.database ?? name))
-          }}
-        />
+        {!isOneUrl && (
+          <UrlFiller
+            manifests={offered}
+            example={exampleUrl(manifest)}
+            onFill={(parsed) => {
+              setManifest(parsed.manifest)
+              change(parsed.values)
+              if (name === '' || name === values.database) setName(String(parsed.values.database ?? name))
+            }}
+          />
+        )}
         <TextInput
           label={common.name}
           required

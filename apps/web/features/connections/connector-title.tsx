@@ -3,8 +3,9 @@ import type { ReactNode } from 'react'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { connectionMessages } from './messages.ts'
 
-/** Every title but that of local files is a product's name, and the same in all languages. */
+/** Most titles are a product's name, and the same in all languages. */
 export function ConnectorTitle({ manifest }: { manifest: Manifest }): ReactNode {
   const t = useMessages(connectionMessages)
+  if (manifest.id === 'wecom') return t.wecom
   return manifest.localFolder ? t.localFiles : manifest.title
 }

@@ -24,6 +24,7 @@ export function Diagnosis({ manifest, probe, error }: DiagnosisProps): ReactNode
         {t.probeDetail(probe.user, Math.round(probe.milliseconds))}{' '}
         {!manifest.localFolder && (probe.encrypted ? encryption : t.notEncrypted)}
       </Text>
+      {manifest.sink?.messages?.show && <Text>{t.nothingPosted}</Text>}
     </Notice>
   )
 }

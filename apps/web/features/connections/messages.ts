@@ -38,6 +38,10 @@ export const connectionMessages = {
     say(`Paste a URL that starts with one of: ${schemes}.`, `请粘贴以下列前缀开头的 URL：${schemes}。`),
   ignored: (names: string) => say(`Not used from the URL: ${names}.`, `已忽略 URL 中的参数：${names}。`),
   invalid: say('This value is not allowed.', '该值无效。'),
+  notWebhook: say(
+    'Paste the whole address, from https:// to the end of its key.',
+    '请粘贴完整地址，从 https:// 开始，到 key 的末尾为止。',
+  ),
   advanced: say('Advanced', '高级选项'),
   secretKept: say('Saved. Leave empty to keep it.', '已保存，留空则不修改。'),
   secretAgain: say('The address changed, so enter it again.', '地址已修改，请重新输入。'),
@@ -45,7 +49,11 @@ export const connectionMessages = {
   test: say('Test', '测试连接'),
   connected: (server: string) => say(`Connected to ${server}`, `已连接到 ${server}`),
   probeDetail: (user: string, milliseconds: number) =>
-    say(`As ${user}, in ${milliseconds} ms.`, `用户 ${user}，耗时 ${milliseconds} 毫秒。`),
+    user
+      ? say(`As ${user}, in ${milliseconds} ms.`, `用户 ${user}，耗时 ${milliseconds} 毫秒。`)
+      : say(`In ${milliseconds} ms.`, `耗时 ${milliseconds} 毫秒。`),
+  nothingPosted: say('The key is right. Nothing was posted to the group.', 'key 有效，未向群里发送任何消息。'),
+  wecom: say('WeCom', '企业微信'),
   notEncrypted: say('Not encrypted.', '连接未加密。'),
   encrypted: say('Encrypted; the certificate was not verified.', '连接已加密，未校验证书。'),
   verified: say('Encrypted, and the certificate is verified.', '连接已加密，证书已校验。'),

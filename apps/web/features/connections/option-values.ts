@@ -35,7 +35,10 @@ export interface ParsedUrl {
 /** Undefined when no connector knows the URL's scheme. JDBC's prefix is allowed. */
 export function parseConnectionUrl(text: string, among: readonly Manifest[] = manifests): ParsedUrl | undefined {
   const url = URL.parse(text.trim().replace(/^jdbc:/i, ''))
-  const manifest = url && among.find(({ urlSchemes }) => urlSchemes.includes(url.protocol.slice(0, -1)))
+  const manifest =
+    url &&
+    (among.find(({ recognizes }) => recognizes?.(url)) ??
+      among.find(({ urlSchemes }) => urlSchemes.includes(url.protocol.slice(0, -1))))
   if (!manifest) return undefined
   const options = manifest.fromUrl(url)
   const ignored = Object.keys(options).filter((name) => !(name in manifest.options.shape))

@@ -13,6 +13,8 @@ export interface CursorTask {
   /** All of them when left out. */
   readonly tables?: string[]
   readonly sharded: boolean
+  /** The target takes messages. */
+  readonly sends?: boolean
 }
 
 interface CursorActionDialogProps {
@@ -24,12 +26,13 @@ interface CursorActionDialogProps {
 
 /** Explains an action on watermarks, and starts its run. */
 export function CursorActionDialog({
-  task: { kind, tables, sharded },
+  task: { kind, tables, sharded, sends },
   timeZone,
   starter,
   onClose,
 }: CursorActionDialogProps): ReactNode {
   const t = useMessages(watermarkMessages)
+  const wording = sends && kind === 'adopt' ? 'skip' : sends && kind === 'reset' ? 'forget' : kind
   const [range, setRange] = useState({ from: '', through: '' })
   const action: RunAction =
     kind === 'reload'
@@ -37,9 +40,9 @@ export function CursorActionDialog({
       : { kind, tables }
   return (
     <FormDialog
-      title={t[kind]}
+      title={t[wording]}
       width={500}
-      submitLabel={t[`${kind}Submit`]}
+      submitLabel={t[`${wording}Submit`]}
       danger={kind === 'reset'}
       canSubmit={!starter.busy}
       onClose={onClose}
@@ -48,7 +51,7 @@ export function CursorActionDialog({
         starter.start({ action })
       }}
     >
-      <Text>{t[`${kind}Help`]}</Text>
+      <Text>{t[`${wording}Help`]}</Text>
       {kind === 'reload' && (
         <div>
           <Group gap="sm" grow>

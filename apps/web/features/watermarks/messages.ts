@@ -74,4 +74,21 @@ export const watermarkMessages = {
     '清除水位。下次运行将读取全部源数据（可能耗时较长），并写入目标表缺少的行。不会删除数据，也不会产生重复。',
   ),
   resetSubmit: say('Reset', '重置'),
+  startsFromNow: say('Starts from now, and sends nothing', '从现在开始，不发送已有的行'),
+  sentHelp: say(
+    'A run reads from the watermark less the lookback, and sends the rows that this job has not sent yet.',
+    '每次运行读取“水位减去回溯范围”之后的行，只发送此作业尚未发送过的数据。',
+  ),
+  skip: say('Skip to now', '跳到当前'),
+  skipHelp: say(
+    'Takes every row that is there now as sent, without sending it. Use it when too many have piled up.',
+    '将当前已有的行全部视为已发送，但不实际发送。适用于积压过多的情况。',
+  ),
+  skipSubmit: say('Skip', '跳过'),
+  forget: say('Reset', '重置水位'),
+  forgetHelp: say(
+    'Forgets what was sent. The next run is a first run: it starts from now or sends every row again, as the job says.',
+    '清除发送记录。下次运行将视为首次运行：按作业的设置，从那时开始，或重新发送所有行。',
+  ),
+  forgetSubmit: say('Reset', '重置'),
 } satisfies Catalog

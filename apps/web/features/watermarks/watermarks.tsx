@@ -14,6 +14,7 @@ import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react
 import { useMemo, useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { usePlace } from '@/data/catalog.ts'
+import { useJobParameters } from '@/data/job-parameters.ts'
 import { jobProblems, useConnections } from '@/data/studio.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { cursorMessages } from '@/features/cursor/messages.ts'
@@ -43,7 +44,7 @@ interface CursorAction {
 const ACTIONS: readonly CursorAction[] = [
   { kind: 'retry-rejected', icon: IconRepeat, fits: ({ rejectedWaiting }) => rejectedWaiting > 0 },
   { kind: 'adopt', icon: IconFlag, fits: ({ canAdopt }) => canAdopt },
-  { kind: 'reload', icon: IconCalendarRepeat, fits: () => true },
+  { kind: 'reload', icon: IconCalendarRepeat, fits: ({ sends }) => !sends },
   { kind: 'reset', icon: IconArrowBackUp, fits: () => true },
 ]
 
@@ -54,12 +55,12 @@ interface WatermarksProps {
   readonly starter: RunStarter
 }
 
-function Notes({ status: { unindexed, rejectedWaiting, canAdopt } }: { status: CursorStatus }): ReactNode {
+function Notes({ status: { unindexed, rejectedWaiting, canAdopt, sends } }: { status: CursorStatus }): ReactNode {
   const t = useMessages(watermarkMessages)
   return (
     <>
       {rejectedWaiting > 0 && <Tag tone="bad">{t.waiting(rejectedWaiting)}</Tag>}
-      {canAdopt && <Tag tone="accent">{t.adoptable}</Tag>}
+      {canAdopt && !sends && <Tag tone="accent">{t.adoptable}</Tag>}
       {unindexed.length > 0 && (
         <Tag tone="warn" title={t.unindexedIn(unindexed.includes('source'), unindexed.includes('target'))}>
           {t.unindexed}
@@ -86,13 +87,17 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
   const byTable = useMemo(() => [...Map.groupBy(statuses, ({ table }) => table).values()].flat(), [statuses])
   const shown = matching(byTable, search, ({ table, shard = '' }) => `${table} ${shard}`)
 
+  const allSend = statuses.every(({ sends }) => sends)
+  const labelOf = (kind: CursorActionKind, sends: boolean): string => (sends && kind === 'adopt' ? t.skip : t[kind])
+
   function ask(kind: CursorActionKind, chosen: readonly CursorStatus[]): void {
     const all = chosen.length === statuses.length && chosen.length > 1
     const tables = all ? undefined : [...new Set(chosen.map(({ table }) => table))]
-    setTask({ kind, tables, sharded: chosen.some(({ shard }) => shard) })
+    setTask({ kind, tables, sharded: chosen.some(({ shard }) => shard), sends: chosen.some(({ sends }) => sends) })
   }
-  function nextRead({ problem, readsFrom }: CursorStatus): ReactNode {
-    if (!problem && isSeries && readsFrom !== undefined) return <Clipped>{t.fromEachDevice}</Clipped>
+  function nextRead({ problem, readsFrom, sends }: CursorStatus): ReactNode {
+    if (sends === 'nothing-yet') return <Clipped>{t.startsFromNow}</Clipped>
+    if (!problem && isSeries && !sends && readsFrom !== undefined) return <Clipped>{t.fromEachDevice}</Clipped>
     if (!problem) return <Clipped>{readsFrom === undefined ? t.everything : t.from(readsFrom)}</Clipped>
     return (
       <Text size="xs" c="var(--bad)" lineClamp={2} lh={1.25} title={problemText(problem, locale)}>
@@ -110,7 +115,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
       <Menu.Dropdown>
         {ACTIONS.filter(({ fits }) => fits(status)).map(({ kind, icon: Icon }) => (
           <Menu.Item key={kind} leftSection={<Icon size={15} />} onClick={() => ask(kind, [status])}>
-            {t[kind]}
+            {labelOf(kind, status.sends !== undefined)}
           </Menu.Item>
         ))}
       </Menu.Dropdown>
@@ -150,7 +155,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
             disabled={starter.busy}
             onClick={() => ask(kind, statuses.filter(fits))}
           >
-            {t[kind]}
+            {labelOf(kind, allSend)}
           </Button>
         ))}
       </div>
@@ -166,7 +171,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
         />
       )}
       <div className={layout.footer}>
-        <Clipped dimmed>{isSeries ? t.deviceHelp : t.help}</Clipped>
+        <Clipped dimmed>{allSend ? t.sentHelp : isSeries ? t.deviceHelp : t.help}</Clipped>
       </div>
       {task && (
         <CursorActionDialog
@@ -187,9 +192,10 @@ export function Watermarks(props: WatermarksProps): ReactNode {
   const { document, endedRunId } = props
   const connections = useConnections().data
   const [problem] = useMemo(() => jobProblems(document, connections), [document, connections])
+  const jobId = useJobParameters()?.inputs.jobId
   const query = useQuery({
-    queryKey: ['cursors', document, endedRunId],
-    queryFn: () => api.listCursors({ body: { document } }),
+    queryKey: ['cursors', jobId, document, endedRunId],
+    queryFn: () => api.listCursors({ body: { document, jobId } }),
     enabled: !problem,
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,

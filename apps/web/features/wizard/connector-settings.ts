@@ -20,6 +20,7 @@ export function sinkFittedTo(node: SinkNode, { sink }: Manifest): SinkNode {
   })
   return {
     ...fitted(node),
+    firstRun: sink?.messages ? node.firstRun : undefined,
     overwrite: sink?.partitions ? node.overwrite : undefined,
     tables: node.tables.map(fitted).filter(hasSettings),
   }

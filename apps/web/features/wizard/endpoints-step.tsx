@@ -40,6 +40,8 @@ function Endpoint<Node extends SourceNode | SinkNode>({
   const t = useMessages(wizardMessages)
   const { newConnection } = useMessages(connectionMessages)
   const place = usePlace(node)
+  const connector = place?.connection.connector ?? only?.[0]
+  const takesMessages = node.kind === 'sink' && connector && manifestOf(connector).sink?.messages
   const [creating, setCreating] = useState(false)
   function moveTo({ id, connector, options }: SavedConnection): void {
     const manifest = manifestOf(connector)
@@ -52,7 +54,7 @@ function Endpoint<Node extends SourceNode | SinkNode>({
   }
   return (
     <Box className={layout.card} p={20} flex={1}>
-      <Section title={t[node.kind]} description={t[`${node.kind}Help`]}>
+      <Section title={t[node.kind]} description={takesMessages ? t.messagesHelp : t[`${node.kind}Help`]}>
         <Stack gap="sm" mt={4}>
           <Box pos="relative">
             <ConnectionSelect

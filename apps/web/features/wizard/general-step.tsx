@@ -95,10 +95,12 @@ function AutomaticVerify({ settings, onChange }: SettingsProps): ReactNode {
 }
 
 interface GeneralStepProps extends SettingsProps {
+  /** Set where the target cannot be read back. */
+  readonly unverifiable?: boolean
   readonly onParameters: (parameters: Parameter[] | undefined) => void
 }
 
-export function GeneralStep({ settings, onChange, onParameters }: GeneralStepProps): ReactNode {
+export function GeneralStep({ settings, unverifiable, onChange, onParameters }: GeneralStepProps): ReactNode {
   const parameters = useJobParameters()
   const t = useMessages(wizardMessages)
   const common = useMessages(commonMessages)
@@ -136,7 +138,7 @@ export function GeneralStep({ settings, onChange, onParameters }: GeneralStepPro
         </SimpleGrid>
         {parameters && <ParametersSection parameters={parameters} onChange={onParameters} />}
         <ErrorLimit settings={settings} onChange={onChange} />
-        <AutomaticVerify settings={settings} onChange={onChange} />
+        {(!unverifiable || settings.verify) && <AutomaticVerify settings={settings} onChange={onChange} />}
       </Stack>
     </PageBody>
   )

@@ -8,6 +8,8 @@ export const wizardMessages = {
   fields: say('Field mapping', '字段映射'),
   cursor: say('Cursor', '增量字段'),
   watermarks: say('Watermarks', '水位'),
+  rows: say('Rows to watch', '监控的数据'),
+  message: say('Message', '消息'),
   sync: say('Sync settings', '同步配置'),
   general: say('General settings', '通用配置'),
   next: say('Next', '下一步'),
@@ -20,6 +22,7 @@ export const wizardMessages = {
   sourceHelp: say('Where rows are read. It is never changed.', '从这里读取数据，不会做任何修改。'),
   sink: say('Target', '目标'),
   sinkHelp: say('Where rows are written. Missing tables are created.', '数据写入这里，目标表不存在时自动创建。'),
+  messagesHelp: say('Where rows are sent, as messages.', '数据将以消息的形式发送到这里。'),
   connection: say('Connection', '数据源'),
   chooseConnection: say('Choose a connection', '请选择数据源'),
   chooseConnectionTo: (system: string) =>

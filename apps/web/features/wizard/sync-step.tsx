@@ -2,6 +2,7 @@ import { Select, SimpleGrid, Stack } from '@mantine/core'
 import { CREATE_MODES, type SinkNode } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { usePlace } from '@/data/catalog.ts'
+import { FirstRunChoice } from '@/features/alert/message-form.tsx'
 import { NewFilesSection } from '@/features/reading/new-files-section.tsx'
 import { isSharded } from '@/features/route/planned-tables.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
@@ -58,28 +59,33 @@ export function SyncStep({ incremental, needsCursor, starter, ...props }: SyncSt
             <UpsertKeys {...props} />
           </Section>
         )}
-        <Section title={t.targetTables}>
-          <SimpleGrid cols={2} spacing="sm">
-            <Select
-              label={t.create}
-              description={
-                sink.create === 'if-missing' && target?.sink?.filesOnly ? t.createFilesHelp : t[`${sink.create}Help`]
-              }
-              data={createModes.map((value) => ({ value, label: t[value] }))}
-              value={sink.create}
-              allowDeselect={false}
-              onChange={(create) => create && change({ create })}
-            />
-            <Select
-              label={t.onSchemaChange}
-              description={t[`${sink.onSchemaChange}Help`]}
-              data={ON_SCHEMA_CHANGE.map((value) => ({ value, label: t[value] }))}
-              value={sink.onSchemaChange}
-              allowDeselect={false}
-              onChange={(onSchemaChange) => onSchemaChange && change({ onSchemaChange })}
-            />
-          </SimpleGrid>
-        </Section>
+        {target?.sink?.messages && !target.sink.messages.show && incremental && (
+          <FirstRunChoice sink={sink} onChange={change} />
+        )}
+        {!target?.sink?.messages && (
+          <Section title={t.targetTables}>
+            <SimpleGrid cols={2} spacing="sm">
+              <Select
+                label={t.create}
+                description={
+                  sink.create === 'if-missing' && target?.sink?.filesOnly ? t.createFilesHelp : t[`${sink.create}Help`]
+                }
+                data={createModes.map((value) => ({ value, label: t[value] }))}
+                value={sink.create}
+                allowDeselect={false}
+                onChange={(create) => create && change({ create })}
+              />
+              <Select
+                label={t.onSchemaChange}
+                description={t[`${sink.onSchemaChange}Help`]}
+                data={ON_SCHEMA_CHANGE.map((value) => ({ value, label: t[value] }))}
+                value={sink.onSchemaChange}
+                allowDeselect={false}
+                onChange={(onSchemaChange) => onSchemaChange && change({ onSchemaChange })}
+              />
+            </SimpleGrid>
+          </Section>
+        )}
         {hasSql && (
           <Section title={t.sql} description={sqlHelp}>
             <SimpleGrid cols={2} spacing="sm">

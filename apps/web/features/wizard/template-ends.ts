@@ -11,5 +11,6 @@ export const TEMPLATE_ENDS: Partial<Record<Template, Ends>> = {
   'incremental-hive-sync': { sink: ['hive'] },
   'to-iotdb': { sink: ['iotdb'] },
   'from-iotdb': { source: ['iotdb'] },
+  'wecom-alert': { sink: ['wecom'] },
   'to-tsfile': { source: FILE_STORES, sink: FILE_STORES },
 }

@@ -1,7 +1,12 @@
 import { Button, Tabs } from '@mantine/core'
-import { isIncrementalTemplate, routesOf, type JobDocument, type Route } from '@penstock/core'
+import { isIncrementalTemplate, routesOf, type JobDocument, type Manifest, type Route } from '@penstock/core'
 import { IconArrowRight, IconMapOff, IconRipple } from '@tabler/icons-react'
 import { useMemo, type ReactNode } from 'react'
+import { usePlace } from '@/data/catalog.ts'
+import { useConnections } from '@/data/studio.ts'
+import { MessageStep } from '@/features/alert/message-step.tsx'
+import { RowsStep, watchesOneTable } from '@/features/alert/rows-step.tsx'
+import { sendsOnlyMessages } from '@/features/alert/sends-messages.ts'
 import { CursorStep } from '@/features/cursor/cursor-step.tsx'
 import { FieldMapping } from '@/features/field-mapping/field-mapping.tsx'
 import { isIncremental } from '@/features/route/incremental.ts'
@@ -19,7 +24,18 @@ import { SyncStep } from './sync-step.tsx'
 import { TEMPLATE_ENDS } from './template-ends.ts'
 import classes from './wizard.module.css'
 
-const STEPS = ['endpoints', 'tables', 'fields', 'cursor', 'sync', 'general'] as const
+const STEPS = ['endpoints', 'rows', 'tables', 'fields', 'cursor', 'message', 'sync', 'general'] as const
+type Step = (typeof STEPS)[number]
+
+const ALERT_STEPS: readonly Step[] = ['endpoints', 'rows', 'message', 'general']
+
+function stepsOf(document: JobDocument, { source }: Route, target: Manifest | undefined): readonly Step[] {
+  const isAlert = document.template === 'wecom-alert'
+  if (isAlert && watchesOneTable(source)) return ALERT_STEPS
+  const hasMessage = isAlert || target?.sink?.messages?.show !== undefined
+  const needed: Partial<Record<Step, boolean>> = { rows: false, cursor: isIncremental(document), message: hasMessage }
+  return STEPS.filter((step) => needed[step] ?? true)
+}
 
 function withRoute(document: JobDocument, { source, sink }: Route): JobDocument {
   return { ...document, nodes: document.nodes.map((node) => [source, sink].find(({ id }) => id === node.id) ?? node) }
@@ -38,11 +54,13 @@ export function Wizard({ document, onChange, starter, watermarks }: WizardProps)
   const t = useMessages(wizardMessages)
   const [inUrl, setInUrl] = useUrlState()
   const [route, ...otherRoutes] = useMemo(() => routesOf(document), [document])
+  const connections = useConnections().data
+  const target = usePlace(route?.sink ?? { connection: '' })?.manifest
   if (!route || otherRoutes.length > 0)
     return <Empty icon={IconMapOff} title={t.noWizard} description={t.noWizardHelp} />
 
   const incremental = isIncremental(document)
-  const steps = STEPS.filter((known) => incremental || known !== 'cursor')
+  const steps = stepsOf(document, route, target)
   const views = incremental ? [...steps, 'watermarks' as const] : steps
   const step = views.find((known) => known === inUrl('step')) ?? STEPS[0]
   const next = step === 'watermarks' ? undefined : steps[steps.indexOf(step) + 1]
@@ -108,6 +126,8 @@ export function Wizard({ document, onChange, starter, watermarks }: WizardProps)
           />
         )}
         {step === 'cursor' && <CursorStep {...editing} />}
+        {step === 'rows' && <RowsStep {...editing} />}
+        {step === 'message' && <MessageStep {...editing} incremental={incremental} />}
         {step === 'watermarks' && watermarks}
         {step === 'sync' && (
           <SyncStep
@@ -120,6 +140,7 @@ export function Wizard({ document, onChange, starter, watermarks }: WizardProps)
         {step === 'general' && (
           <GeneralStep
             settings={document.settings}
+            unverifiable={sendsOnlyMessages(document, connections)}
             onChange={(settings) => onChange({ ...document, settings })}
             onParameters={(parameters) => onChange({ ...document, parameters })}
           />
