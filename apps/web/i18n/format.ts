@@ -41,3 +41,11 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10))
   return `${Number((bytes / 1_024 ** power).toFixed(1))} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`
 }
+
+const briefFormats: Partial<Record<Locale, Intl.NumberFormat>> = {}
+
+/** "1.2M", "120万". */
+export function formatBrief(count: number, locale: Locale): string {
+  briefFormats[locale] ??= new Intl.NumberFormat(LANGUAGE_TAGS[locale], { notation: 'compact' })
+  return briefFormats[locale].format(count)
+}
