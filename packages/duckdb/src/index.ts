@@ -1,1 +1,14 @@
-export {}
+import type { Duck, DuckSettings } from './contract.ts'
+
+export { beyondSql } from './beyond-sql.ts'
+export type * from './contract.ts'
+export { SqlError } from './errors.ts'
+export { rowNumbers } from './row-numbers.ts'
+export { quoteName, quoteText, sqlType } from './sql-text.ts'
+export { nodesOf } from './syntax.ts'
+
+/** DuckDB itself is loaded here, and by nothing else that this package exports. */
+export async function openDuck(settings: DuckSettings): Promise<Duck> {
+  const { Database } = await import('./database.ts')
+  return Database.open(settings)
+}
