@@ -32,7 +32,7 @@ export function OptionInput({ field, value, error, saved, fallback, onChange }: 
   const text = {
     ...labels,
     required: field.required,
-    placeholder: saved ? (saved === 'kept' ? t.secretKept : t.secretAgain) : fallback,
+    placeholder: saved ? (saved === 'kept' ? t.secretKept : t.secretAgain) : (fallback ?? field.example),
     value: String(value ?? ''),
     spellCheck: false,
     onChange: (event: { currentTarget: { value: string } }): void => onChange(event.currentTarget.value),

@@ -26,7 +26,7 @@ import { readingMessages } from './messages.ts'
 const TYPING_PAUSE_MS = 400
 
 /** `orders/2024-*.csv` suggests `orders`, and `sales.csv.gz` suggests `sales`. */
-function nameFromPath(path: string): string {
+export function nameFromPath(path: string): string {
   const parts = path.split('/').filter(Boolean)
   const plain = parts.findLast((part) => !/[*?$[{=]/.test(part)) ?? parts.at(-1)?.split(/[*?$[{=]/)[0] ?? ''
   return parseFileName(plain)
@@ -40,7 +40,7 @@ interface ReadingPreviewProps {
   readonly schema: UseQueryResult<TableSchema>
 }
 
-function ReadingPreview({ place, table, schema }: ReadingPreviewProps): ReactNode {
+export function ReadingPreview({ place, table, schema }: ReadingPreviewProps): ReactNode {
   return (
     <Loaded query={schema}>
       {(described) => (

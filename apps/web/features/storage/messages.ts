@@ -5,6 +5,7 @@ export const storageMessages = {
   storage: say('Storage and partitions', '存储类型、字段分区'),
   storageOf: (table: string) => say(`Storage of ${table}`, `${table} 的存储配置`),
   storageOfAll: say('Storage of all tables', '所有表的存储配置'),
+  sending: say('How rows are sent', '发送方式'),
   allSeriesHelp: say(
     'A table’s own storage group, in the field mapping, comes first.',
     '在“字段映射”中为单张表设置的存储组优先。',

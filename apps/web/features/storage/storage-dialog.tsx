@@ -59,10 +59,11 @@ function useProblems({ table, ...subject }: TableInRoute, storage: Storage | und
 }
 
 function StorageForm({
+  title,
   mapping,
   error,
   ...props
-}: StorageDialogProps & { mapping?: TableMapping; error: Error | null }): ReactNode {
+}: StorageDialogProps & { title: string; mapping?: TableMapping; error: Error | null }): ReactNode {
   const { route, table, manifest, forAll, onApply, onClose } = props
   const t = useMessages(storageMessages)
   const { sink } = route
@@ -126,14 +127,16 @@ function StorageForm({
   )
   return (
     <FormDialog
-      title={forAll ? t.storageOfAll : t.storageOf(table.name)}
+      title={title}
       width={WIDTH}
       canSubmit={sound}
       aside={useShared}
       onSubmit={() => apply(storage)}
       onClose={onClose}
     >
-      {forAll && <Text c="dimmed">{manifest.seriesModel ? t.allSeriesHelp : t.allHelp}</Text>}
+      {forAll && !manifest.sink?.messages && (
+        <Text c="dimmed">{manifest.seriesModel ? t.allSeriesHelp : t.allHelp}</Text>
+      )}
       {existing && (
         <Notice tone="accent">
           <Stack gap={4}>
@@ -181,10 +184,12 @@ function StorageForm({
 export function StorageDialog(props: StorageDialogProps): ReactNode {
   const t = useMessages(storageMessages)
   const { data, error } = useMapping(props)
+  const ofAll = props.manifest.sink?.messages ? t.sending : t.storageOfAll
+  const title = props.forAll ? ofAll : t.storageOf(props.table.name)
   // The form also opens after a failure, since these settings may be its cause.
-  if (data ?? error) return <StorageForm {...props} mapping={data} error={error} />
+  if (data ?? error) return <StorageForm {...props} title={title} mapping={data} error={error} />
   return (
-    <Dialog title={props.forAll ? t.storageOfAll : t.storageOf(props.table.name)} width={WIDTH} onClose={props.onClose}>
+    <Dialog title={title} width={WIDTH} onClose={props.onClose}>
       <LoadingRows />
     </Dialog>
   )

@@ -52,12 +52,13 @@ export function keptOptions(options: TableOptions = {}, side: Side = {}, format?
   return tidyOptions(Object.fromEntries(kept))
 }
 
-/** The names of the options that the connector's schema refuses. */
+/** The names of the options that the connector's schema refuses, and paths such as `columns.0.type` within them. */
 export function faultyTableOptions(side: Side, options: TableOptions = {}): string[] {
-  return side.options?.safeParse(options).error?.issues.map(({ path }) => String(path[0])) ?? []
+  const issues = side.options?.safeParse(options).error?.issues ?? []
+  return [...new Set(issues.flatMap(({ path }) => [String(path[0]), path.slice(0, 3).join('.')]))]
 }
 
 /** Whether its tables can be named by a file, a folder or a pattern. */
 export function readsPaths({ source }: Manifest): boolean {
-  return source?.options?.shape['path'] !== undefined
+  return source?.options?.shape['path'] !== undefined && !source.definesTables
 }

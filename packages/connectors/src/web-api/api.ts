@@ -65,7 +65,8 @@ export class Api {
   /** A path lies under the connection's address, whatever a parameter has put into it. */
   urlOf(path: string): URL {
     const folder = this.base.href.replace(/\/$/, '')
-    const url = new URL(/^(?:\?|$)/.test(path) ? this.base.href + path : `${folder}/${path.replace(/^\//, '')}`)
+    const rest = path.replace(/^\//, '')
+    const url = new URL(/^(?:\?|$)/.test(rest) ? this.base.href + rest : `${folder}/${rest}`)
     if (`${url.origin}${url.pathname}/`.startsWith(`${folder}/`)) return url
     throw new PenstockError(
       'invalid',

@@ -130,6 +130,7 @@ const sourceOptions = z.strictObject({
     label: say('Path', '路径'),
     help: say('After the connection’s address. By default, the table’s name.', '接在数据源地址之后，默认为表名。'),
     example: '/users',
+    fillable: true,
   }),
   records: option(jsonPath, {
     label: say('JSON path of the rows', '数据行的 JSON 路径'),
@@ -183,6 +184,8 @@ const sourceOptions = z.strictObject({
   }),
   parameters: option(z.record(name, z.union([z.string().max(8_192), z.int(), z.boolean()])).optional(), {
     label: say('URL parameters', 'URL 参数'),
+    pairs: true,
+    fillable: true,
     advanced: true,
   }),
   pagingIn: option(z.enum(['url', 'body']).optional(), {
@@ -219,22 +222,28 @@ const sourceOptions = z.strictObject({
     example: 'UTF-8',
     advanced: true,
   }),
-  types: option(readOptions.shape.types, { label: say('Column types', '字段类型'), picks: 'type', advanced: true }),
+  types: option(readOptions.shape.types, {
+    label: say('Column types', '字段类型'),
+    pairs: true,
+    picks: 'type',
+    advanced: true,
+  }),
 })
 
-const batched = { option: 'format', is: ['array', 'lines'] }
+const batched = { option: 'sendAs', is: ['array', 'lines'] }
 
 const sinkOptions = z.strictObject({
   path: option(path, {
     label: say('Path', '路径'),
     help: say('After the connection’s address. {table} is the table’s name.', '接在数据源地址之后，{table} 表示表名。'),
     example: '/import/{table}',
+    fillable: true,
   }),
   method: option(z.enum(['post', 'put', 'patch']).default('post'), {
     label: say('Method', '请求方法'),
     choices: { post: say('POST', 'POST'), put: say('PUT', 'PUT'), patch: say('PATCH', 'PATCH') },
   }),
-  format: option(z.enum(['array', 'lines', 'object']).default('array'), {
+  sendAs: option(z.enum(['array', 'lines', 'object']).default('array'), {
     label: say('Body', '请求体'),
     choices: {
       array: say('A JSON list of rows', 'JSON 列表（多行）'),
@@ -249,7 +258,7 @@ const sinkOptions = z.strictObject({
   wrapIn: option(name.optional(), {
     label: say('Wrap in the key', '外层键名'),
     help: say('With rows, the body is {"rows": …}.', '例如填 rows，请求体即为 {"rows": …}。'),
-    when: { option: 'format', is: ['array', 'object'] },
+    when: { option: 'sendAs', is: ['array', 'object'] },
     advanced: true,
   }),
   batchBytes: option(
@@ -319,7 +328,12 @@ export const httpManifest: Manifest<typeof options> = {
   settingsInFragment: true,
   levels: [],
   names: { maxLength: 255, unit: 'characters' },
-  source: { queries: false, options: sourceOptions, definesTables: {} },
+  source: {
+    queries: false,
+    options: sourceOptions,
+    definesTables: {},
+    mayHaveEffect: ({ method }) => method === 'post',
+  },
   sink: {
     modes: ['append'],
     options: sinkOptions,

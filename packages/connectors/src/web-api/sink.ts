@@ -42,10 +42,10 @@ export class HttpMessenger implements Messenger {
 
   constructor(api: Api, { table, columns, options: given }: Mailing) {
     const options = parseOrThrow(httpSinkOptions, given)
-    const { format, wrapIn, path = '' } = options
-    if (format === 'lines' && wrapIn !== undefined)
+    const { sendAs, wrapIn, path = '' } = options
+    if (sendAs === 'lines' && wrapIn !== undefined)
       throw new PenstockError('invalid', say('JSON Lines cannot be wrapped in a key.', 'JSON Lines 不能使用外层键名。'))
-    const [open, close] = { array: ['[', ']'], lines: ['', '\n'], object: ['', ''] }[format]
+    const [open, close] = { array: ['[', ']'], lines: ['', '\n'], object: ['', ''] }[sendAs]
     this.writers = options.requestsAtOnce
     this.#api = api
     this.#options = options
@@ -57,14 +57,14 @@ export class HttpMessenger implements Messenger {
   }
 
   *pack(batch: Batch): Generator<Message> {
-    const { format, batchSize, batchBytes } = this.#options
+    const { sendAs, batchSize, batchBytes } = this.#options
     const lines = Buffer.from(this.#encode({ ...batch, columns: batch.columns.map(withIsoTimes) }))
-    const mostRows = format === 'object' ? 1 : batchSize
+    const mostRows = sendAs === 'object' ? 1 : batchSize
     const room = batchBytes - this.#before.length - this.#after.length
     for (let start = 0; start < lines.length;) {
       let [end, rows] = [lines.indexOf(NEWLINE, start), 1]
       for (let next; rows < mostRows && (next = lines.indexOf(NEWLINE, end + 1)) >= 0 && next - start <= room; rows++) {
-        if (format === 'array') lines[end] = COMMA
+        if (sendAs === 'array') lines[end] = COMMA
         end = next
       }
       const body = Buffer.concat([this.#before, lines.subarray(start, end), this.#after])
@@ -74,7 +74,7 @@ export class HttpMessenger implements Messenger {
   }
 
   async #send(body: Buffer): Promise<void> {
-    const { method, format, batchBytes } = this.#options
+    const { method, sendAs, batchBytes } = this.#options
     if (body.length > batchBytes) {
       const [size, most] = [formatCount(body.length), formatCount(batchBytes)]
       throw new PenstockError(
@@ -91,7 +91,7 @@ export class HttpMessenger implements Messenger {
       url: this.#url,
       headers: {
         accept: 'application/json, */*',
-        'content-type': format === 'lines' ? 'application/x-ndjson' : 'application/json',
+        'content-type': sendAs === 'lines' ? 'application/x-ndjson' : 'application/json',
         'idempotency-key': randomUUID(),
         'x-penstock-table': escapeComponent(this.#table),
       },

@@ -52,6 +52,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
     readonly newFiles?: boolean
     /** Set where a table is whatever its options say, under any name: the options that a new one starts with. */
     readonly definesTables?: TableOptions
+    /** Whether reading with these options could change something, so that no form previews it unasked. */
+    readonly mayHaveEffect?: (options: TableOptions) => boolean
   }
   readonly sink?: {
     readonly modes: readonly WriteMode[]

@@ -25,6 +25,10 @@ export interface OptionHints {
   readonly rowsOf?: string
   /** It applies only while another option has one of these values. */
   readonly when?: { readonly option: string; readonly is: readonly string[] }
+  /** For a record: the user chooses its names. */
+  readonly pairs?: boolean
+  /** Its input offers the job's parameters. */
+  readonly fillable?: boolean
   /** Shown in an empty input. */
   readonly example?: string
 }
