@@ -61,6 +61,8 @@ export interface ColumnSchema {
   readonly varies?: boolean
   /** Set where transforms make its values. It changes whenever the way in which they do so does. */
   readonly recipe?: string
+  /** A transform chose its type, so `nativeType` is Penstock's own spelling and not that of the table's connector. */
+  readonly madeType?: boolean
   /** An integer that counts microseconds since 1970. As a cursor, it looks back as far as a timestamp does. */
   readonly epochMicros?: boolean
   readonly limits?: ValueLimits

@@ -89,9 +89,10 @@ class Draft {
     return keyColumn(this.typed(column, isKept ? type : TEXT))
   }
 
-  private typeFor({ name, type, nativeType }: ColumnSchema): LogicalType {
+  private typeFor({ name, type, nativeType, madeType }: ColumnSchema): LogicalType {
     const asked = this.types.get(name)
-    if (asked === undefined) return (this.wanted.connector === 'hive' && askedType(nativeType)) || nearestType(type)
+    const isOwn = this.wanted.connector === 'hive' && !madeType
+    if (asked === undefined) return (isOwn && askedType(nativeType)) || nearestType(type)
     const found = askedType(asked)
     if (!found) throw unknownType(name, asked, 'Hive')
     return found

@@ -140,7 +140,7 @@ export function mysqlDesigner(
     const sameFamily = wanted.connector === 'mysql'
     for (const column of wanted.columns) {
       const { name, type, nativeType, collation } = column
-      const keepsType = sameFamily && isPortable(column, isMariaDb)
+      const keepsType = sameFamily && !column.madeType && isPortable(column, isMariaDb)
       const chosen = types.get(name) ?? (keepsType ? nativeType : nativeTypeFor(type))
       const exact = keyed.includes(name) ? EXACT_COLLATIONS.find((candidate) => collations.has(candidate)) : undefined
       draft.columns.push(draft.typed(column, chosen, sameFamily && collations.has(collation ?? '') ? collation : exact))

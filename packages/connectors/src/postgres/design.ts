@@ -51,9 +51,9 @@ export function postgresDesigner(
 
   return async (session, wanted, types) => {
     const columns: ColumnSchema[] = []
-    for (const { name, type, nativeType, nullable, comment } of wanted.columns) {
+    for (const { name, type, nativeType, madeType, nullable, comment } of wanted.columns) {
       const byHand = types.get(name)
-      const own = byHand ?? (wanted.connector === 'postgres' ? nativeType : undefined)
+      const own = byHand ?? (wanted.connector === 'postgres' && !madeType ? nativeType : undefined)
       let found = own === undefined ? undefined : await lookUp(session, own)
       if (byHand === undefined) found ??= await lookUp(session, nativeTypeFor(type))
       if (!found) throw unknownType(name, byHand ?? nativeType, 'PostgreSQL')

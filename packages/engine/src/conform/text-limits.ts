@@ -11,7 +11,7 @@ import {
   textsOf,
   writeJson,
 } from '@penstock/core'
-import type { Column, Conversion, Misfit, ValueLimits } from '@penstock/core'
+import type { Column, Conversion, Misfit } from '@penstock/core'
 
 const SPACE = 0x20
 function asBuffer({ data }: Column): Buffer {
