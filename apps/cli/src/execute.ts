@@ -1,6 +1,6 @@
 // What `sync` and `run` do once they have a job.
 import { hash, randomUUID } from 'node:crypto'
-import { problemText, type Connection, type JobDocument, type Problem, type RunInputs } from '@penstock/core'
+import { problemText, toProblem, type Connection, type JobDocument, type Problem, type RunInputs } from '@penstock/core'
 import { defaultDataDir, dryRun, runJob, type PlannedTable } from '@penstock/runtime'
 import { actionOf, type RunFlags } from './flags.ts'
 import { LocalState } from './local-state.ts'
@@ -14,6 +14,8 @@ export interface Job {
   readonly zone?: { readonly keptFor: unknown; readonly given: boolean; readonly jobIn: (timeZone: string) => Job }
   readonly connections: Readonly<Record<string, Connection>>
   readonly inputs: RunInputs
+  /** For a job from a file: a line for each problem, which says where in the file it lies. */
+  readonly inFile?: (problems: readonly Problem[]) => string
 }
 
 export const EXIT = { done: 0, failed: 1, badUsage: 2 } as const
@@ -50,8 +52,17 @@ function planText({ name, target, mapping, problems }: PlannedTable): string {
   return [...notes.map((note) => `-- ${note.replaceAll('\n', ' ')}`), ...(mapping?.ddl ? [mapping.ddl] : [])].join('\n')
 }
 
+/** One fault of a node is often met by each of its tables. */
+function showPlaces({ inFile }: Job, problems: readonly (Problem | undefined)[]): void {
+  const placed = new Map(problems.flatMap((problem) => (problem?.at ? [[JSON.stringify(problem.at), problem]] : [])))
+  if (inFile && placed.size > 0) console.error(printable(inFile([...placed.values()])))
+}
+
 async function plan(job: Job, store: LocalState, { json }: RunFlags): Promise<number> {
-  const tables = await dryRun(job, stopSignal(), store)
+  const tables = await dryRun(job, stopSignal(), store).catch((error: unknown) => {
+    showPlaces(job, [toProblem(error)])
+    throw error
+  })
   if (json) {
     const summaries = tables.map(({ name, target, mapping, problems }) => {
       const { exists, ddl, fields, notices } = mapping ?? {}
@@ -60,6 +71,10 @@ async function plan(job: Job, store: LocalState, { json }: RunFlags): Promise<nu
     })
     printJson({ dryRun: true, tables: summaries })
   } else console.log(printable(tables.map(planText).join('\n\n')))
+  showPlaces(
+    job,
+    tables.flatMap(({ problems }) => problems),
+  )
   return tables.every(({ problems }) => problems.length === 0) ? EXIT.done : EXIT.failed
 }
 
@@ -67,11 +82,8 @@ function keyOf(identity: unknown): string {
   return hash('sha256', JSON.stringify(identity)).slice(0, 24)
 }
 
-async function run(
-  { identity, document, connections, inputs }: Job,
-  store: LocalState,
-  flags: RunFlags,
-): Promise<number> {
+async function run(job: Job, store: LocalState, flags: RunFlags): Promise<number> {
+  const { identity, document, connections, inputs } = job
   const request = {
     jobKey: keyOf(identity),
     runId: inputs.runId ?? randomUUID(),
@@ -85,6 +97,7 @@ async function run(
   const bar = new ProgressBar(process.stderr)
   const report = await runJob(request, { store, signal: stopSignal(), onEvent: (event) => bar.show(event) })
   bar.clear()
+  showPlaces(job, [report.error, ...report.tables.map(({ error }) => error)])
   const { rejectsFile } = store
   if (rejectsFile) console.error(`Rejected rows are in ${rejectsFile}`)
   if (flags.json) printJson({ ...report, rejectsFile })

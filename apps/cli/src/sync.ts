@@ -35,6 +35,7 @@ export interface SyncFlags extends RunFlags {
   readonly cursor?: string
   readonly lookback?: number
   readonly key?: string
+  readonly where?: string
   readonly create?: CreateMode
   readonly onSchemaChange?: SinkNode['onSchemaChange']
   readonly errorLimit?: number
@@ -104,12 +105,13 @@ function syncJob(flags: SyncFlags): Job {
   const manifests = { from: manifestOf(from.connection.connector), to: manifestOf(to.connection.connector) }
   const [names, keys] = [namesIn(flags.tables, '--tables'), namesIn(flags.key, '--key')]
   if (keys && !names) throw usageError('--key needs --tables, to say which tables have that key.')
+  if (flags.where !== undefined && !names) throw usageError('--where needs --tables, to say which tables it filters.')
   if (lookback !== undefined && !cursor) throw usageError('--lookback needs --cursor.')
   const document = databaseSyncJob({
     source: {
       connection: 'from',
       allTables: !names,
-      tables: names?.map((name) => ({ name })),
+      tables: names?.map((name) => ({ name, filter: flags.where })),
       splitColumn,
       cursor,
       lookback: { seconds: lookback, days: lookback, steps: lookback },

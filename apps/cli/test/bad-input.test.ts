@@ -94,7 +94,7 @@ describe('bad usage exits with 2, before any connection', async () => {
   const nodes =
     'nodes: [{ id: a, kind: source, connection: db, allTables: true }, { id: b, kind: sink, connection: db }]'
   test.each<[string, string, RegExp]>([
-    ['broken syntax', `connections:\n  db: "${url}\n: [`, /job.yaml: Line \d+, column \d+ is not valid YAML/],
+    ['broken syntax', `connections:\n  db: "${url}\n: [`, /job.yaml: Line \d+, column \d+: This is not valid YAML/],
     ['nothing in it', '', /job.yaml: /],
     ['an alias with no anchor', `connections: { db: *${CANARY} }\n${nodes}`, /job.yaml: .*not valid YAML/],
     ['an unknown setting', `connections: { db: "${url}" }\n${nodes}\nsettings: { paralelism: 2 }`, /paralelism/],

@@ -32,6 +32,8 @@ export type ProblemCode =
 /** Where in a job a fault lies. */
 export interface Place {
   readonly node: string
+  /** For a fault of an edge: its place among the job's edges. */
+  readonly edge?: number
   /** The path to a setting, from the node. */
   readonly path?: readonly (string | number)[]
   /** Within that setting's text, in UTF-16 units. */

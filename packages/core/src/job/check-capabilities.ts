@@ -1,9 +1,9 @@
 // What a job asks of its connectors, held against their manifests.
 import * as z from 'zod'
-import type { Manifest, TableOptions } from '../connector/manifest.ts'
-import { toProblem, type Problem } from '../errors.ts'
+import type { Manifest } from '../connector/manifest.ts'
+import type { Problem } from '../errors.ts'
 import { say, type Localized } from '../localized.ts'
-import { parseOrThrow } from '../validation.ts'
+import { invalidSettings, issuePath } from '../validation.ts'
 import { isIncrementalTemplate, type JobDocument, type SinkNode, type SourceNode, type WriteMode } from './document.ts'
 import { endsOf, upstreamOf } from './graph.ts'
 import { tableOptions } from './mapping.ts'
@@ -23,17 +23,14 @@ function cannot({ title }: Manifest, en: string, zh: string, remedy?: Localized)
   return { code: 'invalid', message: say(`${title} cannot ${en}.`, `${title} 不支持${zh}。`), remedy }
 }
 
-function optionProblems(
-  { options, tables }: { readonly options?: TableOptions; readonly tables: readonly { options?: TableOptions }[] },
-  schema: z.ZodObject = z.strictObject({}),
-): Problem[] {
-  try {
-    for (const own of [{}, ...tables.map((table) => table.options).filter(Boolean)])
-      parseOrThrow(schema, tableOptions(options, own))
-    return []
-  } catch (error) {
-    return [toProblem(error)]
+function optionProblems(node: SourceNode | SinkNode, schema: z.ZodObject = z.strictObject({})): Problem[] {
+  for (const [place, own] of [{}, ...node.tables.map((table) => table.options)].entries()) {
+    const error = own && schema.safeParse(tableOptions(node.options, own)).error
+    if (!error) continue
+    const path = [...(place > 0 ? ['tables', place - 1] : []), 'options', ...issuePath(error.issues[0]!)]
+    return [{ ...invalidSettings(error).problem, at: { node: node.id, path } }]
   }
+  return []
 }
 
 function sourceProblems(node: SourceNode, manifest: Manifest): (Problem | false | undefined)[] {
@@ -121,6 +118,6 @@ export function checkCapabilities(document: JobDocument, manifestOf: ManifestOf)
             : [...sinkProblems(node, manifest), ...messageProblems(node, manifest, document)]),
       )
       .filter((problem) => typeof problem === 'object')
-      .map((problem) => ({ ...problem, at: { node: node.id } }))
+      .map((problem) => ({ at: { node: node.id }, ...problem }))
   })
 }

@@ -1,8 +1,9 @@
 // The faults of a job's shape, and of its transforms.
 import type * as z from 'zod'
 import type { Problem } from '../errors.ts'
-import { say, type Localized } from '../localized.ts'
+import { listNames, say, type Localized } from '../localized.ts'
 import { specOf } from '../transform/specs.ts'
+import { issuePath } from '../validation.ts'
 import type { Edge, JobNode, SourceNode, TransformNode } from './document.ts'
 import { inputsOf, linkRefusal, nodeName, PORT_LABELS, upstreamOf, type Graph } from './graph.ts'
 import { optionFields, type OptionField } from '../connector/options.ts'
@@ -15,10 +16,11 @@ function fault(node: string, message: Localized, remedy?: Localized): Problem {
 
 function edgeProblems({ nodes, edges }: Graph): Problem[] {
   const sound: Edge[] = []
-  return edges.flatMap((edge) => {
+  return edges.flatMap((edge, index) => {
     const refusal = linkRefusal({ nodes, edges: sound }, edge)
     if (!refusal) sound.push(edge)
-    return refusal ? fault(nodes.some(({ id }) => id === edge.to) ? edge.to : edge.from, refusal) : []
+    const node = nodes.some(({ id }) => id === edge.to) ? edge.to : edge.from
+    return refusal ? { ...fault(node, refusal), at: { node, edge: index } } : []
   })
 }
 
@@ -55,6 +57,10 @@ function labelAt(fields: readonly OptionField[], [name, , ...inner]: readonly Pr
 function optionFault(node: TransformNode, issue: z.core.$ZodIssue): Localized {
   const name = nodeName(node)
   const label = labelAt(optionFields(specOf(node.transform)), issue.path)
+  if (issue.code === 'unrecognized_keys') {
+    const keys = listNames(issue.keys)
+    return say(`"${name}" has no option called ${keys}.`, `“${name}”没有名为 ${keys} 的配置项。`)
+  }
   if (!label) return say(`"${name}": ${issue.message}.`, `“${name}”：${issue.message}。`)
   const isEmpty = issue.input === undefined || (issue.code === 'too_small' && issue.origin !== 'number')
   return isEmpty
@@ -68,7 +74,7 @@ export function transformProblems(node: TransformNode): Problem[] {
   return (error?.issues ?? []).slice(0, MOST_OPTION_FAULTS).map((issue) => ({
     code: 'invalid',
     message: optionFault(node, issue),
-    at: { node: node.id, path: ['options', ...issue.path.filter((key) => typeof key !== 'symbol')] },
+    at: { node: node.id, path: ['options', ...issuePath(issue)] },
   }))
 }
 

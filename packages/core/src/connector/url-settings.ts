@@ -1,6 +1,8 @@
 // The query parameters of a URL that are options of its tables: `orders.csv?encoding=gbk&type.code=text`.
-import { optionFields, type Manifest, type OptionField, type TableOptions } from '@penstock/core'
-import { usageError } from './usage-error.ts'
+import { PenstockError } from '../errors.ts'
+import { say } from '../localized.ts'
+import type { Manifest, TableOptions } from './manifest.ts'
+import { optionFields, type OptionField } from './options.ts'
 
 const TYPE_PREFIX = 'type.'
 
@@ -31,7 +33,13 @@ export function optionsFrom(
   const options: Record<string, unknown> = {}
   for (const [key, text] of Object.entries(settings)) {
     const field = fieldFor(manifest[side], key)
-    if (!field) throw usageError(`"${key}" does not apply to ${side === 'source' ? 'reading' : 'writing'}. Remove it.`)
+    if (!field) {
+      const use = side === 'source' ? say('reading', '读取') : say('writing', '写入')
+      throw new PenstockError(
+        'invalid',
+        say(`"${key}" does not apply to ${use.en}. Remove it.`, `“${key}”不适用于${use.zh}，请删除。`),
+      )
+    }
     options[field.name] = key.startsWith(TYPE_PREFIX)
       ? { ...(options[field.name] as object), [key.slice(TYPE_PREFIX.length)]: text }
       : valueOf(field, text)
