@@ -38,6 +38,7 @@ function withEnds(command: Command): Command {
       'such as postgres://user:${PASSWORD}@host:5432/warehouse?schema=shop, hive://host/db, a file, or DIR?format=parquet; - prints JSON Lines',
     )
     .option('--tables <names>', 'tables or views, separated by commas (default: every table)')
+    .option('--where <condition>', 'reads only the rows that meet it, in the source’s own SQL or CQL')
     .option('--key <columns>', 'the columns that identify a row (default: the primary key)')
     .option(
       '--partition <field>',
