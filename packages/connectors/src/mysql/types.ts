@@ -169,6 +169,7 @@ export function nativeTypeFor(type: LogicalType): string {
     case 'date':
       return 'date'
     case 'time':
+      return type.precision > 6 ? 'varchar(18)' : `time(${type.precision})`
     case 'duration':
       return `time(${Math.min(type.precision, 6)})`
     // TIMESTAMP ends in 2038, so an instant becomes a reading in the job's time zone.

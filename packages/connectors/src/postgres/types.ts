@@ -98,9 +98,10 @@ export function nativeTypeFor(type: LogicalType): string {
       return 'jsonb'
     case 'array':
       return isNested(type.element) ? 'jsonb' : `${nativeTypeFor(type.element)}[]`
+    case 'time':
+      return type.precision > 6 ? 'text' : 'time'
     case 'boolean':
     case 'date':
-    case 'time':
     case 'timestamp':
     case 'uuid':
       return type.kind
