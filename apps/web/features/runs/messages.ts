@@ -45,8 +45,8 @@ export const runMessages = {
   skippedHelp: say('Rows with no value to store: every measurement was NULL.', '所有测点均为 NULL、没有值可写入的行。'),
   merged: say('Merged', '合并行数'),
   mergedHelp: say(
-    'Rows with the same device and time as another, which became one point.',
-    '设备和时间与其他行相同、因而合并为一个数据点的行。',
+    'Rows with the same key, or device and time, as another. Each such pair became one.',
+    '主键（或设备和时间）与其他行相同、因而合并为一条的行。',
   ),
   none: say('No runs yet', '还没有运行记录'),
   noneHelp: say('Each run of a job stays listed here with its log.', '作业的每次运行及其日志都会保留在这里。'),

@@ -24,10 +24,11 @@ export const cassandraDriver: Driver = {
   keyed: true,
   unordered: true,
   awkwardName: '0_Select',
-  // A collection holds no NULL, and a day ends before 24:00.
+  // A collection holds no NULL, a varint no fraction, and a day ends before 24:00.
   withinLimits: ({ nativeType }, texts) =>
     texts.map((text) => {
       const isRefused =
+        (nativeType.includes('varint') && text?.includes('.')) ||
         (nativeType.includes('list<') && /[[,]null/.test(text ?? '')) ||
         (/\btime\b/.test(nativeType) && text?.includes('24:00:00'))
       return isRefused ? null : text

@@ -17,11 +17,12 @@ export function isTableSetting({ source, sink }: Manifest, key: string): boolean
   return Boolean(fieldFor(source, key) ?? fieldFor(sink, key))
 }
 
-function valueOf({ input }: OptionField, text: string): unknown {
+function valueOf({ input, choices = {} }: OptionField, text: string): unknown {
   if (input === 'number') return text.trim() === '' ? text : Number(text)
   if (input === 'list') return text.split(',').map((item) => item.trim())
   if (input === 'boolean') return /^(?:true|yes|1)$/i.test(text) || (/^(?:false|no|0)$/i.test(text) ? false : text)
-  return input === 'choice' ? text.toLowerCase() : text
+  if (input !== 'choice') return text
+  return Object.keys(choices).find((choice) => choice.toLowerCase() === text.toLowerCase()) ?? text.toLowerCase()
 }
 
 /** Undefined where there are none. */

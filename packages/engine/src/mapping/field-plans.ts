@@ -18,9 +18,9 @@ export function fieldPlans({ source, target, exists, fields, keys }: TableMappin
       const from = source.columns.find(({ name }) => name === field.source)
       const into = target.columns.find(({ name }) => name === field.target)!
       // NULL equals nothing, so upsert would add such a row again on every run.
-      // A device's tag is the exception, since NULL there names a device like any other value.
-      const isTag = into.nullable && target.series?.device.includes(into.name) && target.primaryKey.includes(into.name)
-      const isKey = keys.includes(into.name) && (mode === 'upsert' || !exists) && !isTag
+      // The exception is a primary key that holds NULL like any other value, as a device's tag does.
+      const takesNull = into.nullable && target.primaryKey.includes(into.name)
+      const isKey = keys.includes(into.name) && (mode === 'upsert' || !exists) && !takesNull
       const losesZeroDates =
         from?.limits?.outliers?.includes('invalid-date') &&
         isDated(into.type) &&

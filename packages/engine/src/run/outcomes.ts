@@ -56,10 +56,15 @@ export function reportDone(progress: Progress, unit: Unit, receipt: Receipt): vo
     progress.logTable(
       unit,
       'warn',
-      say(
-        `${rowCount(merged)} had the same device and time as another, and each pair became one point.`,
-        `${formatCount(merged)} 行与其他行的设备和时间相同，已合并为同一个数据点。`,
-      ),
+      unit.into.manifest.seriesModel
+        ? say(
+            `${rowCount(merged)} had the same device and time as another, and each pair became one point.`,
+            `${formatCount(merged)} 行与其他行的设备和时间相同，已合并为同一个数据点。`,
+          )
+        : say(
+            `${rowCount(merged)} had the same key as another, and one row of each key was kept.`,
+            `${formatCount(merged)} 行与其他行的主键相同，每个主键只保留了一行。`,
+          ),
     )
   if (zeroDates > 0)
     progress.logTable(

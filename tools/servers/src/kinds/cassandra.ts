@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { JavaProgram, serverOptions } from '../install/java.ts'
 import { HOST, PASSWORD, USER, type ServerKind } from '../kind.ts'
 
@@ -61,8 +61,8 @@ export function cassandra({ fast }: { readonly fast: boolean }): ServerKind {
         'cassandra.skip_wait_for_gossip_to_settle': 0,
         'cassandra.superuser_setup_delay_ms': 0,
         'cassandra.auth_bcrypt_gensalt_log2_rounds': 4,
-        // Otherwise each change of schema is flushed to disk, which takes most of a test's time.
-        'cassandra.test.flush_local_schema_changes': false,
+        // Flushing each change of schema takes most of a test's time. Only a private server is crashed and must keep it.
+        'cassandra.test.flush_local_schema_changes': basename(folder).startsWith('private.'),
       })
       return program.java([
         ...options.filter((option) => !fast || !option.startsWith('-XX:')),

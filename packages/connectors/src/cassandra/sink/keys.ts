@@ -66,7 +66,9 @@ export function intakeOf(offer: Offer): Intake {
   const names = [...offer.fields.map(({ target }) => target), ...(offer.shard ? [offer.shard.column] : [])]
   const columns = names.map((name) => ({ name }))
   const chosen = chosenLayout(sinkOptionsOf(options), columns)
-  const keys = chosen ? keyOf(chosen) : []
+  // A source with static columns declares no primary key, since its clustering columns may be NULL.
+  const layout = chosen ?? (inherited.layout?.statics.length ? inherited.layout : undefined)
+  const keys = layout ? keyOf(layout) : []
   const columnNames = cassandraManifest.columnNames!
   return { options, columnNames, takes: () => true, keys, shares: [], problems: keyProblems(keys, columns) }
 }

@@ -13,8 +13,8 @@ export function insertCql(table: TableSchema, columns: readonly string[], ttl: n
 }
 
 /** Its values are those of the key. */
-export function oneRowCql(table: TableSchema): string {
-  return `FROM ${tableCql(table)} WHERE ${table.primaryKey.map((name) => `${quoteName(name)} = ?`).join(' AND ')}`
+export function oneRowCql(table: TableSchema, key = table.primaryKey): string {
+  return `FROM ${tableCql(table)} WHERE ${key.map((name) => `${quoteName(name)} = ?`).join(' AND ')}`
 }
 
 /** Fails as `rejected` if Cassandra cannot hold a value, before any row is sent. */

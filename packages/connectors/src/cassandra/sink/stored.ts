@@ -16,9 +16,9 @@ function storedColumn(column: Column, type: CqlType): Column {
 
 export function storedRows(batch: Batch, { target, columns: names }: Storing): StoredRows | undefined {
   const schemas = names.map((name) => target.columns.find((column) => column.name === name)!)
-  if (!schemas.some(({ limits }) => limits?.respells)) return undefined
-  const columns = batch.columns.map((column, i) =>
-    schemas[i]!.limits?.respells ? storedColumn(column, typeOf(schemas[i]!)) : column,
-  )
+  // A varint drops the zeros of 7.00.
+  const changes = schemas.map(({ limits, nativeType }) => limits?.respells ?? nativeType.includes('varint'))
+  if (!changes.includes(true)) return undefined
+  const columns = batch.columns.map((column, i) => (changes[i] ? storedColumn(column, typeOf(schemas[i]!)) : column))
   return { batch: { ...batch, columns }, rows: rowsWhere(batch.length, () => true) }
 }

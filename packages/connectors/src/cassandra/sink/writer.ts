@@ -81,8 +81,11 @@ export class CassandraWriter implements TaskWriter {
       )
     }
     const rows = new EncodedRows(target, columns, batch)
-    const request = this.requests(rows, `DELETE ${oneRowCql(target)}`, target.primaryKey)
-    await this.each(rows, (row) => request(row, this.startedAt))
+    const [whole, bare] = [target.primaryKey, detailsOf(target).partitionKey].map((key) =>
+      this.requests(rows, `DELETE ${oneRowCql(target, key)}`, key),
+    )
+    // A NULL in the key stands for a partition that has static values and no rows.
+    await this.each(rows, (row) => (rows.isNull(target.primaryKey.at(-1)!, row) ? bare : whole)!(row, this.startedAt))
     await this.drain()
   }
 
