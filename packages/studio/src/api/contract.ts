@@ -2,6 +2,7 @@
 import type * as z from 'zod'
 import { connectionOperations } from './contract/connections.ts'
 import { fileOperations } from './contract/files.ts'
+import { jobFileOperations } from './contract/job-files.ts'
 import { jobOperations } from './contract/jobs.ts'
 import { runOperations } from './contract/runs.ts'
 import { sessionOperations } from './contract/session.ts'
@@ -10,6 +11,7 @@ import { treeOperations } from './contract/tree.ts'
 
 export type { SavedConnection } from './contract/connections.ts'
 export type { FileListing, LocalFile } from './contract/files.ts'
+export type { ConnectionChoice, ExportedJob, ImportPlan, PlannedConnection } from './contract/job-files.ts'
 export {
   MAX_DRAFTS,
   type Draft,
@@ -39,6 +41,7 @@ export const operationGroups = {
   Files: fileOperations,
   Tree: treeOperations,
   Jobs: jobOperations,
+  'Job files': jobFileOperations,
   Runs: runOperations,
   Studio: studioOperations,
 }
@@ -49,6 +52,7 @@ export const operations = {
   ...fileOperations,
   ...treeOperations,
   ...jobOperations,
+  ...jobFileOperations,
   ...runOperations,
   ...studioOperations,
 }

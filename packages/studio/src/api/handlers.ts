@@ -13,6 +13,8 @@ import {
 import { askWorker } from '../connections/inspections.ts'
 import { deleteFile, downloadFile, listFiles } from '../files/files.ts'
 import { uploadFile } from '../files/upload.ts'
+import { exportJob } from '../job-files/export.ts'
+import { importJob, planImport } from '../job-files/import.ts'
 import { getDraft, listDrafts, saveDraft, switchToDraft } from '../jobs/drafts.ts'
 import { getJob } from '../jobs/jobs.ts'
 import { getVersion, listVersions, submitVersion, switchToVersion } from '../jobs/versions.ts'
@@ -116,6 +118,10 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
     listVersions: ({ params }) => listVersions(studio, params.id),
     getVersion: ({ params }) => getVersion(studio, params.id, params.number),
     switchToVersion: ({ params, body }) => switchToVersion(studio, params.id, params.number, body.baseRevision),
+
+    exportJob: ({ body }) => exportJob(studio, body.document),
+    planImport: ({ body }) => planImport(studio, body),
+    importJob: ({ user, body }) => importJob(studio, user, body),
 
     startRun: ({ user, params, body }) => startRun(studio, user, params.id, body),
     listRuns: ({ query }) => listRuns(studio, query),
