@@ -1,6 +1,7 @@
 import duckdb, { type Connection as Handle, type PreparedStatement } from '@duckdb/node-bindings'
 import { batchBytes, type Batch, type LogicalType } from '@penstock/core'
 import { concatBatches } from '@penstock/formats/columnar/rows'
+import { ending, nativeCall } from './ending.ts'
 import { sortError, stopped } from './errors.ts'
 import { readChunk } from './vectors/read.ts'
 
@@ -25,7 +26,7 @@ export class Connection {
 
   constructor(handle: Handle, signal?: AbortSignal) {
     this.handle = handle
-    this.signal = signal ? AbortSignal.any([signal, this.closing.signal]) : this.closing.signal
+    this.signal = AbortSignal.any([ending, this.closing.signal, ...(signal ? [signal] : [])])
     this.signal.addEventListener('abort', this.interrupt)
   }
 
@@ -42,7 +43,7 @@ export class Connection {
   private async call<Result>(start: () => Promise<Result>, sql?: string, shift?: number): Promise<Result> {
     this.checkOpen()
     try {
-      return await (this.running = start())
+      return await (this.running = nativeCall(start))
     } catch (error) {
       this.checkOpen()
       throw sortError(error, sql, shift)

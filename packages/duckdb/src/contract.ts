@@ -56,6 +56,10 @@ export interface Session {
 export interface Duck {
   /** The tree of one SELECT. */
   parse(sql: string): Promise<SyntaxNode>
+  /** The text of such a tree. */
+  print(tree: SyntaxNode): Promise<string>
+  /** What `json_serialize_plan` gives, before optimising: the type of each part of each expression. */
+  plan(sql: string, tables: readonly SqlTable[]): Promise<SyntaxNode>
   /** Whether the same rows may give another result next time, as with `random()` and `now()`. */
   varies(tree: SyntaxNode): Promise<boolean>
   /** The columns of one SELECT over these tables. It reads no rows. */

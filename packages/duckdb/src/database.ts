@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os'
 import duckdb, { type Database as Handle } from '@duckdb/node-bindings'
 import { Connection } from './connection.ts'
 import type { Duck, DuckSettings, ResultColumn, SqlTable, SyntaxNode } from './contract.ts'
+import { nativeCall, stopQueries } from './ending.ts'
 import { sortError, stopped } from './errors.ts'
 import { DuckSession } from './session.ts'
 import { makeSpillFolder, type SpillFolder } from './spill-folder.ts'
@@ -15,6 +16,9 @@ const CLOCKS = ['ago', 'current_localtime', 'current_localtimestamp']
 const CLOCK_WORDS = new Set(['current_date', 'current_time', 'current_timestamp', 'localtime', 'localtimestamp'])
 /** They are marked so that they are not folded, and give the same result each time. */
 const STEADY = ['error']
+
+// A process that exits waits for the queries that are running.
+process.once('exit', () => void stopQueries())
 
 function configuration({ small }: DuckSettings, folder: string): Record<string, string> {
   return {
@@ -47,8 +51,8 @@ export class Database implements Duck {
       const config = duckdb.create_config()
       for (const [name, value] of Object.entries(configuration(settings, folder.path)))
         duckdb.set_config(config, name, value)
-      const handle = await duckdb.open(':memory:', config)
-      const connection = new Connection(await duckdb.connect(handle))
+      const handle = await nativeCall(() => duckdb.open(':memory:', config))
+      const connection = new Connection(await nativeCall(() => duckdb.connect(handle)))
       await connection.run(`
         SET GLOBAL TimeZone = ${quoteText(settings.timeZone)};
         SET GLOBAL Calendar = 'gregorian';
@@ -65,15 +69,19 @@ export class Database implements Duck {
 
   async session(signal?: AbortSignal): Promise<DuckSession> {
     if (this.isClosed) throw stopped()
-    const connection = new Connection(await duckdb.connect(this.handle), signal)
+    const connection = new Connection(await nativeCall(() => duckdb.connect(this.handle)), signal)
     const session: DuckSession = new DuckSession(connection, () => this.sessions.delete(session))
     this.sessions.add(session)
     return session
   }
 
-  private async briefly<Result>(use: (session: DuckSession) => Promise<Result>): Promise<Result> {
+  private async briefly<Result>(
+    use: (session: DuckSession) => Promise<Result>,
+    tables: readonly SqlTable[] = [],
+  ): Promise<Result> {
     const session = await this.session()
     try {
+      for (const table of tables) await session.define(table)
       return await use(session)
     } finally {
       await session.close()
@@ -85,10 +93,15 @@ export class Database implements Duck {
   }
 
   describe(sql: string, tables: readonly SqlTable[]): Promise<ResultColumn[]> {
-    return this.briefly(async (session) => {
-      for (const table of tables) await session.define(table)
-      return session.describe(sql)
-    })
+    return this.briefly((session) => session.describe(sql), tables)
+  }
+
+  plan(sql: string, tables: readonly SqlTable[]): Promise<SyntaxNode> {
+    return this.briefly((session) => session.plan(sql), tables)
+  }
+
+  print(tree: SyntaxNode): Promise<string> {
+    return this.briefly((session) => session.print(tree))
   }
 
   async varies(tree: SyntaxNode): Promise<boolean> {

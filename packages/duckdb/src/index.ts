@@ -2,6 +2,7 @@ import type { Duck, DuckSettings } from './contract.ts'
 
 export { beyondSql } from './beyond-sql.ts'
 export type * from './contract.ts'
+export { stopQueries } from './ending.ts'
 export { SqlError } from './errors.ts'
 export { rowNumbers } from './row-numbers.ts'
 export { quoteName, quoteText, sqlType } from './sql-text.ts'

@@ -68,6 +68,21 @@ export class DuckSession implements Session {
     )
   }
 
+  async plan(sql: string): Promise<SyntaxNode> {
+    await this.describe(sql)
+    const [serialized] = await this.texts(`SELECT json_serialize_plan(${quoteText(sql)}, optimize := false)::VARCHAR`)
+    return JSON.parse(serialized!) as SyntaxNode
+  }
+
+  async print(node: SyntaxNode): Promise<string> {
+    // The number that stands for no place is beyond a double's digits, and DuckDB would refuse it once rounded.
+    const json = JSON.stringify({ statements: [{ node, named_param_map: [] }] }, (key, value: unknown) =>
+      key.startsWith('query_location') ? undefined : value,
+    )
+    const [sql] = await this.texts(`SELECT json_deserialize_sql(${quoteText(json)})`)
+    return sql!
+  }
+
   /** The casts make sure that each vector has the layout in which it will be read. */
   private async select(sql: string, results: readonly ValueType[]): Promise<Statement> {
     const casts = results.map((result, i) => `CAST(#${i + 1} AS ${outgoingType(storedType(result))})`)

@@ -1,3 +1,4 @@
+export { stopQueries } from '@penstock/duckdb'
 export { Conformer, type FieldPlan } from './conform/conformer.ts'
 export { misfitReason, shortText } from './conform/reasons.ts'
 export { dryRun, inspect, type Inspector, type PlannedTable } from './inspect.ts'

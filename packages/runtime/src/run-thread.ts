@@ -2,6 +2,7 @@
 import { parentPort } from 'node:worker_threads'
 import { loadConnectors } from '@penstock/connectors'
 import { PenstockError, say, type RunHost, type StateStore } from '@penstock/core'
+import { stopQueries } from '@penstock/engine'
 import { runJob } from './engine.ts'
 import type { FromThread, ToThread } from './thread-messages.ts'
 
@@ -26,8 +27,23 @@ const store: StateStore = {
   keepRejects: forward('keepRejects'),
 }
 
+/** A thread that ends inside a call to DuckDB takes the whole process with it. */
+function end(finish: () => void): void {
+  send({ kind: 'ending' })
+  void stopQueries().then(finish)
+}
+
+process.once('uncaughtException', (error) => {
+  process.on('uncaughtException', () => {})
+  end(() => {
+    process.removeAllListeners('uncaughtException')
+    throw error
+  })
+})
+
 port.on('message', (message: ToThread) => {
   if (message.kind === 'stop') stop.abort()
+  else if (message.kind === 'end') end(() => process.exit())
   else if (message.kind === 'run') {
     const host: RunHost = { store, signal: stop.signal, onEvent: (event) => send({ kind: 'event', event }) }
     void runJob(message.request, host).then((report) => send({ kind: 'report', report }))

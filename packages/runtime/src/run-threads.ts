@@ -7,12 +7,24 @@ import type { FromThread, ToThread } from './thread-messages.ts'
 const ENTRY = new URL(`./run-thread${extname(import.meta.url)}`, import.meta.url)
 /** A stopped run gets this long to clear its staging. */
 const STOP_MILLISECONDS = 60_000
+/** A thread that has not answered by then is stuck, and is terminated. */
+const END_MILLISECONDS = 2000
 
 function startThread(): Worker {
   const thread = new Worker(ENTRY)
   // A failure is reported by the run that takes the thread.
   thread.on('error', () => {}).unref()
   return thread
+}
+
+/** The thread ends itself, since it must first stop any query of a transform. */
+async function endThread(thread: Worker): Promise<void> {
+  if (thread.threadId === -1) return
+  const deadline = setTimeout(() => void thread.terminate(), END_MILLISECONDS)
+  thread.on('message', ({ kind }: FromThread) => kind === 'ending' && clearTimeout(deadline)).ref()
+  thread.postMessage({ kind: 'end' } satisfies ToThread)
+  await new Promise((resolve) => thread.once('exit', resolve))
+  clearTimeout(deadline)
 }
 
 /**
@@ -34,7 +46,7 @@ export class RunThreads {
       return await runOn(thread, request, host)
     } finally {
       this.running.delete(thread)
-      void thread.terminate()
+      void endThread(thread)
       // Only now, so that starting it takes no processor time from the run.
       if (!this.closed) this.spare ??= startThread()
     }
@@ -42,7 +54,7 @@ export class RunThreads {
 
   async close(): Promise<void> {
     this.closed = true
-    await Promise.all([...this.running, ...(this.spare ? [this.spare] : [])].map((thread) => thread.terminate()))
+    await Promise.all([...[...this.running].map(endThread), this.spare?.terminate()])
   }
 }
 
@@ -71,7 +83,7 @@ function runOn(thread: Worker, request: RunRequest, { store, signal, onEvent }: 
     else if (message.kind === 'event') {
       if (message.event.kind === 'progress') for (const table of message.event.tables) tables[table.index] = table
       onEvent(message.event)
-    } else {
+    } else if (message.kind === 'store') {
       const { call, method, args } = message
       ;(Reflect.apply(store[method], store, args) as Promise<unknown>).then(
         (result) => send({ kind: 'stored', call, result }),

@@ -3,6 +3,7 @@ import type { RunEvent, RunReport, RunRequest, StateStore } from '@penstock/core
 export type ToThread =
   | { readonly kind: 'run'; readonly request: RunRequest }
   | { readonly kind: 'stop' }
+  | { readonly kind: 'end' }
   | { readonly kind: 'stored'; readonly call: number; readonly result?: unknown; readonly failure?: string }
 
 export type FromThread =
@@ -13,4 +14,5 @@ export type FromThread =
       readonly method: keyof StateStore
       readonly args: readonly unknown[]
     }
+  | { readonly kind: 'ending' }
   | { readonly kind: 'report'; readonly report: RunReport }
