@@ -1,6 +1,6 @@
 import { run } from '@penstock/servers'
 import { PYARROW } from '@penstock/testing'
-import { isDatabase, isFiles, isSeries, visibleFiles, type End, type Files } from './ends.ts'
+import { isDatabase, isFiles, isKeyspace, isSeries, visibleFiles, type End, type Files } from './ends.ts'
 import { DUCKDB, pythonWith, runReader } from './python.ts'
 import { loginOf, OPEN_SESSION, SERIES_CLIENTS } from './series.ts'
 import { familyOf, type Column, type Dialect } from './shapes.ts'
@@ -115,6 +115,7 @@ async function sums(end: End, tables: Tables): Promise<(string | null)[][]> {
   if (isFiles(end)) return [await sumFiles(end, tables)]
   if (isSeries(end))
     return [await sumSeries(SUM_IOTDB, ...loginOf(end, tables.tables[0]!), checksumQuery(tables, 'duckdb', 'files'))]
+  if (isKeyspace(end)) throw new Error('A keyspace is only read.')
   const queries = tables.tables.map((table) => checksumQuery(tables, end.connection.connector, table))
   return isDatabase(end) ? end.sql(queries.join(';\n')) : end.sql(...queries)
 }

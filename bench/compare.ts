@@ -1,7 +1,7 @@
 import { reasonOf } from '@penstock/servers'
 import type { ScratchDatabase } from '@penstock/testing'
 import { assertContents, checksums } from './checksum.ts'
-import { emptyEnd, isDatabase, isSeries, type End } from './ends.ts'
+import { emptyEnd, hasFolder, isDatabase, type End } from './ends.ts'
 import type { BenchOptions } from './options.ts'
 import { outputSize } from './output-size.ts'
 import type { Result as AnyResult } from './report.ts'
@@ -86,7 +86,7 @@ async function checkedRun(
     if (isDatabase(target) && route.to === 'postgres') await target.sql('checkpoint')
     const measurement = await session.copy({ ...source, source: source.end, target })
     await assertContents(target, source, expected)
-    return isDatabase(target) || isSeries(target) ? measurement : { ...measurement, ...(await outputSize(target)) }
+    return hasFolder(target) ? { ...measurement, ...(await outputSize(target)) } : measurement
   } finally {
     await target.drop()
   }

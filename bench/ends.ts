@@ -1,13 +1,13 @@
 // What a route reads from and writes to.
 import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { ServerName } from '@penstock/servers'
-import { scratchDatabase, scratchFolder, scratchHive, scratchIotdb } from '@penstock/testing'
-import type { ScratchDatabase, ScratchFolder, ScratchHive, ScratchIotdb } from '@penstock/testing'
+import { sharedServer, type ServerName } from '@penstock/servers'
+import { scratchCassandra, scratchDatabase, scratchFolder, scratchHive, scratchIotdb } from '@penstock/testing'
+import type { ScratchCassandra, ScratchDatabase, ScratchFolder, ScratchHive, ScratchIotdb } from '@penstock/testing'
 import type { Dialect } from './shapes.ts'
 
 export type FileFormat = 'csv' | 'parquet' | 'orc' | 'tsfile'
-export type Kind = Dialect | FileFormat | 'hive' | 'iotdb'
+export type Kind = Dialect | FileFormat | 'hive' | 'iotdb' | 'cassandra'
 
 export interface Files {
   readonly format: FileFormat
@@ -21,13 +21,15 @@ export interface Series extends Pick<ScratchIotdb['tree'], 'url' | 'connection'>
   readonly drop: () => Promise<void>
 }
 
-export type End = ScratchDatabase | Files | ScratchHive | Series
+export type End = ScratchDatabase | Files | ScratchHive | Series | ScratchCassandra
 
 /** Without TLS, so that every tool does the same work whatever its default. */
 export const SERVERS: Readonly<Record<Dialect, ServerName>> = { mysql: 'mariadb-plain', postgres: 'postgres-plain' }
 
 export const isDialect = (kind: Kind): kind is Dialect => Object.hasOwn(SERVERS, kind)
-export const isDatabase = (end: End): end is ScratchDatabase => !('folder' in end) && !isSeries(end)
+export const isDatabase = (end: End): end is ScratchDatabase => !('folder' in end) && !isSeries(end) && !isKeyspace(end)
+export const isKeyspace = (end: End): end is ScratchCassandra => 'keyspace' in end
+export const hasFolder = (end: End): end is Files | ScratchHive => 'folder' in end
 export const isSeries = (end: End): end is Series => 'iotdb' in end
 export const isFiles = (end: End): end is Files => 'format' in end
 
@@ -39,6 +41,11 @@ export function asDatabase(end: End): ScratchDatabase {
 export async function emptyEnd(kind: Kind): Promise<End> {
   if (isDialect(kind)) return scratchDatabase(SERVERS[kind])
   if (kind === 'hive') return scratchHive()
+  if (kind === 'cassandra') {
+    const server = sharedServer('cassandra-fast')
+    await server.up()
+    return scratchCassandra(server)
+  }
   if (kind === 'iotdb') {
     const iotdb = await scratchIotdb('iotdb-fast')
     return { iotdb, url: iotdb.tree.url, connection: iotdb.tree.connection, drop: iotdb.drop }

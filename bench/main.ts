@@ -1,7 +1,7 @@
 import { leavingServersAsFound, reasonOf, type ServerName } from '@penstock/servers'
 import { scratchDatabase } from '@penstock/testing'
 import { compareTools } from './compare.ts'
-import { emptyEnd, isDialect, isFiles, isSeries, SERVERS } from './ends.ts'
+import { emptyEnd, isDialect, isFiles, isKeyspace, isSeries, SERVERS } from './ends.ts'
 import { parseOptions, type BenchOptions } from './options.ts'
 import { formatReport, serverVersion } from './report.ts'
 import { runScenario } from './run-scenario.ts'
@@ -35,6 +35,8 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
   for (const kind of new Set([from, to])) {
     const empty = cleanup.adopt(await emptyEnd(kind), ({ drop }) => drop())
     if (isSeries(empty)) servers.push(`IoTDB ${(await empty.iotdb.tree.sql('show version'))[0]![0]}`)
+    else if (isKeyspace(empty))
+      servers.push(`Cassandra ${String(await empty.cql('SELECT release_version FROM system.local'))}`)
     else if (!isFiles(empty)) servers.push(await serverVersion(empty))
   }
   console.log(formatReport(options, servers, results, route.tables))
@@ -45,7 +47,7 @@ async function benchmark(options: BenchOptions, signal: AbortSignal): Promise<vo
 
 function serversFor({ route }: BenchOptions): ServerName[] {
   const ends = route.split('-')
-  const others = { hive: 'hive', iotdb: 'iotdb-fast' } as const
+  const others = { hive: 'hive', iotdb: 'iotdb-fast', cassandra: 'cassandra-fast' } as const
   return [
     ...Object.values(SERVERS),
     ...Object.entries(others).flatMap(([end, name]) => (ends.includes(end) ? name : [])),

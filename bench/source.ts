@@ -1,11 +1,22 @@
 import { run } from '@penstock/servers'
 import type { ScratchDatabase } from '@penstock/testing'
 import { assertContents, checksums } from './checksum.ts'
-import { asDatabase, emptyEnd, fileOf, isDatabase, isDialect, isSeries, type End, type Kind } from './ends.ts'
+import {
+  asDatabase,
+  emptyEnd,
+  fileOf,
+  isDatabase,
+  isDialect,
+  isKeyspace,
+  isSeries,
+  type End,
+  type Kind,
+} from './ends.ts'
 import { runReader } from './python.ts'
-import { tableSql, typeFor } from './shapes.ts'
+import { familyOf, tableSql, typeFor } from './shapes.ts'
 import { apache } from './tools/apache.ts'
 import { clientCommand, pipeCommand } from './tools/floor.ts'
+import { penstockCli } from './tools/penstock-cli.ts'
 import type { Tables } from './work.ts'
 
 /** Generates rows in MariaDB. Each table has its own range of row numbers, so no two are alike. */
@@ -48,6 +59,16 @@ export async function sourceOf(
     await mirrorRows(generated, end, tables)
   } else if (isSeries(end)) {
     await (await apache.open()).copy({ ...tables, source: generated, target: end })
+  } else if (isKeyspace(end)) {
+    // Cassandra keeps milliseconds. A fault in this load shows when each tool's output is checked against MariaDB.
+    const times = tables.shape.columns.filter(({ type }) => familyOf(type) === 'datetime')
+    for (const { name } of times) await generated.sql(`alter table ${table} modify ${name} datetime(3)`)
+    const session = steps.adopt(await penstockCli.open(), async (opened) => opened.close?.())
+    const { seconds, cpuSeconds, peakMegabytes } = await session.copy({ ...tables, source: generated, target: end })
+    console.error(
+      `Loaded in ${seconds.toFixed(1)} s, with ${cpuSeconds.toFixed(1)} s of CPU and ${peakMegabytes.toFixed(0)} MB`,
+    )
+    return end
   } else if (kind === 'csv') {
     const postgres = asDatabase(await sourceOf('postgres', generated, tables, steps))
     await run(clientCommand(postgres, [`\\copy ${table} to '${fileOf(end, table)}' (format csv, header)`]))

@@ -28,6 +28,7 @@ export const ROUTES = {
   'parquet-orc': oneTable('parquet', 'orc'),
   'mysql-iotdb': { ...oneTable('mysql', 'iotdb'), shape: 'sensors' },
   'iotdb-parquet': { ...oneTable('iotdb', 'parquet'), shape: 'sensors' },
+  'cassandra-parquet': oneTable('cassandra', 'parquet'),
   'csv-tsfile': { ...oneTable('csv', 'tsfile'), shape: 'sensors-unsorted' },
   'parquet-tsfile': { ...oneTable('parquet', 'tsfile'), shape: 'sensors-unsorted' },
   'many-tables': { from: 'mysql', to: 'postgres', tables: 500, rows: 100 },

@@ -1,6 +1,7 @@
 import type { Tool } from '../work.ts'
 import { apache } from './apache.ts'
 import { apitap } from './apitap.ts'
+import { cassandraDriver } from './cassandra-driver.ts'
 import { connectorx } from './connectorx.ts'
 import { duckdb } from './duckdb.ts'
 import { floor } from './floor.ts'
@@ -21,6 +22,7 @@ export const TOOLS = {
   duckdb,
   seatunnel,
   apache,
+  'cassandra-driver': cassandraDriver,
 } satisfies Record<string, Tool>
 
 export type ToolName = keyof typeof TOOLS

@@ -38,7 +38,7 @@ else:
 
 export const pyarrow: Tool = pythonPeer(
   { ...PYARROW, 'adbc-driver-postgresql': '1.13.0' },
-  ({ from }) => (isDialect(from) ? 'It is timed from files.' : undefined),
+  ({ from }) => (isDialect(from) || from === 'cassandra' ? 'It is timed from files.' : undefined),
   (python, { source, target, tables: [table] }) =>
     python(CONVERT, fileOf(source, table!), isDatabase(target) ? target.url : fileOf(target, table!), table!),
 )

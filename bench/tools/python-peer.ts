@@ -1,5 +1,5 @@
 import type { Command } from '@penstock/servers'
-import { isDatabase, isSeries, type End } from '../ends.ts'
+import { hasFolder, type End } from '../ends.ts'
 import { measure } from '../measure.ts'
 import { pythonWith } from '../python.ts'
 import { line, script } from '../shell.ts'
@@ -9,7 +9,7 @@ type Python = Awaited<ReturnType<typeof pythonWith>>
 
 /** Penstock's files are durable when it ends, so a peer's are synced within the timing. */
 export function durably(command: Command, target: End): Command {
-  if (isDatabase(target) || isSeries(target)) return command
+  if (!hasFolder(target)) return command
   const sync = { file: 'find', args: [target.folder.path, '-type', 'f', '-exec', 'sync', '{}', '+'] }
   return script([line(command), line(sync)])
 }

@@ -1,7 +1,7 @@
 // SeaTunnel's job for a route, with the settings at which it is fastest.
 import { join } from 'node:path'
 import type { ScratchDatabase } from '@penstock/testing'
-import { fileOf, isDatabase, isFiles, isSeries, type End } from '../ends.ts'
+import { fileOf, hasFolder, isDatabase, isFiles, isKeyspace, type End } from '../ends.ts'
 import { typeFor } from '../shapes.ts'
 import { PARALLELISM, type Copy } from '../work.ts'
 
@@ -27,6 +27,12 @@ function sourceOf({ source, shape }: Copy<End>, table: string): object {
   if (isDatabase(source)) {
     return { ...jdbc(source), table_path: `${source.database}.${inSchema(source, table)}`, 'split.size': 250_000 }
   }
+  if (isKeyspace(source)) {
+    const { host, port, user: username, password } = source.connection.options
+    const login = { host: `${host}:${port}`, username, password, datacenter: 'datacenter1', keyspace: source.keyspace }
+    // It does not split a table.
+    return { plugin_name: 'Cassandra', parallelism: 1, ...login, cql: `select * from ${table}` }
+  }
   const format = isFiles(source) && source.format
   // It does not split a file, and a second reader may read it again.
   const file = { plugin_name: 'LocalFile', parallelism: 1, path: fileOf(source, table), file_format_type: format }
@@ -49,7 +55,7 @@ function sinkOf({ target, shape }: Copy<End>, table: string): object {
       batch_size: 10_000,
     }
   }
-  if (isSeries(target)) throw new Error('This version has no IoTDB connector.')
+  if (!hasFolder(target)) throw new Error('It is timed into SQL databases and files.')
   const format = isFiles(target) ? target.format : 'orc'
   return {
     plugin_name: 'LocalFile',

@@ -9,7 +9,7 @@ import type { Tool } from '../work.ts'
 import { durably } from './python-peer.ts'
 import { seaTunnelJob } from './seatunnel-job.ts'
 
-const PLUGINS = { Jdbc: 'connector-jdbc', LocalFile: 'connector-file-local' }
+const PLUGINS = { Jdbc: 'connector-jdbc', LocalFile: 'connector-file-local', Cassandra: 'connector-cassandra' }
 
 const program = new JavaProgram(join(import.meta.dirname, 'seatunnel'), async (folder) => {
   for (const name of ['starter', 'connectors', 'plugins']) await mkdir(join(folder, name))

@@ -7,8 +7,6 @@ import {
   instantsFromTicks,
   Magnitude,
   makeColumn,
-} from '@penstock/core'
-import {
   newBitmap,
   newCells,
   retype,

@@ -51,7 +51,7 @@ describeWith(NEEDS, 'a load into Cassandra that is cut off', () => {
     onTestFinished(() => endpoint.close())
     const restart = async (): Promise<void> => {
       tap.goDown()
-      await expect(endpoint.source.now()).rejects.toThrow()
+      await expect(endpoint.source.now()).rejects.toThrow(/127\.0\.0\.1/)
       tap.resume()
     }
     await expect(bench.write(await bench.newTable('t'), notes(1, 2), restart)).rejects.toThrow('may have lost rows')
@@ -90,7 +90,6 @@ describeWith(NEEDS, 'a load into Cassandra that is cut off', () => {
     const link = await reached(moment, run)
     await server.kill()
     await server.start()
-    console.log('SURVIVED', (await held(to, ALL)).length)
     link.cut()
     expect((await run).log.join()).toContain('again in')
     expect(await held(to, ALL)).toEqual(EXPECTED)

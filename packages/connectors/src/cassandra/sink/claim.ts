@@ -1,4 +1,5 @@
 // Cassandra has no locks, transactions or staging. A claim readies the table, and at the end checks that no write was lost.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { hasCode, listNames, PenstockError, say } from '@penstock/core'
 import type { Claim, ColumnSchema, FinishedLoad, Receipt, Source, TableLoad, TableSchema } from '@penstock/core'
 import type { Cluster } from '../cluster.ts'
@@ -10,6 +11,9 @@ import { createCql, createTypesCql } from './design.ts'
 import { sinkOptionsOf } from './options.ts'
 import { Sender } from './sender.ts'
 import { CassandraWriter, LoadState } from './writer.ts'
+
+/** A node marks its log every tenth of a second, and after a crash replays it only as far as the last mark. */
+const LOG_MARK_MILLISECONDS = 150
 
 export async function newLoadState(cluster: Cluster, { options }: TableLoad): Promise<LoadState> {
   return new LoadState(await Sender.open(cluster, sinkOptionsOf(options).concurrency))
@@ -88,10 +92,12 @@ export class CassandraClaim implements Claim {
   /** A node acknowledges a write before it is on disk. If that was the only copy, a crash may have taken it. */
   async commit(loads: readonly FinishedLoad[]): Promise<void> {
     const { cluster } = this
-    await cluster.now()
-    if (cluster.nodesLost === this.nodesLost) return
     const { copies } = await cluster.keyspace()
     if (copies > 1 && !loads.some(({ load }) => /ONE|ANY/.test(sinkOptionsOf(load.options).consistencyLevel))) return
+    if (loads.some(({ receipt }) => receipt.written > 0))
+      await sleep(LOG_MARK_MILLISECONDS, undefined, { signal: cluster.context.signal })
+    await cluster.now()
+    if (cluster.nodesLost === this.nodesLost) return
     throw new PenstockError(
       'transient',
       say(

@@ -1,6 +1,18 @@
 // Columns to the bytes that Cassandra takes, one loop for each type.
-import { bitAt, bytesColumn, comparer, copyBytes, isPresent, newCells, say, takeColumn, textsOf } from '@penstock/core'
-import { ticksOf, viewOf, widthOf } from '@penstock/core'
+import {
+  bitAt,
+  bytesColumn,
+  comparer,
+  copyBytes,
+  isPresent,
+  newCells,
+  say,
+  takeColumn,
+  textsOf,
+  ticksOf,
+  viewOf,
+  widthOf,
+} from '@penstock/core'
 import type { Cells, Column, Localized } from '@penstock/core'
 import { NANOSECONDS } from '../decode.ts'
 import { vintBytes } from '../integers.ts'

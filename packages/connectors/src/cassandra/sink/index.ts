@@ -1,5 +1,19 @@
-import type { Batch, Claim, Intake, Offer, Sink, Source, StoredRows, Storing, TableDesign } from '@penstock/core'
-import type { TableLoad, TableOptions, TableSchema, TaskWriter, Turn } from '@penstock/core'
+import type {
+  Batch,
+  Claim,
+  Intake,
+  Offer,
+  Sink,
+  Source,
+  StoredRows,
+  Storing,
+  TableDesign,
+  TableLoad,
+  TableOptions,
+  TableSchema,
+  TaskWriter,
+  Turn,
+} from '@penstock/core'
 import { userTypesOf } from '../catalog.ts'
 import { Cluster } from '../cluster.ts'
 import { quoteName } from '../cql.ts'
