@@ -50,8 +50,8 @@ export function placeOf(connection: SavedConnection, choice: Choice, parameters?
 }
 
 /** Undefined where the connection is to no store of time series. */
-export function seriesModelAt({ manifest, connection }: Place): 'tree' | 'table' | undefined {
-  return manifest.seriesModel?.(connection.options)
+export function seriesModelAt(place: Place | undefined): 'tree' | 'table' | undefined {
+  return place?.manifest.seriesModel?.(place.connection.options)
 }
 
 export function usePlace(node: Choice & { readonly connection: string }): Place | undefined {
@@ -67,6 +67,7 @@ export function useNamespaces(place: Place, level: NamespaceLevel, folder?: stri
   return useQuery({
     ...CATALOG_CACHING,
     queryKey: ['catalog', id, 'namespaces', query],
+    enabled: place.manifest.levels.length > 0,
     queryFn: level === 'schema' && !query.database ? skipToken : () => api.listNamespaces({ params: { id }, query }),
   })
 }
@@ -76,42 +77,50 @@ export function useFirstLevel(place: Place): UseQueryResult<string[]> {
   return useNamespaces(place, place.manifest.levels[0]!)
 }
 
-export function useTables(place: Place, side: 'source' | 'sink' = 'source'): UseQueryResult<TableSummary[]> {
-  const { id } = place.connection
+/** Here and below, nothing is asked without a place. */
+export function useTables(
+  place: Place | undefined,
+  side: 'source' | 'sink' = 'source',
+): UseQueryResult<TableSummary[]> {
+  const id = place?.connection.id
   // Of a node's options, only these decide which files are tables.
-  const { format, sheet } = useFilled(side === 'source' ? place.options : undefined) ?? {}
-  const query = { ...place.namespace, side, format: format as string | undefined, sheet: sheet as string | undefined }
+  const { format, sheet } = useFilled(side === 'source' ? place?.options : undefined) ?? {}
+  const query = { ...place?.namespace, side, format: format as string | undefined, sheet: sheet as string | undefined }
   return useQuery({
     ...CATALOG_CACHING,
     queryKey: ['catalog', id, 'tables', query],
-    queryFn: place.complete ? () => api.listTables({ params: { id }, query }) : skipToken,
+    queryFn: id && place?.complete ? () => api.listTables({ params: { id }, query }) : skipToken,
   })
 }
 
 /** A table as a run would read it now. */
-function useReading(place: Place, { name, query, filter, options }: SourceTable): SourceTable {
-  const merged = (place.options ?? options) && tableOptions(place.options, options)
-  return useFilled({ name, query, filter, options: merged }, place.manifest.sql)
+function useReading(place: Place | undefined, { name, query, filter, options }: SourceTable): SourceTable {
+  const merged = (place?.options ?? options) && tableOptions(place?.options, options)
+  return useFilled({ name, query, filter, options: merged }, place?.manifest.sql)
 }
 
-export function useTableSchema(place: Place, table: SourceTable, enabled = true): UseQueryResult<TableSchema> {
-  const { id } = place.connection
-  const body = { ...place.namespace, table: useReading(place, { ...table, filter: undefined }) }
+export function useTableSchema(
+  place: Place | undefined,
+  table: SourceTable,
+  enabled = true,
+): UseQueryResult<TableSchema> {
+  const id = place?.connection.id
+  const body = { ...place?.namespace, table: useReading(place, { ...table, filter: undefined }) }
   return useQuery({
     ...CATALOG_CACHING,
     enabled,
     queryKey: ['catalog', id, 'describe', body],
-    queryFn: () => api.describeTable({ params: { id }, body }),
+    queryFn: id ? () => api.describeTable({ params: { id }, body }) : skipToken,
   })
 }
 
-export function usePreview(place: Place, table: SourceTable): UseQueryResult<Preview> {
-  const { id } = place.connection
-  const body = { ...place.namespace, table: useReading(place, table), limit: PREVIEW_ROWS }
+export function usePreview(place: Place | undefined, table: SourceTable): UseQueryResult<Preview> {
+  const id = place?.connection.id
+  const body = { ...place?.namespace, table: useReading(place, table), limit: PREVIEW_ROWS }
   return useQuery({
     ...CATALOG_CACHING,
     gcTime: 0,
     queryKey: ['catalog', id, 'preview', body],
-    queryFn: () => api.previewTable({ params: { id }, body }),
+    queryFn: id ? ({ signal }) => api.previewTable({ params: { id }, body, signal }) : skipToken,
   })
 }

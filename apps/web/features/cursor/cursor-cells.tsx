@@ -5,6 +5,7 @@ import { buildFieldModel, withCursorTarget } from '@/features/field-mapping/fiel
 import { shardColumnOf } from '@/features/route/planned-tables.ts'
 import { withSinkTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
 import { useMappingInView } from '@/features/route/use-mapping.ts'
+import { commonMessages } from '@/i18n/common.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
@@ -20,8 +21,13 @@ interface CellProps {
   readonly onChange: (changes: CursorChanges) => void
 }
 
-export function CursorCell({ row: { table, choices, cursor, column }, onChange }: CellProps): ReactNode {
+export function CursorCell({
+  row: { table, choices, cursor, column },
+  optional,
+  onChange,
+}: CellProps & { optional?: boolean }): ReactNode {
   const t = useMessages(cursorMessages)
+  const common = useMessages(commonMessages)
   function choose(name: string): void {
     const sameUnit = findByName(choices.columns, name)?.unit === column?.unit
     onChange({ cursor: name, lookback: sameUnit ? table.reading.lookback : undefined })
@@ -43,7 +49,9 @@ export function CursorCell({ row: { table, choices, cursor, column }, onChange }
       error={cursor !== undefined && !column}
       disabled={choices.columns.length === 0}
       allowDeselect={false}
-      onChange={(name) => name && choose(name)}
+      clearable={optional && table.reading.cursor !== undefined}
+      clearButtonProps={{ 'aria-label': common.clear }}
+      onChange={(name) => (name ? choose(name) : onChange({ cursor: undefined, lookback: undefined }))}
     />
   )
 }

@@ -2,10 +2,11 @@ import { Box, Button, Group, Select, Text } from '@mantine/core'
 import { databaseSyncJob, routesOf, type CursorChoices, type SourceNode } from '@penstock/core'
 import { IconSearch, IconTable, IconWand } from '@tabler/icons-react'
 import { useMemo, useState, type ReactNode } from 'react'
+import type { Place } from '@/data/catalog.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
-import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
+import { PlannedRoute, type SourcePlan } from '@/features/route/planned-route.tsx'
 import { columnNamesOf } from '@/features/route/planned-tables.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
 import { seriesMessages } from '@/features/series/messages.ts'
@@ -36,7 +37,8 @@ import { useCursorChoices } from './use-cursor-choices.ts'
 const UNITS = ['seconds', 'days', 'steps'] as const
 const STANDARD_LOOKBACK = routesOf(databaseSyncJob())[0]!.source.lookback
 
-type CursorsProps = RouteEditorProps & { readonly plan: Plan }
+/** Without a target, it is a source alone on the canvas, where cursors are optional. */
+type CursorsProps = RouteEditorProps & { readonly plan: SourcePlan & { readonly target?: Place } }
 
 function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readonly CursorChoices[] }): ReactNode {
   const t = useMessages(cursorMessages)
@@ -60,28 +62,26 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
   const setSource = (changed: SourceNode): void => editing.onChange({ source: changed, sink })
   const change = (row: CursorRow, changes: CursorChanges): void => setSource(withCursors(source, [row], () => changes))
 
+  const targetColumn = ({ manifest }: Place): Column<CursorRow> => ({
+    title: t.targetField,
+    width: '1fr',
+    cell: (row) =>
+      row.column && <TargetFieldCell {...editing} row={row} cursor={row.column.name} names={columnNamesOf(manifest)} />,
+  })
   const columns: Column<CursorRow>[] = [
     { title: routeText.sourceTable, width: '1fr', cell: ({ table }) => <Clipped>{table.name}</Clipped> },
-    { title: t.cursor, width: '1fr', cell: (row) => <CursorCell row={row} onChange={(to) => change(row, to)} /> },
+    {
+      title: t.cursor,
+      width: '1fr',
+      cell: (row) => <CursorCell row={row} optional={!plan.target} onChange={(to) => change(row, to)} />,
+    },
     {
       title: common.status,
       heading: null,
       width: 156,
       cell: (row) => <CursorNoteCell row={row} onChange={(to) => change(row, to)} />,
     },
-    {
-      title: t.targetField,
-      width: '1fr',
-      cell: (row) =>
-        row.column && (
-          <TargetFieldCell
-            {...editing}
-            row={row}
-            cursor={row.column.name}
-            names={columnNamesOf(plan.target.manifest)}
-          />
-        ),
-    },
+    ...(plan.target ? [targetColumn(plan.target)] : []),
     {
       title: t.lookback,
       width: 124,
@@ -149,7 +149,7 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
           <Notice tone="accent">{perDevice}</Notice>
         </Box>
       )}
-      {source.allTables && !source.cursor && (
+      {plan.target && source.allTables && !source.cursor && (
         <Box px="md" py={8}>
           <Notice tone="accent">{t.needsDefault}</Notice>
         </Box>
@@ -163,7 +163,7 @@ function Cursors({ plan, choices, ...editing }: CursorsProps & { choices: readon
         <Text size="xs" c="dimmed" role="status">
           {t.tally(rows.length - lacking.length, rows.length)}
         </Text>
-        {lacking.length > 0 && (
+        {plan.target && lacking.length > 0 && (
           <FaultFilter on={lackingOnly} onChange={setLackingOnly}>
             {t.lacking(lacking.length)}
           </FaultFilter>
@@ -198,7 +198,7 @@ function DefaultLookback({ unit, source, onChange }: DefaultLookbackProps): Reac
   )
 }
 
-function AskedCursors(props: CursorsProps): ReactNode {
+export function AskedCursors(props: CursorsProps): ReactNode {
   return (
     <Loaded query={useCursorChoices(props.route, props.plan.tables)}>
       {(choices) => <Cursors {...props} choices={choices} />}
@@ -211,11 +211,11 @@ export function CursorStep(props: RouteEditorProps): ReactNode {
   const routeText = useMessages(routeMessages)
   return (
     <PlannedRoute route={props.route}>
-      {(plan) =>
-        plan.tables.length === 0 ? (
+      {({ source, ...plan }) =>
+        !source || plan.tables.length === 0 ? (
           <Empty icon={IconTable} title={routeText.noTables} description={routeText.noTablesHelp} />
         ) : (
-          <AskedCursors plan={plan} {...props} />
+          <AskedCursors plan={{ ...plan, source }} {...props} />
         )
       }
     </PlannedRoute>

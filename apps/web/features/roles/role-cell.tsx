@@ -2,6 +2,7 @@ import { Anchor, Skeleton } from '@mantine/core'
 import type { SinkNode } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { useTableSchema } from '@/data/catalog.ts'
+import { useFeed } from '@/features/route/feed.ts'
 import type { Plan } from '@/features/route/planned-route.tsx'
 import type { PlannedTable } from '@/features/route/planned-tables.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -23,12 +24,13 @@ export function RoleCell({ plan, sink, table, model, onEdit }: RoleCellProps): R
   const t = useMessages(roleMessages)
   const options = sinkOptionsOf(sink, table)
   const asks = !hasRoles(model, options) && !table.reading.pattern && !table.missing
-  const { data, error } = useTableSchema(plan.source, table.reading, useSettled() && asks)
-  if (asks && !data && !error) return <Skeleton h={10} w={72} />
+  const arriving = useFeed()?.tables.find(({ name }) => name === table.name)?.schema
+  const { data = arriving, error } = useTableSchema(plan.source, table.reading, useSettled() && asks)
+  if (asks && plan.source && !data && !error) return <Skeleton h={10} w={72} />
   const follows = asks && data && followsSource(model, data)
   const usual = asks && data ? readRoles(model, data, table.writing?.fields, options).time : []
   const time = usual.length > 0 ? usual : namesIn(model, options, 'time')
-  const lacksTime = time.length === 0 && !plan.source.manifest.seriesModel
+  const lacksTime = time.length === 0 && !plan.source?.manifest.seriesModel && !arriving?.series
   const names = [...time, ...namesIn(model, options, 'device'), ...namesIn(model, options, 'tag')]
   return (
     <Anchor

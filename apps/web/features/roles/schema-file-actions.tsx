@@ -24,7 +24,8 @@ import { sinkOptionsOf } from './series-model.ts'
 const MAX_SCHEMA_BYTES = 1 << 20
 
 interface SchemaFileSubject extends TableInRoute {
-  readonly place: Place
+  /** Absent where the rows are not read straight from a source. */
+  readonly place: Place | undefined
   readonly source: TableSchema
   readonly roles: Roles
   readonly onChange: (route: Route) => void
@@ -46,7 +47,7 @@ export function useSchemaFile(subject: SchemaFileSubject): { buttons: ReactNode;
   const latest = useLatest(subject)
   const { route, table, place, source, roles } = subject
 
-  async function importFile(file: File): Promise<void> {
+  async function importFile(file: File, from: Place): Promise<void> {
     if (file.size > MAX_SCHEMA_BYTES) {
       throw new PenstockError(
         'invalid',
@@ -60,8 +61,8 @@ export function useSchemaFile(subject: SchemaFileSubject): { buttons: ReactNode;
     const schema = parseSchemaFile(await file.text(), file.name)
     const reading = readOptionsFor(schema, table.reading.options)
     const described = await api.describeTable({
-      params: { id: place.connection.id },
-      body: { ...place.namespace, table: fill({ name: table.name, options: tableOptions(place.options, reading) }) },
+      params: { id: from.connection.id },
+      body: { ...from.namespace, table: fill({ name: table.name, options: tableOptions(from.options, reading) }) },
     })
     if (described.unreadable) throw PenstockError.from(described.unreadable)
     const { fields, options, types } = fromSchemaFile(schema, described)
@@ -72,16 +73,16 @@ export function useSchemaFile(subject: SchemaFileSubject): { buttons: ReactNode;
   }
   function exportFile(): void {
     const { stem } = parseFileName(table.target)
-    const reading = fill(tableOptions(place.options, table.reading.options))
+    const reading = fill(tableOptions(place?.options, table.reading.options))
     const writing = fill({ tableName: stem, ...sinkOptionsOf(route.sink, table) })
     download(`${stem}.schema`, printSchemaFile(toSchemaFile(fill(roles), source, reading, writing)))
   }
   const action = useMutation({
     meta: SHOWS_OWN_ERROR,
-    mutationFn: async (file?: File) => (file ? importFile(file) : exportFile()),
+    mutationFn: async (file?: File) => (file && place ? importFile(file, place) : exportFile()),
   })
 
-  const buttons = readsPaths(place.manifest) && (
+  const buttons = place && readsPaths(place.manifest) && (
     <>
       <FileButton
         resetRef={clearChoice}

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { seriesModelAt } from '@/data/catalog.ts'
 import { useJobParameters } from '@/data/job-parameters.ts'
+import { useFeed } from '@/features/route/feed.ts'
 import type { Plan } from '@/features/route/planned-route.tsx'
 import type { PlannedTable } from '@/features/route/planned-tables.ts'
 import { withSinkTable } from '@/features/route/route-edits.ts'
@@ -38,9 +39,12 @@ export function SuggestAll(props: SuggestAllProps): ReactNode {
   const parameters = useJobParameters()
   const latest = useLatest(props)
   const open = withoutRoles(props)
-  const { connection, namespace, options: shared, manifest } = props.plan.source
+  const feed = useFeed()
 
   async function describeAll(): Promise<Map<string, TableSchema>> {
+    const { source } = props.plan
+    if (!source) return new Map(feed?.tables.flatMap(({ name, schema }) => (schema ? [[name, schema]] : [])))
+    const { connection, namespace, options: shared, manifest } = source
     const schemas = new Map<string, TableSchema>()
     const waiting = open.values()
     const work = async (): Promise<void> => {

@@ -13,6 +13,7 @@ import { buildFieldModel, type TargetRow } from '@/features/field-mapping/field-
 import { Findings } from '@/features/field-mapping/findings.tsx'
 import { fieldMappingMessages } from '@/features/field-mapping/messages.ts'
 import { DdlDialog } from '@/features/route/ddl-dialog.tsx'
+import { useFeed } from '@/features/route/feed.ts'
 import { routeMessages } from '@/features/route/messages.ts'
 import type { Plan } from '@/features/route/planned-route.tsx'
 import { columnNamesOf, patternMatches } from '@/features/route/planned-tables.ts'
@@ -209,11 +210,14 @@ export function TableRoles(props: TableRolesProps): ReactNode {
   // The last answers stay while the next are on their way.
   const [mapping, setMapping] = useState(query.data)
   if (query.data && query.data !== mapping) setMapping(query.data)
-  const [known, setKnown] = useState(source.data)
-  if (source.data && source.data !== known) setKnown(source.data)
+  const arriving = useFeed()?.tables.find(({ name }) => name === table.name)?.schema
+  const schema = plan.source ? source.data : (arriving ?? mapping?.source)
+  const [known, setKnown] = useState(schema)
+  if (schema && schema !== known) setKnown(schema)
+  const { error, refetch } = plan.source ? source : query
   return (
     <div className={layout.column} style={{ overflowY: 'auto' }}>
-      <Loaded query={{ data: known, error: source.error, refetch: source.refetch }}>
+      <Loaded query={{ data: known, error, refetch }}>
         {(described) => <RoleEditor {...props} reading={reading} source={described} mapping={mapping} query={query} />}
       </Loaded>
     </div>

@@ -8,11 +8,18 @@ import { useConnections } from '@/data/studio.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Empty } from '@/ui/empty.tsx'
 import { ErrorNotice, Loaded, LoadingRows } from '@/ui/loaded.tsx'
+import { useFeed } from './feed.ts'
 import { routeMessages } from './messages.ts'
 import { planTables, type PlannedTable } from './planned-tables.ts'
 
-export interface Plan {
+export interface SourcePlan {
   readonly source: Place
+  readonly tables: readonly PlannedTable[]
+}
+
+export interface Plan {
+  /** Absent where the tables come out of transforms, or from several nodes. */
+  readonly source?: Place
   readonly target: Place
   readonly tables: readonly PlannedTable[]
 }
@@ -22,10 +29,18 @@ interface PlannedRouteProps {
   readonly children: (plan: Plan) => ReactNode
 }
 
-function Planner({ route, source, target, children }: PlannedRouteProps & Omit<Plan, 'tables'>): ReactNode {
+interface PlannerProps {
+  readonly route: Route
+  readonly source?: Place
+  readonly target?: Place
+  readonly children: (tables: readonly PlannedTable[]) => ReactNode
+}
+
+/** Lists the tables at whichever ends it is given. */
+export function Planner({ route, source, target, children }: PlannerProps): ReactNode {
   const sourceTables = useTables(source)
   const targetTables = useTables(target, 'sink')
-  const targetNames = target.manifest.names
+  const targetNames = target?.manifest.names
   const takesPaths = seriesModelAt(source) === 'tree'
   const parameters = useJobParameters()
   const tables = useMemo(
@@ -49,7 +64,7 @@ function Planner({ route, source, target, children }: PlannedRouteProps & Omit<P
           <ErrorNotice error={failed.error} onRetry={failed.refetch} />
         </Box>
       )}
-      {children({ source, target, tables })}
+      {children(tables)}
     </>
   )
 }
@@ -59,12 +74,13 @@ export function PlannedRoute({ route, children }: PlannedRouteProps): ReactNode 
   const t = useMessages(routeMessages)
   const source = usePlace(route.source)
   const target = usePlace(route.sink)
+  const isFed = useFeed() !== undefined && !source
   return (
     <Loaded query={useConnections()}>
       {() =>
-        source?.complete && target?.complete ? (
+        (isFed || source?.complete) && target?.complete ? (
           <Planner route={route} source={source} target={target}>
-            {children}
+            {(tables) => children({ source, target, tables })}
           </Planner>
         ) : (
           <Empty icon={IconDatabase} title={t.needsPlaces} description={t.needsPlacesHelp} />

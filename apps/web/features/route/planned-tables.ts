@@ -33,7 +33,7 @@ export interface PlannedTable extends TableSummary {
 export interface Catalogs {
   readonly source: readonly TableSummary[] | undefined
   readonly target: readonly TableSummary[] | undefined
-  readonly targetNames: NameRules
+  readonly targetNames?: NameRules
   /** The source has a tree of devices, so a table may be a path that it does not list. */
   readonly takesPaths?: boolean
   /** Fills parameters into a name. */
@@ -99,7 +99,7 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
     const isPath = catalogs.takesPaths === true && isSeriesPath(name)
     const writing = writings.get(name)
     const wanted = wantedTableName(isPath && !query ? withoutStars(name) : name, sink.naming, writing?.name)
-    const fitted = fitName(fill(wanted), catalogs.targetNames)
+    const fitted = catalogs.targetNames ? fitName(fill(wanted), catalogs.targetNames) : fill(wanted)
     const existing = findTarget(fitted)
     return {
       name,

@@ -4,6 +4,7 @@ import { api } from '@/data/api.ts'
 import { CATALOG_CACHING } from '@/data/catalog.ts'
 import { useJobParameters } from '@/data/job-parameters.ts'
 import { useSettled } from '@/ui/use-settled.ts'
+import { useFeed } from './feed.ts'
 import type { PlannedTable } from './planned-tables.ts'
 
 export interface TableInRoute {
@@ -17,12 +18,17 @@ export function useMapping(
   { route: { source, sink }, settings, table }: TableInRoute,
   enabled = true,
 ): UseQueryResult<TableMapping> {
+  const feed = useFeed()
+  const own = { ...sink, tables: table.writing ? [table.writing] : [] }
+  const graph =
+    feed && !source.connection
+      ? { nodes: feed.document.nodes.map((node) => (node.id === sink.id ? own : node)), edges: feed.document.edges }
+      : {
+          nodes: [{ ...source, allTables: false, tables: [table.reading] }, own],
+          edges: [{ from: source.id, to: sink.id }],
+        }
   const document: JobDocumentInput = {
-    nodes: [
-      { ...source, allTables: false, tables: [table.reading] },
-      { ...sink, tables: table.writing ? [table.writing] : [] },
-    ],
-    edges: [{ from: source.id, to: sink.id }],
+    ...graph,
     settings,
     parameters: useJobParameters()?.declared.slice(),
   }
@@ -30,7 +36,7 @@ export function useMapping(
     ...CATALOG_CACHING,
     enabled,
     queryKey: ['catalog', 'mapping', document],
-    queryFn: () => api.mapTable({ body: { document, table: table.name } }),
+    queryFn: () => api.mapTable({ body: { document, table: table.name, node: sink.id } }),
   })
 }
 

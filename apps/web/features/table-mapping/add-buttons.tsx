@@ -4,14 +4,14 @@ import { IconAsterisk, IconCode, IconFilePlus, IconPlus, type TablerIcon } from 
 import type { ReactNode } from 'react'
 import { seriesModelAt } from '@/data/catalog.ts'
 import { readingMessages } from '@/features/reading/messages.ts'
-import type { Plan } from '@/features/route/planned-route.tsx'
+import type { SourcePlan } from '@/features/route/planned-route.tsx'
 import { shardMessages } from '@/features/shards/messages.ts'
 import { readsPaths } from '@/features/table-options/table-options.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { tableMappingMessages } from './messages.ts'
 
 interface AddButtonsProps {
-  readonly plan: Plan
+  readonly plan: SourcePlan
   readonly onAddTables: () => void
   /** With the table to start from, which has no name yet. */
   readonly onAdd: (table: SourceTable) => void

@@ -5,7 +5,7 @@ import { useTables } from '@/data/catalog.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { TableIcon } from '@/features/catalog/table-icon.tsx'
-import type { Plan } from '@/features/route/planned-route.tsx'
+import type { SourcePlan } from '@/features/route/planned-route.tsx'
 import { wholeOf } from '@/features/route/planned-tables.ts'
 import type { Selection } from '@/features/route/route-edits.ts'
 import { commonMessages } from '@/i18n/common.ts'
@@ -20,7 +20,7 @@ import { VirtualList } from '@/ui/virtual-list.tsx'
 import { tableMappingMessages } from './messages.ts'
 
 interface AddTablesDialogProps {
-  readonly plan: Plan
+  readonly plan: SourcePlan
   readonly allTables: boolean
   readonly onApply: (selection: Selection) => void
   readonly onClose: () => void

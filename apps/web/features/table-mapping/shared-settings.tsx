@@ -11,7 +11,7 @@ import layout from '@/ui/layout.module.css'
 import type { OpenDialog } from './table-dialog.tsx'
 
 interface SharedSettingsProps {
-  readonly plan: Plan
+  readonly plan: Partial<Plan> & Pick<Plan, 'tables'>
   readonly route: Route
   readonly onOpen: (dialog: OpenDialog) => void
 }
@@ -22,9 +22,9 @@ export function SharedSettings({ plan, route: { source, sink }, onOpen }: Shared
   const storage = useMessages(storageMessages)
   const { locale } = useLocale()
   const table = plan.tables.find(({ missing }) => !missing) ?? plan.tables[0]
-  const readFields = optionFields(plan.source.manifest.source ?? {})
-  const stores = plan.target.manifest.sink?.options !== undefined
-  const isSeries = plan.source.manifest.seriesModel !== undefined
+  const readFields = optionFields(plan.source?.manifest.source ?? {})
+  const stores = plan.target?.manifest.sink?.options && plan.target.manifest
+  const isSeries = plan.source?.manifest.seriesModel !== undefined
   if (!table || (readFields.length === 0 && !stores)) return null
   const overridden = readFields.filter(({ name }) => source.options?.[name] !== undefined)
   const caption = (text: string, ml?: string): ReactNode => (
@@ -55,7 +55,7 @@ export function SharedSettings({ plan, route: { source, sink }, onOpen }: Shared
           {caption(storage.storageOfAll, readFields.length > 0 ? 'lg' : undefined)}
           <StorageSummary
             label={storage.storageOfAll}
-            manifest={plan.target.manifest}
+            manifest={stores}
             options={sink.options}
             keys={sink.partitions?.map(({ name }) => name)}
             onEdit={() => onOpen({ kind: 'storage', table, forAll: true })}

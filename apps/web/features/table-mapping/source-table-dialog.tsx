@@ -5,7 +5,7 @@ import { useState, type ReactNode } from 'react'
 import { useTables, useTableSchema, type Place } from '@/data/catalog.ts'
 import { PreviewTable } from '@/features/catalog/preview-table.tsx'
 import { useFilledNote } from '@/features/parameters/filled-text.tsx'
-import type { Plan } from '@/features/route/planned-route.tsx'
+import type { SourcePlan } from '@/features/route/planned-route.tsx'
 import { patternMatches } from '@/features/route/planned-tables.ts'
 import { shardMessages } from '@/features/shards/messages.ts'
 import { PatternInput } from '@/features/shards/pattern-input.tsx'
@@ -56,7 +56,7 @@ function SplitInputs({ place, saved, table, onChange }: SplitInputsProps): React
 }
 
 interface SourceTableDialogProps {
-  readonly plan: Plan
+  readonly plan: SourcePlan
   /** The table, query or pattern to edit. A new one has no name yet. */
   readonly initial: SourceTable
   readonly onApply: (table: SourceTable) => void

@@ -1,21 +1,19 @@
 import { Text } from '@mantine/core'
-import { formatCount, type SourceTable } from '@penstock/core'
-import { IconAdjustmentsHorizontal, IconListDetails, IconSearch, IconTable, IconX } from '@tabler/icons-react'
+import { formatCount } from '@penstock/core'
+import { IconListDetails, IconSearch, IconTable, IconX } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
 import { seriesModelAt } from '@/data/catalog.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
-import { readingMessages } from '@/features/reading/messages.ts'
-import { ReadingMark } from '@/features/reading/reading-mark.tsx'
 import { roleMessages } from '@/features/roles/messages.ts'
 import { RoleCell } from '@/features/roles/role-cell.tsx'
 import { seriesModelOf } from '@/features/roles/series-model.ts'
 import { SuggestAll } from '@/features/roles/suggest-all.tsx'
+import { useFeed } from '@/features/route/feed.ts'
 import { routeMessages } from '@/features/route/messages.ts'
 import { PlannedRoute, type Plan } from '@/features/route/planned-route.tsx'
-import { isDefined, wholeOf, type PlannedTable } from '@/features/route/planned-tables.ts'
-import { withSelection, withSinkTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
-import { shardMessages } from '@/features/shards/messages.ts'
+import { wholeOf, type PlannedTable } from '@/features/route/planned-tables.ts'
+import { withSinkTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
 import { storageMessages } from '@/features/storage/messages.ts'
 import { StorageCell } from '@/features/storage/storage-summary.tsx'
 import { readsPaths } from '@/features/table-options/table-options.ts'
@@ -32,6 +30,7 @@ import { AddButtons } from './add-buttons.tsx'
 import { tableMappingMessages } from './messages.ts'
 import { NamingControls } from './naming-controls.tsx'
 import { SharedSettings } from './shared-settings.tsx'
+import { dialogOf, EditSourceButton, SourceMark, withoutTable } from './source-actions.tsx'
 import { SourceCell, TargetNameCell, TargetStatusCell } from './table-cells.tsx'
 import { TableDialog, type OpenDialog } from './table-dialog.tsx'
 
@@ -81,8 +80,6 @@ function Tally({ tables, whole, faultsOnly, onFaultsOnly, children }: TallyProps
 function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingProps & { plan: Plan }): ReactNode {
   const t = useMessages(tableMappingMessages)
   const routeText = useMessages(routeMessages)
-  const shardText = useMessages(shardMessages)
-  const reading = useMessages(readingMessages)
   const storage = useMessages(storageMessages)
   const { roles } = useMessages(roleMessages)
   const catalog = useMessages(catalogMessages)
@@ -91,41 +88,13 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   const [faultsOnly, setFaultsOnly] = useState(false)
   const [dialog, setDialog] = useState<OpenDialog>()
   const { source, sink } = route
-  const fromFiles = readsPaths(plan.source.manifest)
-  const fromSeries = seriesModelAt(plan.source)
+  // On the canvas, a source is edited in its own panel.
+  const origin = useFeed() ? undefined : plan.source
+  const fromFiles = origin && readsPaths(origin.manifest)
   const intoFiles = plan.target.manifest.sink?.options !== undefined && !seriesModelAt(plan.target)
   const intoSeries = plan.tables.some((table) => seriesModelOf(plan.target, sink, table))
   const candidates = faultsOnly && plan.tables.some(isFaulty) ? plan.tables.filter(isFaulty) : plan.tables
   const shown = matching(candidates, search, ({ name }) => name)
-
-  // "Every table but one" can only be said by listing the rest.
-  function remove(table: PlannedTable): void {
-    const allTables = source.allTables && (table.kind !== 'table' || table.missing || isDefined(table.reading))
-    const rest = plan.tables.filter((other) => other !== table)
-    const implied = rest.filter(({ kind, missing }) => allTables && kind === 'table' && !missing)
-    onChange(
-      withSelection(route, {
-        allTables,
-        names: new Set(rest.map(({ name }) => name)),
-        implied: new Set(implied.map(({ name }) => name)),
-      }),
-    )
-  }
-
-  // A query, pattern or filter that files cannot have must still be within reach, to be changed.
-  const hasReadSettings = ({ query, pattern, filter }: SourceTable): boolean =>
-    fromFiles && !(query ?? pattern ?? filter)
-  const openSource = (table: SourceTable): void => {
-    const isSeries = fromSeries && table.pattern === undefined
-    setDialog({ kind: isSeries ? 'series' : hasReadSettings(table) ? 'reading' : 'source', table })
-  }
-  function sourceTitle(table: SourceTable): string {
-    if (hasReadSettings(table) || (fromSeries && !table.pattern)) return reading.settingsOf(table.name)
-    return (table.pattern ? shardText.editPattern : table.query ? t.editQuery : t.optionsOf)(table.name)
-  }
-  const markOf = ({ reading: table, missing }: PlannedTable): ReactNode =>
-    hasReadSettings(table) &&
-    !missing && <ReadingMark place={plan.source} table={table} onFix={() => openSource(table)} />
 
   const storageColumn: Column<PlannedTable> = {
     title: storage.storage,
@@ -166,9 +135,11 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
     {
       title: routeText.sourceTable,
       width: fromFiles ? '6fr' : '4fr',
-      cell: (table) => <SourceCell table={table} mark={markOf(table)} />,
+      cell: (table) => (
+        <SourceCell table={table} mark={origin && <SourceMark place={origin} table={table} onOpen={setDialog} />} />
+      ),
     },
-    ...(intoFiles && intoSeries ? [] : [rowsColumn]),
+    ...((intoFiles && intoSeries) || !plan.source ? [] : [rowsColumn]),
     {
       title: routeText.targetTable,
       width: '5fr',
@@ -191,21 +162,29 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
     {
       title: t.actions,
       heading: null,
-      width: 90,
+      width: origin ? 90 : 26,
       cell: (table) => (
         <>
-          <IconButton
-            icon={IconAdjustmentsHorizontal}
-            label={sourceTitle(table.reading)}
-            onClick={() => openSource(table.reading)}
-          />
+          {origin && <EditSourceButton place={origin} table={table} onOpen={setDialog} />}
           <IconButton icon={IconListDetails} label={t.fieldsOf(table.name)} onClick={() => onOpenFields(table.name)} />
-          <IconButton icon={IconX} label={t.remove(table.name)} onClick={() => remove(table)} />
+          {origin && (
+            <IconButton
+              icon={IconX}
+              label={t.remove(table.name)}
+              onClick={() => onChange(withoutTable(route, plan.tables, table))}
+            />
+          )}
         </>
       ),
     },
   ]
-  const addButtons = <AddButtons plan={plan} onAddTables={() => setDialog({ kind: 'add' })} onAdd={openSource} />
+  const addButtons = origin && (
+    <AddButtons
+      plan={{ ...plan, source: origin }}
+      onAddTables={() => setDialog({ kind: 'add' })}
+      onAdd={(table) => setDialog(dialogOf(origin, table))}
+    />
+  )
 
   return (
     <>
@@ -224,7 +203,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
               onChange={(naming) => onChange({ source, sink: { ...sink, naming } })}
             />
           </div>
-          <SharedSettings plan={plan} route={route} onOpen={setDialog} />
+          <SharedSettings plan={{ ...plan, source: origin }} route={route} onOpen={setDialog} />
           {shown.length === 0 ? (
             <Empty icon={IconSearch} title={common.noMatch} />
           ) : (
@@ -232,7 +211,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
           )}
           <Tally
             tables={plan.tables}
-            whole={source.allTables && wholeOf(plan.source.manifest)}
+            whole={source.allTables && plan.source !== undefined && wholeOf(plan.source.manifest)}
             faultsOnly={faultsOnly}
             onFaultsOnly={setFaultsOnly}
           >

@@ -30,18 +30,16 @@ interface EndpointProps<Node> {
   readonly onChange: (node: Node) => void
 }
 
-function Endpoint<Node extends SourceNode | SinkNode>({
+/** A node's connection, and the namespace within it. */
+export function EndpointInputs<Node extends SourceNode | SinkNode>({
   node,
   connections,
   only,
   fit,
   onChange,
 }: EndpointProps<Node>): ReactNode {
-  const t = useMessages(wizardMessages)
   const { newConnection } = useMessages(connectionMessages)
   const place = usePlace(node)
-  const connector = place?.connection.connector ?? only?.[0]
-  const takesMessages = node.kind === 'sink' && connector && manifestOf(connector).sink?.messages
   const [creating, setCreating] = useState(false)
   function moveTo({ id, connector, options }: SavedConnection): void {
     const manifest = manifestOf(connector)
@@ -53,39 +51,35 @@ function Endpoint<Node extends SourceNode | SinkNode>({
     )
   }
   return (
-    <Box className={layout.card} p={20} flex={1}>
-      <Section title={t[node.kind]} description={takesMessages ? t.messagesHelp : t[`${node.kind}Help`]}>
-        <Stack gap="sm" mt={4}>
-          <Box pos="relative">
-            <ConnectionSelect
-              kind={node.kind}
-              node={node}
-              connections={connections}
-              only={only}
-              onChange={({ connection }) => moveTo(connections.find(({ id }) => id === connection)!)}
-            />
-            <Anchor
-              component="button"
-              type="button"
-              fz="xs"
-              pos="absolute"
-              top={1}
-              right={0}
-              onClick={() => setCreating(true)}
-            >
-              {newConnection}
-            </Anchor>
-          </Box>
-          {place && (
-            <NamespacePicker
-              place={place}
-              allowNew={node.kind === 'sink'}
-              onChange={(namespace) => onChange({ ...node, ...namespace })}
-            />
-          )}
-          {place && <NamespaceError place={place} />}
-        </Stack>
-      </Section>
+    <Stack gap="sm">
+      <Box pos="relative">
+        <ConnectionSelect
+          kind={node.kind}
+          node={node}
+          connections={connections}
+          only={only}
+          onChange={({ connection }) => moveTo(connections.find(({ id }) => id === connection)!)}
+        />
+        <Anchor
+          component="button"
+          type="button"
+          fz="xs"
+          pos="absolute"
+          top={1}
+          right={0}
+          onClick={() => setCreating(true)}
+        >
+          {newConnection}
+        </Anchor>
+      </Box>
+      {place && (
+        <NamespacePicker
+          place={place}
+          allowNew={node.kind === 'sink'}
+          onChange={(namespace) => onChange({ ...node, ...namespace })}
+        />
+      )}
+      {place && <NamespaceError place={place} />}
       {creating && (
         <Dialog title={newConnection} width={640} onClose={() => setCreating(false)}>
           <ConnectionForm
@@ -98,6 +92,22 @@ function Endpoint<Node extends SourceNode | SinkNode>({
           />
         </Dialog>
       )}
+    </Stack>
+  )
+}
+
+function Endpoint<Node extends SourceNode | SinkNode>(props: EndpointProps<Node>): ReactNode {
+  const t = useMessages(wizardMessages)
+  const { kind } = props.node
+  const connector = usePlace(props.node)?.connection.connector ?? props.only?.[0]
+  const takesMessages = kind === 'sink' && connector && manifestOf(connector).sink?.messages
+  return (
+    <Box className={layout.card} p={20} flex={1}>
+      <Section title={t[kind]} description={takesMessages ? t.messagesHelp : t[`${kind}Help`]}>
+        <Box mt={4}>
+          <EndpointInputs {...props} />
+        </Box>
+      </Section>
     </Box>
   )
 }

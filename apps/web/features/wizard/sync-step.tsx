@@ -4,6 +4,7 @@ import type { ReactNode } from 'react'
 import { usePlace } from '@/data/catalog.ts'
 import { FirstRunChoice } from '@/features/alert/message-form.tsx'
 import { NewFilesSection } from '@/features/reading/new-files-section.tsx'
+import { useFeed } from '@/features/route/feed.ts'
 import { isSharded } from '@/features/route/planned-tables.ts'
 import type { RouteEditorProps } from '@/features/route/route-edits.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
@@ -29,7 +30,9 @@ export function SyncStep({ incremental, needsCursor, starter, ...props }: SyncSt
   const t = useMessages(wizardMessages)
   const { source, sink } = props.route
   const target = usePlace(sink)?.manifest
-  const origin = usePlace(source)?.manifest
+  const sourcePlace = usePlace(source)
+  // On the canvas, a source is edited in its own panel.
+  const origin = useFeed() ? undefined : sourcePlace?.manifest
   const hasNewFiles = origin?.source?.newFiles && (!incremental || source.onlyNewFiles)
   const adds = incremental ? 'changes' : source.onlyNewFiles ? 'new-files' : 'everything'
   // An incremental job must keep its target, and shards share theirs.

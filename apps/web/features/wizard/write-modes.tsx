@@ -1,4 +1,4 @@
-import { Group, Radio, SimpleGrid, Text } from '@mantine/core'
+import { Group, Radio, Select, SimpleGrid, Text } from '@mantine/core'
 import { WRITE_MODES, type Manifest, type SinkNode, type WriteMode } from '@penstock/core'
 import { IconShieldCheck } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
@@ -18,8 +18,13 @@ interface WriteModesProps {
   readonly onChange: (changes: Partial<SinkNode>) => void
 }
 
-/** Every mode that the job could use; one that its target lacks says why. */
-export function WriteModes({ sink, abilities, adds, onChange }: WriteModesProps): ReactNode {
+interface Modes {
+  readonly modes: readonly WriteMode[]
+  readonly isRefused: (mode: WriteMode) => boolean
+  readonly helpOf: (mode: WriteMode) => string | undefined
+}
+
+function useModes({ sink, abilities, adds }: WriteModesProps): Modes {
   const t = useMessages(wizardMessages)
   const { locale } = useLocale()
   // A job that adds to what earlier runs wrote must keep it.
@@ -32,6 +37,31 @@ export function WriteModes({ sink, abilities, adds, onChange }: WriteModesProps)
     if (mode === 'append' && adds !== 'everything') return adds === 'changes' ? t.appendChangesHelp : t.appendFilesHelp
     return mode === 'overwrite' && abilities?.filesOnly ? t.overwriteFilesHelp : t[`${mode}Help`]
   }
+  return { modes, isRefused, helpOf }
+}
+
+/** For a narrow place. */
+export function WriteModeSelect(props: WriteModesProps): ReactNode {
+  const t = useMessages(wizardMessages)
+  const { modes, isRefused, helpOf } = useModes(props)
+  return (
+    <Select
+      label={t.mode}
+      description={helpOf(props.sink.mode)}
+      data={modes.map((value) => ({ value, label: t[value], disabled: isRefused(value) }))}
+      value={props.sink.mode}
+      allowDeselect={false}
+      onChange={(mode) => mode && props.onChange({ mode })}
+    />
+  )
+}
+
+/** Every mode that the job could use; one that its target lacks says why. */
+export function WriteModes(props: WriteModesProps): ReactNode {
+  const { sink, abilities, onChange } = props
+  const t = useMessages(wizardMessages)
+  const { locale } = useLocale()
+  const { modes, isRefused, helpOf } = useModes(props)
   return (
     <Section title={t.mode}>
       <Radio.Group aria-label={t.mode} value={sink.mode} onChange={(mode) => onChange({ mode })}>

@@ -42,19 +42,6 @@ const TIMED_OUT: Problem = {
   ),
 }
 
-const PREVIEW_SECONDS = 15
-const PREVIEW_TIMED_OUT: Problem = {
-  code: 'stopped',
-  message: say(
-    `The preview was stopped after ${PREVIEW_SECONDS} seconds.`,
-    `预览超过 ${PREVIEW_SECONDS} 秒，已被停止。`,
-  ),
-  remedy: say(
-    'Look for a join without a condition, a recursion without an end, or a slow source. A run has no such limit.',
-    '请检查是否有缺少条件的关联、无法结束的递归或响应缓慢的来源。正式运行不受此限制。',
-  ),
-}
-
 const PREVIEWS_BUSY: Problem = {
   code: 'busy',
   message: say('Other previews kept the workers busy.', 'Worker 正忙于其他预览。'),
@@ -139,28 +126,25 @@ export async function answerInspection(
   if (!row) return
   const work = new AbortController()
   void watchQuestion(db, id, work)
-  let timer: NodeJS.Timeout | undefined
-  let late: Problem | undefined
+  const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1_000)
   let answer: Answer<unknown>
   try {
     const { kind, request } = vault.open(row.question, id) as Question
-    const [seconds, problem] =
-      kind === 'nodePreview' ? [PREVIEW_SECONDS, PREVIEW_TIMED_OUT] : [TIMEOUT_SECONDS, TIMED_OUT]
-    timer = setTimeout(() => {
-      late = problem
-      work.abort()
-    }, seconds * 1_000)
     const state: SharedState = { list: (prefix) => listState(db, prefix), put: (...entry) => putState(db, ...entry) }
     answer = {
-      result: await inspect(kind, request, AbortSignal.any([work.signal, shutdown]), state, settings.fileAccess),
+      result: await inspect(
+        kind,
+        request,
+        AbortSignal.any([work.signal, timeout, shutdown]),
+        state,
+        settings.fileAccess,
+      ),
     }
   } catch (error) {
-    answer = { error: shutdown.aborted ? WORKER_STOPPED : toProblem(error) }
+    answer = { error: timeout.aborted ? TIMED_OUT : shutdown.aborted ? WORKER_STOPPED : toProblem(error) }
   } finally {
-    clearTimeout(timer)
     work.abort()
   }
-  if (late) answer = { error: late }
   await db.inspection.updateMany({ where: { id }, data: { answer: JSON.stringify(answer) } })
 }
 
