@@ -1,0 +1,48 @@
+import { optionFields, problemText, specOf, type JobNode, type Problem } from '@penstock/core'
+import type { ReactNode } from 'react'
+import { NodePreview } from '@/features/node-preview/node-preview.tsx'
+import type { PreviewState } from '@/features/node-preview/use-node-preview.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
+import { useMessages } from '@/i18n/use-messages.ts'
+import layout from '@/ui/layout.module.css'
+import { ErrorNotice } from '@/ui/loaded.tsx'
+import { Notice } from '@/ui/notice.tsx'
+import { panelMessages } from './messages.ts'
+import type { PartProps } from './panel-props.ts'
+import classes from './panel.module.css'
+
+function hasInput(node: JobNode, { at }: Problem): boolean {
+  if (node.kind !== 'transform') return false
+  const [setting, name] = at?.path ?? []
+  return setting === 'only' || optionFields(specOf(node.transform)).some((field) => field.name === name)
+}
+
+interface SetupViewProps extends PartProps<JobNode> {
+  readonly preview: PreviewState
+  readonly children: ReactNode
+}
+
+/** A node's main settings and the faults that no input shows, beside its rows. */
+export function SetupView({ document, node, shapes, preview, onOpen, children }: SetupViewProps): ReactNode {
+  const t = useMessages(panelMessages)
+  const { locale } = useLocale()
+  const faults = shapes.data.nodes[node.id]!.problems.filter((problem) => !hasInput(node, problem))
+  return (
+    <div className={layout.row}>
+      <section aria-label={t.settings} className={classes.settings}>
+        <div className={classes.form}>{children}</div>
+        {(faults.length > 0 || shapes.error) && (
+          <div className={classes.faults}>
+            <ErrorNotice error={shapes.error} onRetry={shapes.refetch} />
+            {faults.map((problem) => (
+              <Notice key={problem.message.en} tone={problem.code === 'invalid' ? 'warn' : 'bad'}>
+                {problemText(problem, locale)}
+              </Notice>
+            ))}
+          </div>
+        )}
+      </section>
+      <NodePreview document={document} node={node} state={preview} onOpen={onOpen} />
+    </div>
+  )
+}
