@@ -60,7 +60,7 @@ test('an alert is written, tried and run, and sends only the rows that are new',
     await openTab(page, 'Rows to watch')
     await input(page, 'SQL').fill('select host, raised from alarms where level > 1')
     await button(page, 'Check and preview').click()
-    await expect(select(page, 'New rows are told by')).toHaveValue('raised')
+    await expect(select(page, 'Cursor')).toHaveValue('raised')
     await expect(row(page, 'db-1')).toBeVisible()
   })
 

@@ -23,7 +23,9 @@ const BUILDS = {
 function manifestFiles() {
   return ['packages/connectors/src', 'packages/formats/src'].flatMap((folder) =>
     readdirSync(`${ROOT}/${folder}`, { recursive: true, encoding: 'utf8' })
-      .filter((path) => /(manifests?|options|confine|partition-names|schema-file|series.types)\.ts$/.test(path))
+      .filter((path) =>
+        /(browser.[\w-]+|manifests?|options|confine|partition-names|schema-file|series.types)\.ts$/.test(path),
+      )
       .map((path) => `${folder}/${path}`),
   )
 }

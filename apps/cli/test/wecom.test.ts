@@ -31,6 +31,7 @@ test('the examples send exactly their text and mentions, and a wrong key is name
     `{"msgtype":"text","text":{"content":"${CONTENT}","mentioned_list":["wangqing","@all"],"mentioned_mobile_list":["13800001111","@all"]}}`,
   ])
   expectExit(await penstock.run(syncOf(1, 'sample_orders', `${robot.url}0`)), 1, /knows no robot with this key/)
+  expectExit(await penstock.run(syncOf(1, 'sample_orders', `${robot.url}&retyr=1`)), 2, /retyr/)
 })
 
 test('after a kill, only the message that was on its way is sent again', async () => {

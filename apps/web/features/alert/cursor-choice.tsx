@@ -29,7 +29,7 @@ export function CursorChoice({ source, table, schema, onChange }: CursorChoicePr
       <Select
         w={260}
         size="xs"
-        label={t.cursor}
+        label={cursorText.cursor}
         description={t.cursorHelp}
         placeholder={cursorText.choose}
         data={columns.map(({ name }) => name)}
@@ -40,7 +40,7 @@ export function CursorChoice({ source, table, schema, onChange }: CursorChoicePr
         onChange={(name) => name && onChange({ ...table, cursor: name, lookback: undefined })}
       />
       {column && (
-        <Input.Wrapper size="xs" label={cursorText.lookback} description={t.lookbackHelp}>
+        <Input.Wrapper size="xs" label={cursorText.lookback} description={t.lookbackHelp} descriptionProps={{ mt: 5 }}>
           <LookbackInput
             label={cursorText.lookback}
             unit={column.unit}

@@ -8,14 +8,13 @@ export const alertMessages = {
   table: say('A table', '表'),
   sql: say('SQL', 'SQL'),
   sqlHelp: say(
-    'Select a time or an ID that rises with each new row. Add no condition on it: Penstock does that.',
-    '请在结果中包含随新行递增的时间或 ID 字段，无需为它添加条件，Penstock 会自动处理。',
+    'Include a time or ID that rises with each new row. Leave out values such as now(): a row that changes is sent again.',
+    '请在结果中包含随新行递增的时间或 ID 字段。不要包含 now() 之类的值，因为内容变化的行会再次发送。',
   ),
   tableLabel: say('Table', '表'),
   chooseTable: say('Choose a table', '请选择表'),
   check: say('Check and preview', '检查并预览'),
-  cursor: say('New rows are told by', '据此判断新行'),
-  cursorHelp: say('A time, date or integer that rises.', '随新行递增的时间、日期或整数字段。'),
+  cursorHelp: say('The time, date or ID that tells new rows.', '用于识别新行的时间、日期或 ID。'),
   noCursor: say('No field is a time, date or integer. Add one.', '没有时间、日期或整数字段，请添加一个。'),
   cursorGone: say('This field is no longer among them.', '该字段已不存在或不可用。'),
   lookbackHelp: say('Finds rows that commit late.', '用于找回延迟提交的行。'),
@@ -39,7 +38,10 @@ export const alertMessages = {
   inParts: (count: number) =>
     say(`It is too long for one message, so it comes in ${count}.`, `内容过长，将拆成 ${count} 条消息。`),
   sendTest: say('Send a test', '发送测试消息'),
-  sendTestHelp: say('This really posts to the group, mentions included.', '会真正发送到群里，并提醒所选成员。'),
+  sendTestHelp: say(
+    'This really posts to the group, with any mentions.',
+    '会真正发送到群里；如设置了提醒，也会提醒成员。',
+  ),
   sent: say('The robot accepted it. Look in the group.', '机器人已接收，请到群里查看。'),
 
   hello: say('A test from Penstock.', '这是来自 Penstock 的测试消息。'),

@@ -97,7 +97,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
   }
   function nextRead({ problem, readsFrom, sends }: CursorStatus): ReactNode {
     if (sends === 'nothing-yet') return <Clipped>{t.startsFromNow}</Clipped>
-    if (!problem && isSeries && !sends && readsFrom !== undefined) return <Clipped>{t.fromEachDevice}</Clipped>
+    if (!problem && isSeries && readsFrom !== undefined) return <Clipped>{t.fromEachDevice}</Clipped>
     if (!problem) return <Clipped>{readsFrom === undefined ? t.everything : t.from(readsFrom)}</Clipped>
     return (
       <Text size="xs" c="var(--bad)" lineClamp={2} lh={1.25} title={problemText(problem, locale)}>

@@ -1,6 +1,6 @@
 import { messageSink, parseOrThrow, PenstockError, rowTexts, say } from '@penstock/core'
 import type { Mailing, Messenger, OpenEndpoint } from '@penstock/core'
-import { Composer, contentsOf, type Draft } from './compose.ts'
+import { Composer, contentsOf, type Draft } from './browser/compose.ts'
 import { connectionOptions } from './options.ts'
 import { Robot } from './robot.ts'
 

@@ -1,7 +1,8 @@
 import { say, type Manifest } from '@penstock/core'
-import { showMessage } from './compose.ts'
+import { showMessage } from './browser/compose.ts'
 import { connectionOptions, messageOptions } from './options.ts'
 
+const OWN_PARAMETERS = new Set(['key', 'debug'])
 const NO_TABLE = say('Messages can only be added to a group. Use append.', '只能向群里追加消息，请使用追加模式。')
 
 export const wecomManifest: Manifest = {
@@ -12,9 +13,10 @@ export const wecomManifest: Manifest = {
   options: connectionOptions,
   fromUrl(given) {
     const url = new URL(given.href.replace(/^wecom:/, 'https:'))
-    const settings = [...url.searchParams].filter(([name]) => name !== 'url' && name in connectionOptions.shape)
+    // Any other is taken as an option, so that one which is misspelt is refused and not passed over.
+    const settings = [...url.searchParams].filter(([name, value]) => value !== '' && !OWN_PARAMETERS.has(name))
     for (const [name] of settings) url.searchParams.delete(name)
-    return { url: url.href, ...Object.fromEntries(settings.map(([name, value]) => [name, Number(value)])) }
+    return { ...Object.fromEntries(settings.map(([name, value]) => [name, Number(value)])), url: url.href }
   },
   levels: [],
   names: { maxLength: Infinity, unit: 'characters' },

@@ -1,7 +1,7 @@
 import { option, say } from '@penstock/core'
 import * as z from 'zod'
 import { retryOptions } from '../http/options.ts'
-import { MESSAGES_PER_MINUTE } from './limits.ts'
+import { MESSAGES_PER_MINUTE } from './browser/limits.ts'
 
 const WECOM_HOST = 'qyapi.weixin.qq.com'
 const MAX_MENTIONS = 100

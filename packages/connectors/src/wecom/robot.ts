@@ -5,7 +5,7 @@ import * as z from 'zod'
 import { ApiClient } from '../http/api-client.ts'
 import { fibonacciPause } from '../http/backoff.ts'
 import { codeOfStatus, refused, strangeReply } from '../http/errors.ts'
-import { MINUTE_MILLISECONDS } from './limits.ts'
+import { MINUTE_MILLISECONDS } from './browser/limits.ts'
 import type { RobotOptions } from './options.ts'
 import { bookTurn } from './turns.ts'
 

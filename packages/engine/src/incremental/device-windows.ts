@@ -23,7 +23,7 @@ export interface DeviceGroup {
 /** Plain JSON. */
 export interface DeviceWindow {
   readonly where: readonly Range[]
-  readonly comparison: Comparison
+  readonly comparison?: Comparison
   /** Set where several columns name a device, since `where` then lets other combinations of them through. */
   readonly only?: { readonly columns: readonly string[]; readonly keys: readonly string[] }
 }
@@ -94,6 +94,21 @@ function among(column: string, values: readonly (string | null)[]): Range {
   return { column, oneOf: [...new Set(values)].filter((value) => value !== null), orNull: values.includes(null) }
 }
 
+/** A group's rows in the source. */
+export function deviceRows({ devices, window }: DeviceGroup, { source }: TableMapping): DeviceWindow {
+  const columns = source.series!.device
+  const ranges = columns.map((name, place) =>
+    among(
+      name,
+      devices.map((device) => device[place] ?? null),
+    ),
+  )
+  return {
+    where: [...ranges, ...(window ? [window.source] : [])],
+    only: columns.length > 1 ? { columns, keys: devices.map(deviceKey) } : undefined,
+  }
+}
+
 export function deviceWindow(
   { devices, window }: DeviceGroup,
   unit: Unit,
@@ -110,9 +125,8 @@ export function deviceWindow(
     return among(target.name, textsOf(new Conformer([plan], 'UTC').conform(given).batch.columns[0]!))
   })
   return {
-    where: [...columns.map((name, place) => among(name, valuesAt(place))), ...(window ? [window.source] : [])],
+    ...deviceRows({ devices, window }, mapping),
     comparison: comparisonOf(unit, mapping, { window: window?.target, within, ...history, forgiving: true }),
-    only: columns.length > 1 ? { columns, keys: devices.map(deviceKey) } : undefined,
   }
 }
 

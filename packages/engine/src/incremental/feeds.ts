@@ -17,7 +17,7 @@ async function lateColumns(unit: Unit, { memories }: RunContext): Promise<TableM
 }
 
 /** The source's greatest cursor that is not in the future and, for time series, each device's. */
-async function sourceBounds(unit: Unit, cursor: Cursor): Promise<{ bound?: string; heads?: DeviceHead[] }> {
+export async function sourceBounds(unit: Unit, cursor: Cursor): Promise<{ bound?: string; heads?: DeviceHead[] }> {
   const [{ source }, relation] = [unit.from, relationOf(unit)]
   const { series } = relation.schema
   if (series?.time !== cursor.source.name || series.device.length === 0 || !source.latestByDevice)

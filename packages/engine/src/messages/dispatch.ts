@@ -1,8 +1,8 @@
 // Sends the rows that an outbox's log lacks, and notes each message as it is accepted.
 import { hasCode, PenstockError, toProblem } from '@penstock/core'
-import type { ColumnSchema, Message, Messenger, TableMapping } from '@penstock/core'
+import type { Message, Messenger, TableMapping } from '@penstock/core'
 import { pickRows, type Rows, type TaskRows } from '../run/task-rows.ts'
-import { Marker, rowsFrom, takeMarks, type Marks } from './marks.ts'
+import { comparedAs, Marker, takeMarks, type Marks } from './marks.ts'
 import type { Outbox } from './outbox.ts'
 import { SentRows } from './sent-rows.ts'
 
@@ -36,27 +36,23 @@ export interface Dispatch {
   readonly onAccepted: (rows: number) => void
 }
 
-/** A column that transforms now make in another way counts as another column. */
-function comparedAs(column: ColumnSchema | undefined): string | undefined {
-  if (!column || column.varies) return undefined
-  return column.recipe === undefined ? column.name : `${column.name}\n${column.recipe}`
-}
-
 async function* unsentRows({ reader, mapping, outbox }: Dispatch): AsyncGenerator<Marked> {
   const { source, fields, cursorField } = mapping
-  const { log, keptFrom = Infinity } = outbox
+  const { log, floors } = outbox
   const sources = fields.map((field) => comparedAs(source.columns.find(({ name }) => name === field.source)))
   const columns = [...new Set(sources.filter((name) => name !== undefined))].toSorted()
   const cursor = cursorField === undefined ? undefined : fields.findIndex(({ target }) => target === cursorField)
+  // A digest of each column lets a later run know a row though it no longer reads them all.
+  const eachColumn = [columns, ...columns.map((name) => [name])]
+  const byDevice = Boolean(floors?.next.deviceColumns.length)
   for await (const sent of SentRows.shares(() => log.read(), columns)) {
-    for await (const rows of reader.all()) {
+    for await (const rows of reader.wanted()) {
       const marker = new Marker(rows.batch, sources, cursor)
-      const unsent = sent.unsent(marker, rows.batch.length)
-      if (unsent.length === 0) continue
-      const whole = marker.marks([columns])
-      // A digest of each column lets a later run know the row though it no longer reads them all.
-      const isKept = cursor !== undefined && rowsFrom(whole, keptFrom).length > 0
-      yield pick({ rows, marks: isKept ? marker.marks([columns, ...columns.map((name) => [name])]) : whole }, unsent)
+      const isKept = byDevice || Boolean(floors?.next.rowsAbove(marker.marks([])).length)
+      const marks = marker.marks(isKept ? eachColumn : [columns])
+      const above = byDevice ? new Set(floors!.reading.rowsAbove(marks)) : undefined
+      const unsent = sent.unsent(marker, rows.batch.length).filter((row) => above?.has(row) ?? true)
+      if (unsent.length > 0) yield pick({ rows, marks }, unsent)
     }
   }
 }

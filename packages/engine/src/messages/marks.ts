@@ -1,5 +1,5 @@
 // What is remembered of a row that was sent: digests of its values, and where its cursor lies.
-import { makeColumn, rowsWhere, takeRows, toTextColumn, viewOf, type Batch, type Column } from '@penstock/core'
+import { makeColumn, takeRows, toTextColumn, type Batch, type Column, type ColumnSchema } from '@penstock/core'
 import { HASH_WORDS, hashRows } from '../compare/row-hash.ts'
 import { positionAt } from '../incremental/position.ts'
 
@@ -22,10 +22,10 @@ export function takeMarks({ parts, batch }: Marks, rows: readonly number[]): Mar
   return { parts, batch: takeRows(batch, rows) }
 }
 
-/** The rows whose cursor is NULL or not below `floor`. Positions are rounded, which can only add rows. */
-export function rowsFrom({ batch }: Marks, floor: number): number[] {
-  const positions = viewOf(batch.columns[0]!.data)
-  return rowsWhere(batch.length, (row) => positions.getFloat64(row * MARK_BYTES, true) >= floor)
+/** A column that transforms now make in another way counts as another column. */
+export function comparedAs(column: ColumnSchema | undefined): string | undefined {
+  if (!column || column.varies) return undefined
+  return column.recipe === undefined ? column.name : `${column.name}\n${column.recipe}`
 }
 
 /** One batch of rows that may be sent. They are hashed as text, so a column that is widened changes no digest. */

@@ -5,13 +5,14 @@ import type { Unit } from '../plan/units.ts'
 import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
 import { SentLog } from '../state/sent-log.ts'
+import type { Floors } from './floors.ts'
 
 export interface Outbox {
   readonly feed: Feed
   /** Rows in it are passed over, and rows that are accepted join it. */
   readonly log: SentLog
-  /** Rows at or above this position will be read again by later runs, perhaps with other columns. */
-  readonly keptFrom?: number
+  /** With a cursor: where this run starts, and where the next will. */
+  readonly floors?: { readonly reading: Floors; readonly next: Floors }
   /** Rows are noted as if they had been sent. */
   readonly silent?: boolean
   /** Once every row has been accepted or rejected. */

@@ -3,8 +3,8 @@ import { HashTable } from '../compare/hash-table.ts'
 import { HASH_WORDS, hashRows } from '../compare/row-hash.ts'
 import type { Marker, Marks, Part } from './marks.ts'
 
-/** The most rows held at once; their hashes take 64 MB. */
-const MOST_HELD_ROWS = 2_500_000
+/** The most rows held at once; their hashes take 32 MB. */
+const MOST_HELD_ROWS = 1_250_000
 
 export type ReadMarks = () => AsyncIterable<Marks>
 

@@ -1,13 +1,15 @@
 // An incremental table whose target cannot be read. The marks of its last window stand in for the target's rows.
+import { isDeepStrictEqual } from 'node:util'
 import { say, type CursorStatus, type Localized, type StateReader, type TableMapping } from '@penstock/core'
 import { Cursor } from '../incremental/cursor.ts'
-import { positionOf } from '../incremental/position.ts'
+import { sourceBounds } from '../incremental/feeds.ts'
 import { RejectedTracker } from '../incremental/rejected-range.ts'
-import { relationOf, type Unit } from '../plan/units.ts'
+import type { Unit } from '../plan/units.ts'
 import type { RunContext } from '../run/context.ts'
 import { SentLog } from '../state/sent-log.ts'
 import { SentWindows, type SentWindow } from '../state/sent-windows.ts'
-import { rowsFrom, takeMarks } from './marks.ts'
+import { Floors } from './floors.ts'
+import { takeMarks } from './marks.ts'
 import type { Outbox } from './outbox.ts'
 
 /** Marks are copied this many at a time. */
@@ -17,15 +19,20 @@ function readingNotice(window: SentWindow | undefined, silent: boolean): Localiz
   if (silent) return say('starting from now: the rows already there are not sent.', '从现在开始：已有的行不会发送。')
   if (window?.floor === undefined)
     return say('reading every row, since no watermark limits it.', '没有可用的水位，将读取全部数据。')
-  const { bound, floor } = window
+  const { bound, floor, devices } = window
+  if (devices)
+    return say(
+      `the watermark is ${bound}; each device is read from its own.`,
+      `水位为 ${bound}，每个设备从各自的水位开始读取。`,
+    )
   return say(`the watermark is ${bound}; reading from ${floor}.`, `水位为 ${bound}，从 ${floor} 开始读取。`)
 }
 
-async function copyMarks(from: SentLog, into: SentLog, floor: number): Promise<void> {
+async function copyMarks(from: SentLog, into: SentLog, floors: Floors): Promise<void> {
   let saves: Promise<void>[] = []
   let count = 0
   for await (const marks of from.read()) {
-    const rows = rowsFrom(marks, floor)
+    const rows = floors.rowsAbove(marks)
     if (rows.length === 0) continue
     const save = into.append(takeMarks(marks, rows))
     save.catch(() => {}) // It is awaited below, with the others.
@@ -45,48 +52,46 @@ export async function windowOutbox(unit: Unit, mapping: TableMapping, context: R
   const { store, journal, progress, settings, action } = context
   const cursor = new Cursor(unit, mapping, settings.timeZone)
   const windows = await windowsOf(unit, context)
-  const position = (text: string | undefined): number => Number(positionOf(text, cursor.source.type) ?? -Infinity)
   const logOf = (log: number): SentLog => new SentLog(store, windows.logFolder(log))
   /** It counts only once a window that names it is saved. */
-  const newLog = async (from: SentWindow | undefined, floor: string | undefined): Promise<number> => {
+  const newLog = async (from: SentWindow | undefined, floors: Floors): Promise<number> => {
     const log = logOf(windows.unusedLog)
     await journal.confirm()
     await log.clear()
-    if (from) await copyMarks(logOf(from.log), log, position(floor))
+    if (from) await copyMarks(logOf(from.log), log, floors)
     return windows.unusedLog
   }
   const save = async (window: SentWindow): Promise<void> => {
     for (const log of await windows.save(window)) await logOf(log).clear()
   }
 
-  const found = windows.own ?? windows.latest
+  const { own, latest } = windows
+  const found = own ?? latest
+  const oldFloor = found?.floor && cursor.parse(found.floor)
   // A floor that the cursor's type no longer reads is as good as none.
-  const earlier = found?.floor === undefined || cursor.parse(found.floor) !== undefined ? found : undefined
+  const earlier = found?.floor === undefined || oldFloor !== undefined ? found : undefined
   const silent = action.kind === 'adopt' || (!earlier && unit.into.node.firstRun === 'from-now')
-  const greatest = await cursor.greatestSoFar(unit.from.source, relationOf(unit))
-  const edge = greatest === undefined ? undefined : cursor.windowBelow(greatest)?.source.from
-  const oldFloor = earlier?.floor && cursor.parse(earlier.floor)
-  const floor = position(edge) > position(oldFloor) ? edge : oldFloor
-  const bound = position(greatest) > position(earlier?.bound) ? greatest : earlier?.bound
-  const isOwn = earlier !== undefined && earlier === found && windows.own !== undefined
-  const window: SentWindow = isOwn ? earlier : { ...earlier, log: await newLog(earlier, oldFloor) }
+  const { bound: greatest, heads } = await sourceBounds(unit, cursor)
+  const before = new Floors({ floor: oldFloor, devices: heads && earlier?.devices }, cursor, mapping)
+  const next = before.raisedTo(greatest, heads)
+  const bound = next.position(greatest) > next.position(earlier?.bound) ? greatest : earlier?.bound
+  const window: SentWindow = own && earlier ? earlier : { ...earlier, log: await newLog(earlier, before) }
   // A start from now that is cut short has not happened.
   if (!silent) await save(window)
   progress.logTable(unit, 'info', readingNotice(earlier, silent))
 
-  const from = silent ? floor : oldFloor
+  const reading = silent ? next : before
   const tracker = new RejectedTracker(cursor, earlier?.rejected)
   return {
-    feed: {
-      where: from === undefined ? undefined : [{ column: cursor.source.name, from, orNull: true }],
-      admit: (rejection) => (tracker.add(rejection) && !silent ? 'count' : 'known'),
-    },
+    feed: { ...reading.feed(heads), admit: (rejection) => (tracker.add(rejection) && !silent ? 'count' : 'known') },
     log: logOf(window.log),
-    keptFrom: position(floor),
+    floors: { reading, next },
     silent,
     async close() {
-      const log = floor === oldFloor || (silent && !isOwn) ? window.log : await newLog(window, floor)
-      await save({ log, bound, floor, rejected: tracker.range(true) })
+      // A log that is not saved yet holds only what was read from the new floors.
+      const isTrim = isDeepStrictEqual(before.saved, next.saved) || (silent && window !== earlier)
+      const log = isTrim ? window.log : await newLog(window, next)
+      await save({ log, bound, ...next.saved, rejected: tracker.range(true) })
     },
   }
 }

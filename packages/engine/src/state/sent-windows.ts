@@ -15,6 +15,8 @@ export interface SentWindow {
   readonly bound?: string
   /** Runs read from here. It never goes down, since rows below it are no longer remembered. */
   readonly floor?: string
+  /** For time series, each device's own floor. One that has none is read whole. */
+  readonly devices?: Readonly<Record<string, string>>
   readonly rejected?: RejectedRange
 }
 

@@ -20,7 +20,7 @@ describe('with no cursor', () => {
     expect((await rig.run()).tables[0]).toMatchObject({ status: 'failed', written: 2, error: { code: 'transient' } })
     expect(rig.received).toHaveLength(2)
     expect(await rig.run()).toMatchObject({ status: 'succeeded', resumed: true, tables: [{ read: 6, written: 4 }] })
-    expect(rig.drain().sort()).toEqual(['a', 'a', 'b', 'c', 'd', 'e'])
+    expect(rig.drain()).toEqual(['a', 'a', 'b', 'c', 'd', 'e'])
     expect(sentKeys(rig)).toEqual([])
     expect((await rig.run()).tables[0].written).toBe(6)
   })
@@ -38,7 +38,7 @@ describe('with no cursor', () => {
     let batches = 0
     rig.onBatch = () => (++batches === 2 ? Promise.reject(refusal('transient')) : undefined)
     expect((await rig.run()).tables[0]).toMatchObject({ status: 'done', read: 5, written: 5 })
-    expect(rig.drain().sort()).toEqual(['a', 'b', 'c', 'd', 'e'])
+    expect(rig.drain()).toEqual(['a', 'b', 'c', 'd', 'e'])
   })
 
   test('a stop keeps the message that was on its way', async () => {
@@ -47,7 +47,7 @@ describe('with no cursor', () => {
     rig.onMessage = () => stop.abort()
     expect(await rig.run({ signal: stop.signal })).toMatchObject({ status: 'stopped', tables: [{ written: 1 }] })
     await rig.run()
-    expect(rig.drain().sort()).toEqual(['a', 'b', 'c'])
+    expect(rig.drain()).toEqual(['a', 'b', 'c'])
   })
 
   test('when one writer fails, the messages of the others are counted and kept', async () => {
@@ -57,7 +57,7 @@ describe('with no cursor', () => {
     expect((await rig.run()).tables[0].written).toBe(2)
     expect([calls, rig.mostAtOnce]).toEqual([3, 3])
     await rig.run()
-    expect(rig.drain().sort()).toEqual(['a', 'b', 'c', 'd', 'e', 'f'])
+    expect(rig.drain()).toEqual(['a', 'b', 'c', 'd', 'e', 'f'])
   })
 
   test('a row that is refused is found within its message, and held against the error limit', async () => {
@@ -67,7 +67,7 @@ describe('with no cursor', () => {
     expect((await rig.run()).tables[0]).toMatchObject({ status: 'failed', written: 1, error: { code: 'rejected' } })
     const { tables } = await rig.run({ settings: { errorLimit: { rows: 1 } } })
     expect(tables[0]).toMatchObject({ status: 'done', written: 1, rejected: 1 })
-    expect(rig.drain().sort()).toEqual(['a', 'c'])
+    expect(rig.drain()).toEqual(['a', 'c'])
     expect([...rig.store.rejects.values()].flat().map(({ values }) => values.text)).toEqual(['bad', 'bad'])
   })
 })
@@ -75,9 +75,9 @@ describe('with no cursor', () => {
 describe('with a cursor', () => {
   const source = { cursor: 'tick', lookback: { steps: 2 } }
   const fromNow: RigRun = { source, sink: { firstRun: 'from-now' } }
-  async function sends(rig: Rig, run: RigRun): Promise<(string | null)[]> {
+  async function sends(rig: Rig, run: RigRun): Promise<string[]> {
     expect((await rig.run(run)).status).toBe('succeeded')
-    return rig.drain().sort()
+    return rig.drain()
   }
 
   test('a first run from now sends nothing; ties, late commits and copies that follow are sent', async () => {

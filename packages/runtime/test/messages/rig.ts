@@ -90,9 +90,12 @@ export class Rig {
     )
   }
 
-  /** The `text` of each row that came since the last call. */
-  drain(): (string | null)[] {
-    return this.received.splice(0).map(({ text }) => text)
+  /** The `text` of each row that came since the last call, sorted. */
+  drain(): string[] {
+    return this.received
+      .splice(0)
+      .map(({ text }) => String(text))
+      .sort()
   }
 
   private table(): Endpoint {

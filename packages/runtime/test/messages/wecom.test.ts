@@ -12,7 +12,7 @@ import { MemoryStore, runSync, type SyncOptions, type SyncResult } from '../supp
 
 // Both sides take a minute to be much shorter, ours with a margin for a busy machine.
 const MINUTE = 200
-vi.mock('../../../connectors/src/wecom/limits.ts', async (real) => ({
+vi.mock('../../../connectors/src/wecom/browser/limits.ts', async (real) => ({
   ...(await real<object>()),
   MINUTE_MILLISECONDS: 500,
 }))

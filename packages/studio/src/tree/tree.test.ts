@@ -1,7 +1,9 @@
+import { sentFolder } from '@penstock/core'
 import { describeWith } from '@penstock/testing/vitest'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { refusalOf } from '../testing/client.ts'
 import { testStudio, type TestStudio } from '../testing/test-studio.ts'
+import { listState, putState } from '../worker/state-store.ts'
 
 describeWith(['postgres'], 'the resource tree', () => {
   let app: TestStudio
@@ -71,7 +73,9 @@ describeWith(['postgres'], 'the resource tree', () => {
     expect(await childrenOf(id)).toMatchObject([{ latestVersion: 1, lastRun: { id: run.id, status: 'queued' } }])
     expect((await refusalOf(app.client.deleteNode({ params: { id } }))).status).toBe(409)
     await app.client.stopRun({ params: run })
+    await putState(app.studio.db, `${sentFolder(params.id)}/window`, '[]', 0)
     await app.client.deleteNode({ params: { id } })
+    expect(await listState(app.studio.db, sentFolder(params.id))).toEqual([])
     expect((await refusalOf(app.client.getRun({ params: run }))).status).toBe(404)
     expect((await refusalOf(app.client.getJob({ params }))).status).toBe(404)
   })

@@ -48,10 +48,10 @@ test('no text mentions anyone, even with the template’s help, and addresses st
   expect([...pieces(long)]).toEqual(['x'.repeat(2_044), '@allied'])
 })
 
-test('pieces fit, lose nothing, and end between characters', () => {
+test('pieces fit, lose nothing, and end between characters', async () => {
   const character = fc.constantFrom('a', '\n', '告', '😀', 'e\u0301', '👨‍👩‍👧', '🇨🇳')
   const runs = fc.array(fc.tuple(character, fc.nat(900)), { maxLength: 8 })
-  const property = fc.property(runs, (given) => {
+  const property = fc.asyncProperty(runs, async (given) => {
     const characters = given.flatMap(([text, count]) => Array<string>(count).fill(text))
     let end = 0
     const ends = new Set(characters.map(({ length }) => (end += length)))
@@ -63,7 +63,7 @@ test('pieces fit, lose nothing, and end between characters', () => {
       expect(ends.has((end += part.length))).toBe(true)
     }
   })
-  fc.assert(property, { seed: 1, numRuns: 100 })
+  await fc.assert(property, { seed: 1, numRuns: 100 })
   expect([...pieces('a'.repeat(2_048))]).toHaveLength(1)
   expect([...pieces(`e${'\u0301'.repeat(1_500)}`)]).toHaveLength(2)
 })

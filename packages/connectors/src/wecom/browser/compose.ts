@@ -3,7 +3,7 @@ import { findByName, listNames, parseOrThrow, PenstockError, say, TimeZone } fro
 import type { Mailing, SampleMailing, ShownMessage } from '@penstock/core'
 import { fitsOneMessage, pieces, withoutMentions } from './content.ts'
 import { MESSAGES_PER_MINUTE } from './limits.ts'
-import { messageOptions, type MessageOptions } from './options.ts'
+import { messageOptions, type MessageOptions } from '../options.ts'
 import { valueText } from './value-text.ts'
 
 type Row = readonly (string | null)[]
