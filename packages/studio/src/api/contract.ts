@@ -26,6 +26,7 @@ export {
   isFinding,
   RUN_STATUSES,
   type LogLine,
+  type PortFlow,
   type Run,
   type RunProgress,
   type RunStatus,

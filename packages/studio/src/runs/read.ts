@@ -1,5 +1,5 @@
 import { say, type JobDocument, type LogLevel, type Problem, type RunAction, type TableReport } from '@penstock/core'
-import type { Output, Parsed, Run, RunProgress, RunTotals } from '../api/contract.ts'
+import type { Output, Parsed, PortFlow, Run, RunProgress, RunTotals } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import type { Prisma } from '../generated/client.ts'
 import { readDocument } from '../jobs/documents.ts'
@@ -12,7 +12,7 @@ const RUN = say('run', '运行记录')
 const LEVELS: readonly LogLevel[] = ['info', 'warn', 'error']
 
 const RUN_SHAPE = {
-  omit: { draft: true },
+  omit: { draft: true, flow: true },
   include: { job: { select: { node: { select: { name: true } } } }, startedBy: { select: { name: true } } },
 } as const
 type RunRow = Prisma.RunGetPayload<typeof RUN_SHAPE>
@@ -45,18 +45,14 @@ function toRun(row: RunRow): Run {
   }
 }
 
-async function findRow(db: Queries, id: string): Promise<RunRow> {
-  const row = await db.run.findUnique({ where: { id }, ...RUN_SHAPE })
-  if (!row) throw notFound(RUN)
-  return row
-}
-
 export async function requireRun(db: Queries, id: string): Promise<void> {
   if ((await db.run.count({ where: { id } })) === 0) throw notFound(RUN)
 }
 
 export async function getRun(db: Queries, id: string): Promise<Run> {
-  return toRun(await findRow(db, id))
+  const row = await db.run.findUnique({ where: { id }, ...RUN_SHAPE })
+  if (!row) throw notFound(RUN)
+  return toRun(row)
 }
 
 /** The newest runs that match. */
@@ -84,9 +80,11 @@ export async function readTableReports(db: Queries, runId: string, since = 0): P
 
 export async function getRunProgress({ db }: Studio, id: string, since: number): Promise<RunProgress> {
   // The cursor is read first: a change between the two reads is then sent twice rather than never.
-  const row = await findRow(db, id)
+  const row = await db.run.findUnique({ where: { id }, ...RUN_SHAPE, omit: { draft: true } })
+  if (!row) throw notFound(RUN)
+  const flow = JSON.parse(row.flow ?? '[]') as PortFlow[]
   const tables = row.progressCursor > since ? await readTableReports(db, id, since) : []
-  return { ...toRun(row), tables, cursor: row.progressCursor }
+  return { ...toRun(row), tables, flow, cursor: row.progressCursor }
 }
 
 export async function getRunDocument(db: Queries, id: string): Promise<JobDocument> {

@@ -1,6 +1,6 @@
 // Every write to a run's status, log and progress. The caller's transaction holds the run's row.
 import type { Localized, LogLevel, Problem, TableReport } from '@penstock/core'
-import { isFinding } from '../api/contract.ts'
+import { isFinding, type PortFlow } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
 import { readTableReports } from './read.ts'
@@ -66,6 +66,10 @@ export async function writeProgress(
       ${changed.map((table) => JSON.stringify(table))}::text[]
     ) AS changed (index, report)
     ON CONFLICT ("runId", index) DO UPDATE SET report = excluded.report, "changedAt" = excluded."changedAt"`
+}
+
+export async function writeFlow(tx: Queries, runId: string, flow: readonly PortFlow[]): Promise<void> {
+  await tx.$executeRaw`UPDATE "Run" SET flow = ${JSON.stringify(flow)} WHERE id = ${runId}`
 }
 
 export interface Ending {

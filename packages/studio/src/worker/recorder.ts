@@ -1,12 +1,13 @@
-import type { RunEvent, TableReport } from '@penstock/core'
+import type { PortCount, RunEvent, TableReport } from '@penstock/core'
 import { storableText } from '../database/text.ts'
 import { readTableReports } from '../runs/read.ts'
-import { appendLog, endRun, writeProgress, type Ending, type NewLogLine } from '../runs/write.ts'
+import { appendLog, endRun, writeFlow, writeProgress, type Ending, type NewLogLine } from '../runs/write.ts'
 import type { Studio } from '../studio.ts'
 import { writeAs, type Attempt } from './attempt.ts'
+import { FlowMeter } from './flow-meter.ts'
 
-function routeOf({ name, target }: TableReport): string {
-  return JSON.stringify([name, target])
+function routeOf({ name, shard, target, sink }: TableReport): string {
+  return JSON.stringify([name, shard, target, sink])
 }
 
 /** Gathers an attempt's events, and writes them in batches. Calls to `flush` must not overlap. */
@@ -16,6 +17,8 @@ export class Recorder {
   readonly #lines: NewLogLine[] = []
   readonly #tables = new Map<number, TableReport>()
   readonly #unwritten = new Set<TableReport>()
+  readonly #meter = new FlowMeter()
+  #ports: readonly PortCount[] = []
   #landedEarlier = new Map<string, TableReport>()
 
   constructor(studio: Studio, attempt: Attempt) {
@@ -39,7 +42,10 @@ export class Recorder {
       this.#lines.push(event)
       return
     }
-    if (event.kind !== 'progress') return
+    if (event.kind === 'flow') {
+      this.#ports = event.ports
+      return
+    }
     for (const reported of event.tables) {
       const earlier = reported.status === 'skipped' ? this.#landedEarlier.get(routeOf(reported)) : undefined
       const table = earlier ? { ...earlier, index: reported.index } : reported
@@ -56,9 +62,11 @@ export class Recorder {
     const lines = [...this.#lines]
     const all = [...this.#tables.values()]
     const changed = [...this.#unwritten]
+    const flow = this.#meter.measure(this.#ports, performance.now())
     const run = await writeAs(this.#studio, this.#attempt, async (tx, held) => {
       await appendLog(tx, id, lines)
       await writeProgress(tx, id, all, changed)
+      if (flow.length > 0) await writeFlow(tx, id, flow)
       if (ending) await endRun(tx, id, ending)
       return held
     })

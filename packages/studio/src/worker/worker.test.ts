@@ -78,6 +78,28 @@ describeWith(['postgres'], 'a run', () => {
     await expect(app.scratch.sql(`update "Run" set draft = '{}'`)).rejects.toThrow('immutable')
   })
 
+  test('keeps the latest counts of its ports, with their rates', async () => {
+    await using app = await testStudio()
+    const worker = await handDrivenWorker(app)
+    const params = await app.client.startRun({ params: await app.addJob() })
+    const { host, end } = await worker.next()
+    const flow = async () => (await app.client.getRun({ params })).flow
+    expect(await flow()).toEqual([])
+
+    const port = { node: 'a\0b', port: 'out', rows: 10, rejected: 0 }
+    host.onEvent({ kind: 'flow', ports: [port] })
+    await expect.poll(flow).toMatchObject([port])
+    const last = [
+      { ...port, rows: 3_000_000_000 },
+      { node: 'check', port: 'failed', rows: 2, rejected: 1 },
+    ]
+    host.onEvent({ kind: 'flow', ports: last })
+    end(report('succeeded'))
+    await runEnd(app.client, params)
+    expect(await flow()).toMatchObject(last)
+    expect((await flow())[0]!.rate).toBeGreaterThan(0)
+  })
+
   test('reports only what changed among 5,000 tables, and pages 100,000 log lines', async () => {
     await using app = await testStudio()
     const worker = await handDrivenWorker(app)

@@ -67,7 +67,17 @@ export const run = z.object({
 })
 export type Run = z.output<typeof run>
 
+const portFlow = z.object({
+  node: z.string(),
+  port: z.string(),
+  rows: z.number().describe('How many have left the port, in the latest attempt.'),
+  rejected: z.number().describe('Rows that the node rejected. They are counted at its first port.'),
+  rate: z.number().describe('Rows a second, over the last few seconds of the run.'),
+})
+export type PortFlow = z.output<typeof portFlow>
+
 const runProgress = run.extend({
+  flow: z.array(portFlow).describe('Every port of the sources and transforms that rows have reached.'),
   tables: z.array(coreType<TableReport>("A table's status and counts. It replaces any with the same `index`.")),
   cursor: z.int().describe('Pass it as `since` to get only the tables that change after this reply.'),
 })
