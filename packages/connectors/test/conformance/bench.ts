@@ -14,13 +14,13 @@ import type {
   TableLoad,
   TableSchema,
 } from '@penstock/core'
-import type { Driver, Subject, Texts } from './driver.ts'
+import type { SourceDriver, SourceSubject, Subject, Texts } from './driver.ts'
 
 export const AWKWARD_NAME = `Or'd"er \`%_\\ 数?`
 
 export const AS_TARGET: Purpose = { side: 'sink', optionsOf: () => ({}) }
 
-const NOTES = { id: { kind: 'int', bits: 32 }, note: { kind: 'text' } } as const
+export const NOTES = { id: { kind: 'int', bits: 32 }, note: { kind: 'text' } } as const
 
 export interface Opened extends Endpoint {
   readonly source: Source
@@ -56,16 +56,22 @@ export function failureCode(work: Promise<unknown>): Promise<string | undefined>
   )
 }
 
-/** What a check works with: the subject, and the contract's calls in their usual order. */
-export class Bench {
-  readonly driver: Driver
-  readonly subject: Subject
+/** What a check of a source works with. */
+export class SourceBench<Own extends SourceSubject = SourceSubject> {
+  readonly driver: SourceDriver<Own>
+  readonly subject: Own
   endpoint!: Opened
   private readonly opened: Endpoint[] = []
 
-  constructor(driver: Driver, subject: Subject) {
+  constructor(driver: SourceDriver<Own>, subject: Own) {
     this.driver = driver
     this.subject = subject
+  }
+
+  /** What its tables are described for. */
+  get purpose(): Purpose {
+    const { subject } = this
+    return subject.optionsOf ? { side: 'source', optionsOf: (table) => subject.optionsOf!(table) } : AS_TARGET
   }
 
   get awkwardName(): string {
@@ -75,11 +81,6 @@ export class Bench {
   /** Whether a table of notes is keyed by its `id`. */
   get hasKeys(): boolean {
     return this.driver.keyed ?? (!this.driver.filesOnly && !this.driver.idempotent)
-  }
-
-  /** The ways in which a load may reach a table that exists. */
-  get ways(): { direct: boolean }[] {
-    return this.hasKeys && !this.driver.idempotent ? [{ direct: false }, { direct: true }] : [{ direct: false }]
   }
 
   /** Another endpoint, as another process would have. */
@@ -96,7 +97,7 @@ export class Bench {
   }
 
   async describe(name: string): Promise<TableSchema> {
-    const [schema] = await this.endpoint.catalog.describeTables([name], AS_TARGET)
+    const [schema] = await this.endpoint.catalog.describeTables([name], this.purpose)
     if (!schema) throw new Error(`The catalog does not describe ${name}.`)
     return schema
   }
@@ -106,14 +107,22 @@ export class Bench {
     return { schema: await this.describe(name) }
   }
 
-  storedNotes(table: string): Promise<Texts[]> {
-    return this.subject.rows(table, NOTES)
-  }
-
   async read(relation: Relation, request: Partial<ReadRequest> = {}): Promise<Texts[]> {
     const columns = relation.schema.columns.map(({ name }) => name)
     const batches = await Array.fromAsync(this.endpoint.source.read({ relation, columns, ...request }))
     return batches.flatMap((batch) => rowTexts(batch))
+  }
+}
+
+/** Adds the sink's calls, in their usual order. */
+export class Bench extends SourceBench<Subject> {
+  /** The ways in which a load may reach a table that exists. */
+  get ways(): { direct: boolean }[] {
+    return this.hasKeys && !this.driver.idempotent ? [{ direct: false }, { direct: true }] : [{ direct: false }]
+  }
+
+  storedNotes(table: string): Promise<Texts[]> {
+    return this.subject.rows(table, NOTES)
   }
 
   /** A load that creates a table, keyed by its first column. */
@@ -192,4 +201,4 @@ export class Bench {
 }
 
 /** By the behaviour that each one checks. */
-export type Checks = Readonly<Record<string, (bench: Bench) => Promise<void>>>
+export type Checks<On = Bench> = Readonly<Record<string, (bench: On) => Promise<void>>>

@@ -5,7 +5,7 @@ import { allTypes, scalarTypes, SEEDED, valuesOf } from '../../../core/src/value
 import { batchOf, byId, failureCode, notes, receiptFor, type Bench, type Checks } from './bench.ts'
 
 /** Two values of each logical type, as canonical text. */
-const SAMPLES: Readonly<Record<string, readonly [LogicalType, string, string]>> = {
+export const SAMPLES: Readonly<Record<string, readonly [LogicalType, string, string]>> = {
   id: [{ kind: 'int', bits: 32 }, '1', '2'],
   int8: [{ kind: 'int', bits: 8 }, '-128', '127'],
   int64: [{ kind: 'int', bits: 64 }, '-9223372036854775808', '9223372036854775807'],

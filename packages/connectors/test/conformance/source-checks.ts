@@ -1,7 +1,8 @@
 import { expect } from 'vitest'
-import { AS_TARGET, byId, failureCode, notes, type Checks } from './bench.ts'
+import { AS_TARGET, byId, failureCode, notes, type Checks, type SourceBench } from './bench.ts'
 
-export const SOURCE_CHECKS: Checks = {
+/** For a source that has tables of its own. */
+export const CATALOG_CHECKS: Checks<SourceBench> = {
   async 'the catalog lists tables, and describes them by exact name'(bench) {
     const { catalog } = bench.endpoint
     // As a source, a time series also shows its time, and goes by paths.
@@ -19,7 +20,20 @@ export const SOURCE_CHECKS: Checks = {
       ],
     })
   },
+}
 
+export const CONNECTION_CHECKS: Checks<SourceBench> = {
+  async 'closing ends a call that is still connecting'(bench) {
+    const endpoint = await bench.open()
+    const listing = failureCode(
+      bench.subject.optionsOf ? endpoint.catalog.describeTables(['t'], bench.purpose) : endpoint.catalog.listTables(),
+    )
+    await endpoint.close()
+    expect(await listing).toBe('stopped')
+  },
+}
+
+export const SOURCE_CHECKS: Checks<SourceBench> = {
   async 'a read gives the columns, ranges and number of rows asked for'(bench) {
     const rows = [...notes(1, 4), ['5', null], ['6', '']]
     const relation = await bench.notesTable(bench.awkwardName, rows)
@@ -65,13 +79,6 @@ export const SOURCE_CHECKS: Checks = {
         if (column && bench.hasKeys) expect(opened.splits.length).toBeGreaterThanOrEqual(Math.min(count, 2))
       }
     }
-  },
-
-  async 'closing ends a call that is still connecting'(bench) {
-    const endpoint = await bench.open()
-    const listing = failureCode(endpoint.catalog.listTables())
-    await endpoint.close()
-    expect(await listing).toBe('stopped')
   },
 
   async 'a stop ends a read that is under way'(bench) {
