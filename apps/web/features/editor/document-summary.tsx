@@ -11,6 +11,7 @@ import {
 } from '@penstock/core'
 import { Fragment, type ReactNode } from 'react'
 import { seriesModelAt, usePlace } from '@/data/catalog.ts'
+import { GraphView } from '@/features/canvas/graph-view.tsx'
 import { routeMessages } from '@/features/route/messages.ts'
 import { tableMappingMessages } from '@/features/table-mapping/messages.ts'
 import { wizardMessages } from '@/features/wizard/messages.ts'
@@ -18,6 +19,7 @@ import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
 import { DataTable, type Column } from '@/ui/data-table.tsx'
 import layout from '@/ui/layout.module.css'
+import { isCanvasJob } from './job-views.ts'
 import { editorMessages } from './messages.ts'
 
 function usePlaceText(node: SourceNode | SinkNode): string {
@@ -103,10 +105,10 @@ function RouteSummary({
   )
 }
 
-/** A saved document, read-only: in brief where the wizard could edit it, and in full as JSON. */
+/** A saved document, read-only: in brief, as its route or its graph, or in full as JSON. */
 export function DocumentSummary({ document, inFull }: { document: JobDocument; inFull: boolean }): ReactNode {
-  const [route, ...otherRoutes] = routesOf(document)
-  if (route && otherRoutes.length === 0 && !inFull) return <RouteSummary route={route} settings={document.settings} />
+  if (!inFull && isCanvasJob(document)) return <GraphView document={document} />
+  if (!inFull) return <RouteSummary route={routesOf(document)[0]!} settings={document.settings} />
   return (
     <Code block className={layout.scroll} p="md" bg="none" tabIndex={0}>
       {JSON.stringify(document, null, 2)}

@@ -14,7 +14,7 @@ function destinationOf(event: MouseEvent): string | undefined {
   return link?.href && !link.hasAttribute('download') && link.pathname !== location.pathname ? link.href : undefined
 }
 
-/** Asks before a link, a reload or closing the tab takes unsaved edits away. */
+/** Asks before a link or closing the tab takes unsaved edits away. A reload keeps them, but cannot be told from closing. */
 export function LeaveGuard({ editor }: { editor: JobEditor }): ReactNode {
   const t = useMessages(editorMessages)
   const router = useRouter()

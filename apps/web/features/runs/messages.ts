@@ -53,6 +53,7 @@ export const runMessages = {
   loadMore: say('Show older runs', '加载更早的记录'),
   stop: say('Stop', '停止'),
   stopping: say('Stopping…', '正在停止…'),
+  resizeDetail: say('Height of the log', '日志区域的高度'),
   openJob: say('Open job', '打开作业'),
   startedBy: (user: string) => say(`by ${user}`, `由 ${user} 启动`),
   attempt: (count: number) => say(`Attempt ${count}`, `第 ${count} 次尝试`),

@@ -20,6 +20,7 @@ import { Page } from '@/ui/page.tsx'
 import { Tag } from '@/ui/tag.tsx'
 import { runMessages } from './messages.ts'
 import { RunDetail } from './run-detail.tsx'
+import { RunGraph } from './run-graph.tsx'
 import { noteStartedRun, useRun } from './run-queries.ts'
 import { followingUp, type RunOptions } from './run-starter.ts'
 import { RunSummary } from './run-summary.tsx'
@@ -72,7 +73,9 @@ function RunView({ run, pollError }: { run: RunProgress; pollError: Error | null
         <RunSummary run={run} />
       </div>
       <ErrorNotice error={pollError} />
-      <RunDetail run={run} starter={starter} />
+      <RunGraph run={run}>
+        <RunDetail run={run} starter={starter} />
+      </RunGraph>
     </Page>
   )
 }

@@ -8,6 +8,7 @@ import {
   type RunStatus,
 } from '@penstock/studio/contract'
 import {
+  skipToken,
   useInfiniteQuery,
   useQuery,
   type QueryClient,
@@ -33,7 +34,7 @@ async function refreshAfter(queries: QueryClient, { status }: Run): Promise<void
 
 /** Remembers a run as queued, so that its end is noticed even if it comes before the first poll. */
 export function noteStartedRun(queries: QueryClient, run: Run): Promise<void> {
-  queries.setQueryData<RunProgress>(['run', run.id], { ...run, tables: [], cursor: 0 })
+  queries.setQueryData<RunProgress>(['run', run.id], { ...run, tables: [], flow: [], cursor: 0 })
   return refreshAfter(queries, run)
 }
 
@@ -49,27 +50,30 @@ export function useRuns(filter: RunFilter): UseInfiniteQueryResult<Run[]> {
   })
 }
 
-/** A run with all its tables. Each poll asks only for the tables that changed. */
-export function useRun(id: string): UseQueryResult<RunProgress> {
+/** Asks only for the tables that changed. */
+async function readRun(queries: QueryClient, id: string): Promise<RunProgress> {
+  const before = queries.getQueryData<RunProgress>(['run', id])
+  const run = await api.getRun({ params: { id }, query: { since: before?.cursor } })
+  const tables = [...(before?.tables ?? [])]
+  for (const table of run.tables) tables[table.index] = table
+  if (before && before.status !== run.status) void refreshAfter(queries, run)
+  return { ...run, tables: tables.filter(({ index }) => index < run.totals.tables) }
+}
+
+/** A run with all its tables. */
+export function useRun(id: string | undefined): UseQueryResult<RunProgress> {
   return useQuery({
     queryKey: ['run', id],
-    queryFn: async ({ client, queryKey }) => {
-      const before = client.getQueryData<RunProgress>(queryKey)
-      const run = await api.getRun({ params: { id }, query: { since: before?.cursor } })
-      const tables = [...(before?.tables ?? [])]
-      for (const table of run.tables) tables[table.index] = table
-      if (before && before.status !== run.status) void refreshAfter(client, run)
-      return { ...run, tables: tables.filter(({ index }) => index < run.totals.tables) }
-    },
+    queryFn: id === undefined ? skipToken : ({ client }) => readRun(client, id),
     structuralSharing: false,
     refetchInterval: ({ state }) => (state.data && isActive(state.data.status) ? LIVE_MILLISECONDS : false),
   })
 }
 
-export function useRunDocument(id: string, enabled = true): UseQueryResult<JobDocument> {
+export function useRunDocument(id: string | undefined, enabled = true): UseQueryResult<JobDocument> {
   return useQuery({
     queryKey: ['run', id, 'document'],
-    queryFn: () => api.getRunDocument({ params: { id } }),
+    queryFn: id === undefined ? skipToken : () => api.getRunDocument({ params: { id } }),
     enabled,
     staleTime: Infinity,
   })

@@ -1,12 +1,12 @@
 'use client'
 
 import type { ReactNode } from 'react'
-import layout from '@/ui/layout.module.css'
 import { ResourceTree } from './resource-tree.tsx'
+import classes from './tree.module.css'
 
 export function JobsLayout({ children }: { children: ReactNode }): ReactNode {
   return (
-    <div className={layout.row}>
+    <div className={classes.jobs}>
       <ResourceTree />
       {children}
     </div>

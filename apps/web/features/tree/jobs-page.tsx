@@ -2,7 +2,7 @@
 
 import { Button, Text } from '@mantine/core'
 import type { TreeNode } from '@penstock/studio/contract'
-import { IconArrowsExchange, IconPlus } from '@tabler/icons-react'
+import { IconArrowsExchange, IconPlus, IconSchema } from '@tabler/icons-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { useTree } from '@/data/studio.ts'
 import { SampleDataButton } from '@/features/overview/sample-data-button.tsx'
@@ -16,7 +16,7 @@ import { Loaded } from '@/ui/loaded.tsx'
 import { Page } from '@/ui/page.tsx'
 import { TimeAgo } from '@/ui/time-ago.tsx'
 import { treeMessages } from './messages.ts'
-import { NewJobDialog } from './tree-dialogs.tsx'
+import { NewCanvasJobDialog, NewJobDialog } from './tree-dialogs.tsx'
 import { indexTree, pathText } from './tree-model.ts'
 
 /** Every job, the latest changed first. */
@@ -24,7 +24,7 @@ export function JobsPage(): ReactNode {
   const t = useMessages(treeMessages)
   const common = useMessages(commonMessages)
   const nodes = useTree()
-  const [creating, setCreating] = useState(false)
+  const [creating, setCreating] = useState<'template' | 'canvas'>()
   const tree = useMemo(() => indexTree(nodes.data ?? []), [nodes.data])
   const jobs = tree.nodes
     .filter(({ kind }) => kind === 'job')
@@ -43,9 +43,14 @@ export function JobsPage(): ReactNode {
     { title: t.updated, width: 120, align: 'end', cell: ({ updatedAt }) => <TimeAgo time={updatedAt} /> },
   ]
   const create = (
-    <Button leftSection={<IconPlus size={15} />} onClick={() => setCreating(true)}>
-      {t.newJob}
-    </Button>
+    <>
+      <Button variant="default" leftSection={<IconSchema size={15} />} onClick={() => setCreating('canvas')}>
+        {t.newCanvasJob}
+      </Button>
+      <Button leftSection={<IconPlus size={15} />} onClick={() => setCreating('template')}>
+        {t.newJob}
+      </Button>
+    </>
   )
 
   return (
@@ -62,7 +67,8 @@ export function JobsPage(): ReactNode {
           )
         }
       </Loaded>
-      {creating && <NewJobDialog parentId={null} onClose={() => setCreating(false)} />}
+      {creating === 'template' && <NewJobDialog parentId={null} onClose={() => setCreating(undefined)} />}
+      {creating === 'canvas' && <NewCanvasJobDialog parentId={null} onClose={() => setCreating(undefined)} />}
     </Page>
   )
 }

@@ -6,6 +6,11 @@ export const treeMessages = {
   search: say('Search jobs and folders', '搜索作业和文件夹'),
   actionsFor: (name: string) => say(`Actions for ${name}`, `${name}的操作`),
   newJob: say('New template job', '新建通用模板作业'),
+  newCanvasJob: say('New canvas job', '新建画布作业'),
+  canvasHelp: say(
+    'Drag tables, transforms and targets onto a canvas, and join them up.',
+    '把表、转换和目标拖到画布上，再用连线把它们连接起来。',
+  ),
   newFolder: say('New folder', '新建文件夹'),
   rename: say('Rename', '重命名'),
   move: say('Move', '移动'),

@@ -7,6 +7,7 @@ import {
   IconFolderPlus,
   IconFolderShare,
   IconPencil,
+  IconSchema,
   IconTrash,
 } from '@tabler/icons-react'
 import { useRef, type ReactNode } from 'react'
@@ -43,6 +44,12 @@ export function NodeMenu({ node, actions }: { node?: TreeNode; actions: TreeActi
           <>
             <Menu.Item leftSection={<IconFilePlus size={15} />} onClick={() => begin({ kind: 'new-job', parentId })}>
               {t.newJob}
+            </Menu.Item>
+            <Menu.Item
+              leftSection={<IconSchema size={15} />}
+              onClick={() => begin({ kind: 'new-canvas-job', parentId })}
+            >
+              {t.newCanvasJob}
             </Menu.Item>
             <Menu.Item
               leftSection={<IconFolderPlus size={15} />}

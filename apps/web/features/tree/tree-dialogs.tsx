@@ -12,7 +12,7 @@ import { canMove, isWithin, pathText, type TreeIndex } from './tree-model.ts'
 import { useTreeChange } from './use-tree-change.ts'
 
 export type TreeTask =
-  | { readonly kind: 'new-job' | 'new-folder'; readonly parentId: string | null }
+  | { readonly kind: 'new-job' | 'new-canvas-job' | 'new-folder'; readonly parentId: string | null }
   | { readonly kind: 'rename' | 'move' | 'delete'; readonly node: TreeNode }
 
 interface NodeDialogProps {
@@ -83,6 +83,25 @@ export function NewJobDialog({ parentId, onClose }: { parentId: string | null; o
         allowDeselect={false}
         onChange={(next) => next && setTemplate(next)}
       />
+    </NameDialog>
+  )
+}
+
+export function NewCanvasJobDialog({ parentId, onClose }: { parentId: string | null; onClose: () => void }): ReactNode {
+  const t = useMessages(treeMessages)
+  const common = useMessages(commonMessages)
+  const router = useRouter()
+  return (
+    <NameDialog
+      title={t.newCanvasJob}
+      label={common.name}
+      send={(name) =>
+        api.createJob({ body: { name, parentId, document: { nodes: [], settings: { timeZone: browserTimeZone() } } } })
+      }
+      onDone={({ id }) => router.push(`/jobs/${id}`)}
+      onClose={onClose}
+    >
+      <Text c="dimmed">{t.canvasHelp}</Text>
     </NameDialog>
   )
 }
@@ -168,6 +187,8 @@ export function TreeDialog({
   switch (task.kind) {
     case 'new-job':
       return <NewJobDialog parentId={task.parentId} onClose={onClose} />
+    case 'new-canvas-job':
+      return <NewCanvasJobDialog parentId={task.parentId} onClose={onClose} />
     case 'new-folder':
       return (
         <NameDialog

@@ -1,7 +1,8 @@
 import { Checkbox, Text } from '@mantine/core'
+import { manifestOf } from '@penstock/connectors/manifests'
 import type { TableReport } from '@penstock/core'
 import { useState, type ReactNode } from 'react'
-import { usePlace } from '@/data/catalog.ts'
+import { useConnections } from '@/data/studio.ts'
 import { useRunDocument } from '@/features/runs/run-queries.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -20,8 +21,14 @@ interface RepairDialogProps {
 export function RepairDialog({ runId, tables, starter, onClose }: RepairDialogProps): ReactNode {
   const t = useMessages(verificationMessages)
   const [deleteExtras, setDeleteExtras] = useState(false)
-  const sink = useRunDocument(runId).data?.nodes.find(({ kind }) => kind === 'sink')
-  const addsOnly = usePlace(sink ?? { connection: '' })?.manifest.sink?.filesOnly
+  const sinks = useRunDocument(runId).data?.nodes.filter((node) => node.kind === 'sink') ?? []
+  const connections = useConnections().data
+  const takesOnlyFiles = ({ sink }: TableReport): boolean => {
+    const node = sinks.find(({ id }) => id === sink) ?? sinks[0]
+    const connection = connections?.find(({ id }) => id === node?.connection)
+    return connection !== undefined && manifestOf(connection.connector).sink?.filesOnly === true
+  }
+  const addsOnly = tables.some((table) => sumOf([table], leftToDelete) > 0 && takesOnlyFiles(table))
   const names = tableNames(tables)
   const toWrite = sumOf(tables, leftToWrite)
   const toDelete = sumOf(tables, leftToDelete)

@@ -1,5 +1,6 @@
 import { ActionIcon, Button, Menu, Text } from '@mantine/core'
-import { problemText, routesOf, type CursorStatus, type JobDocument } from '@penstock/core'
+import { manifestOf } from '@penstock/connectors/manifests'
+import { problemText, readsIncrementally, type CursorStatus, type JobDocument } from '@penstock/core'
 import {
   IconArrowBackUp,
   IconDots,
@@ -13,11 +14,12 @@ import {
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query'
 import { useMemo, useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
-import { usePlace } from '@/data/catalog.ts'
 import { useJobParameters } from '@/data/job-parameters.ts'
 import { jobProblems, useConnections } from '@/data/studio.ts'
+import { useNodeTitle } from '@/features/canvas/node-title.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { cursorMessages } from '@/features/cursor/messages.ts'
+import { routeMessages } from '@/features/route/messages.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { TableName } from '@/features/shards/table-name.tsx'
 import { commonMessages } from '@/i18n/common.ts'
@@ -78,12 +80,21 @@ interface WatermarkTableProps extends WatermarksProps {
 function WatermarkTable({ document, starter, statuses, query }: WatermarkTableProps): ReactNode {
   const t = useMessages(watermarkMessages)
   const { cursor } = useMessages(cursorMessages)
+  const { targetTable } = useMessages(routeMessages)
   const catalog = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
   const { locale } = useLocale()
   const [search, setSearch] = useState('')
   const [task, setTask] = useState<CursorTask>()
-  const isSeries = usePlace(routesOf(document)[0]!.source)?.manifest.seriesModel !== undefined
+  const connections = useConnections().data
+  const isSeries = document.nodes
+    .filter((node) => node.kind === 'source')
+    .filter(readsIncrementally)
+    .every((source) =>
+      connections?.some(({ id, connector }) => id === source.connection && manifestOf(connector).seriesModel),
+    )
+  const sinks = document.nodes.filter((node) => node.kind === 'sink')
+  const titleOf = useNodeTitle()
   const byTable = useMemo(() => [...Map.groupBy(statuses, ({ table }) => table).values()].flat(), [statuses])
   const shown = matching(byTable, search, ({ table, shard = '' }) => `${table} ${shard}`)
 
@@ -121,8 +132,16 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
       </Menu.Dropdown>
     </Menu>
   )
+  const targetColumn: Column<CursorStatus> = {
+    title: targetTable,
+    width: '3fr',
+    cell: ({ target, sink }) => (
+      <Clipped>{[...sinks.filter(({ id }) => id === sink).map(titleOf), target].join(' / ')}</Clipped>
+    ),
+  }
   const columns: Column<CursorStatus>[] = [
     { title: t.table, width: '4fr', cell: ({ table, shard }) => <TableName name={table} shard={shard} /> },
+    ...(sinks.length > 1 ? [targetColumn] : []),
     { title: cursor, width: '2fr', cell: (status) => <Clipped>{status.cursor}</Clipped> },
     {
       title: t.watermark,
@@ -167,7 +186,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
           label={t.watermarks}
           rows={shown}
           columns={columns}
-          keyOf={({ table, shard }) => JSON.stringify([table, shard])}
+          keyOf={({ table, shard, sink, target }) => JSON.stringify([table, shard, sink, target])}
         />
       )}
       <div className={layout.footer}>

@@ -50,6 +50,8 @@ export interface CursorStatus {
   readonly table: string
   readonly shard?: string
   readonly target: string
+  /** The id of the sink node. */
+  readonly sink?: string
   readonly cursor: string
   /** The target's greatest cursor that a finished run vouches for. */
   readonly watermark?: string

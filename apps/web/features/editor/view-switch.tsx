@@ -1,0 +1,43 @@
+import { SegmentedControl, Tooltip } from '@mantine/core'
+import { IconCode, IconListNumbers, IconSchema } from '@tabler/icons-react'
+import type { ReactNode } from 'react'
+import { useMessages } from '@/i18n/use-messages.ts'
+import { JOB_VIEWS, type JobView } from './job-views.ts'
+import { editorMessages } from './messages.ts'
+import classes from './workspace.module.css'
+
+const ICONS = { wizard: IconListNumbers, canvas: IconSchema, yaml: IconCode }
+
+interface ViewSwitchProps {
+  readonly view: JobView
+  readonly hasWizard: boolean
+  readonly onChange: (view: JobView) => void
+}
+
+export function ViewSwitch({ view, hasWizard, onChange }: ViewSwitchProps): ReactNode {
+  const t = useMessages(editorMessages)
+  const views = JOB_VIEWS.filter((each) => hasWizard || each !== 'wizard').map((value) => {
+    const Icon = ICONS[value]
+    const label = (
+      <Tooltip label={t[`${value}Help`]}>
+        <span className={classes.view}>
+          <Icon size={15} aria-hidden />
+          <span>{t[value]}</span>
+        </span>
+      </Tooltip>
+    )
+    return { value, label }
+  })
+  return (
+    <SegmentedControl
+      size="xs"
+      aria-label={t.view}
+      withItemsBorders={false}
+      transitionDuration={0}
+      styles={{ label: { padding: 0 } }}
+      data={views}
+      value={view}
+      onChange={onChange}
+    />
+  )
+}
