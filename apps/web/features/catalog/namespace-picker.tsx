@@ -5,6 +5,7 @@ import { useFirstLevel, useNamespaces, type Place } from '@/data/catalog.ts'
 import { useFilled } from '@/data/job-parameters.ts'
 import { useFilledNote } from '@/features/parameters/filled-text.tsx'
 import { commonMessages } from '@/i18n/common.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { ErrorNotice } from '@/ui/loaded.tsx'
 import { useTyped } from '@/ui/use-typed.ts'
@@ -22,11 +23,12 @@ interface LevelProps {
 function ExistingLevel({ place, level, onChange }: LevelProps): ReactNode {
   const t = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
+  const { locale } = useLocale()
   const names = useNamespaces(place, level)
   const value = place.chosen[level]
   return (
     <Select
-      label={t[level]}
+      label={place.manifest.levelNames?.[level]?.[locale] ?? t[level]}
       placeholder={t.choose}
       data={[...new Set([...(names.data ?? []), ...(value ? [value] : [])])]}
       value={value ?? null}

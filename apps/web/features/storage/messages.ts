@@ -18,6 +18,12 @@ export const storageMessages = {
     'The table exists, so it keeps its own storage type and partitions.',
     '目标表已存在，沿用其存储类型和分区。',
   ),
+  allKeyedHelp: say(
+    'A table’s own settings come first. One that exists keeps its key and types.',
+    '单张表自己的配置优先；已存在的表保持其主键和类型不变。',
+  ),
+  keyedExistsHelp: (key: string) =>
+    say(`The table exists, so it keeps its types and its key (${key}).`, `目标表已存在，沿用其类型和主键（${key}）。`),
   standard: say('Default', '默认'),
   rowsPerFile: (rows: number) => say(`${formatCount(rows)} rows a file`, `每个文件 ${formatCount(rows)} 行`),
   by: (keys: string) => say(`by ${keys}`, `按 ${keys} 分区`),

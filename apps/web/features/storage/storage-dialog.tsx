@@ -68,6 +68,8 @@ function StorageForm({
   const t = useMessages(storageMessages)
   const { sink } = route
   const side = manifest.sink ?? {}
+  // Its tables are laid out by their keys, not as files.
+  const isKeyed = manifest.sink?.idempotent && !manifest.seriesModel
   const own: Storage = (forAll ? sink : table.writing) ?? {}
   const existing = !forAll && mapping?.exists ? mapping.target : undefined
   const keys = existing && (existing.partitionKeys ?? [])
@@ -135,12 +137,12 @@ function StorageForm({
       onClose={onClose}
     >
       {forAll && !manifest.sink?.messages && (
-        <Text c="dimmed">{manifest.seriesModel ? t.allSeriesHelp : t.allHelp}</Text>
+        <Text c="dimmed">{manifest.seriesModel ? t.allSeriesHelp : isKeyed ? t.allKeyedHelp : t.allHelp}</Text>
       )}
       {existing && (
         <Notice tone="accent">
           <Stack gap={4}>
-            {t.existsHelp}
+            {isKeyed ? t.keyedExistsHelp(existing.primaryKey.join(', ')) : t.existsHelp}
             <StorageFacts table={existing} />
           </Stack>
         </Notice>

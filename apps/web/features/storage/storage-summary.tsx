@@ -1,9 +1,10 @@
 import { Anchor, Skeleton } from '@mantine/core'
-import { tableOptions, type Manifest, type TableOptions } from '@penstock/core'
+import { optionFields, tableOptions, type Manifest, type TableOptions } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { useMappingInView, type TableInRoute } from '@/features/route/use-mapping.ts'
 import { formatTitle } from '@/features/table-options/formats.ts'
 import { defaultFormat } from '@/features/table-options/table-options.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { storageMessages } from './messages.ts'
 
@@ -26,7 +27,9 @@ export function StorageSummary({ label, manifest, options = {}, keys = [], onEdi
     typeof rowsPerFile === 'number' && t.rowsPerFile(rowsPerFile),
     typeof compression === 'string' && compression !== 'none' && compression,
   ]
-  const text = facts.filter(Boolean).join(' · ') || t.standard
+  const { locale } = useLocale()
+  const changed = optionFields(manifest.sink ?? {}).filter(({ name }) => options[name] !== undefined)
+  const text = facts.filter(Boolean).join(' · ') || changed.map(({ label }) => label[locale]).join(' · ') || t.standard
   return (
     <Anchor
       component="button"

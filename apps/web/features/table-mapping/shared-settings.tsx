@@ -46,7 +46,7 @@ export function SharedSettings({ plan, route: { source, sink }, onOpen }: Shared
             onClick={() => onOpen({ kind: isSeries ? 'series' : 'reading', table: table.reading, forAll: true })}
           >
             {overridden.map(({ label }) => label[locale]).join(' · ') ||
-              (isSeries ? storage.standard : reading.inferred)}
+              (plan.source?.manifest.sql ? storage.standard : reading.inferred)}
           </Anchor>
         </>
       )}

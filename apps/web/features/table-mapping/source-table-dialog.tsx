@@ -1,5 +1,5 @@
 import { Box, Button, Group, NumberInput, Select, Textarea, TextInput } from '@mantine/core'
-import type { SourceTable } from '@penstock/core'
+import { optionFields, type SourceTable } from '@penstock/core'
 import { IconEye } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
 import { useTables, useTableSchema, type Place } from '@/data/catalog.ts'
@@ -9,6 +9,8 @@ import type { SourcePlan } from '@/features/route/planned-route.tsx'
 import { patternMatches } from '@/features/route/planned-tables.ts'
 import { shardMessages } from '@/features/shards/messages.ts'
 import { PatternInput } from '@/features/shards/pattern-input.tsx'
+import { TableOptionsForm } from '@/features/table-options/table-options-form.tsx'
+import { faultyTableOptions, tidyOptions } from '@/features/table-options/table-options.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
 import layout from '@/ui/layout.module.css'
@@ -28,17 +30,19 @@ function SplitInputs({ place, saved, table, onChange }: SplitInputsProps): React
   const columns = useTableSchema(place, saved).data?.columns.map(({ name }) => name) ?? []
   return (
     <Group align="flex-start" gap="sm">
-      <Select
-        flex={1}
-        label={t.splitColumn}
-        description={t.splitHelp}
-        placeholder={t.automatic}
-        data={[...new Set([...columns, ...(table.splitColumn ? [table.splitColumn] : [])])]}
-        value={table.splitColumn ?? null}
-        onChange={(column) => onChange({ ...table, splitColumn: column ?? undefined })}
-        searchable
-        clearable
-      />
+      {!place.manifest.source?.splitsItself && (
+        <Select
+          flex={1}
+          label={t.splitColumn}
+          description={t.splitHelp}
+          placeholder={t.automatic}
+          data={[...new Set([...columns, ...(table.splitColumn ? [table.splitColumn] : [])])]}
+          value={table.splitColumn ?? null}
+          onChange={(column) => onChange({ ...table, splitColumn: column ?? undefined })}
+          searchable
+          clearable
+        />
+      )}
       <NumberInput
         w={140}
         label={t.splits}
@@ -63,7 +67,7 @@ interface SourceTableDialogProps {
   readonly onClose: () => void
 }
 
-/** How one table is read: its query or pattern if it has one, its row filter and its split. */
+/** How one table is read: its query or pattern if it has one, its row filter, its split and its options. */
 export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTableDialogProps): ReactNode {
   const t = useMessages(tableMappingMessages)
   const shardText = useMessages(shardMessages)
@@ -80,7 +84,10 @@ export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTab
     filter: typed.filter?.trim() || undefined,
   }
   const taken = table.name !== saved?.name && plan.tables.some(({ name }) => name === table.name)
-  const { sql } = plan.source.manifest
+  const { sql, source: side = {} } = plan.source.manifest
+  // A source without SQL is here only to be rid of a query or a filter.
+  const fields = sql ? optionFields(side) : []
+  const faulty = sql ? faultyTableOptions(side, table.options) : []
   const queryNote = useFilledNote(typed.query, sql)
   const filterNote = useFilledNote(typed.filter, sql)
   const listed = useTables(plan.source).data
@@ -104,7 +111,7 @@ export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTab
     <FormDialog
       title={saved ? titles.edit(saved.name) : titles.add}
       width={760}
-      canSubmit={table.name !== '' && table.query !== '' && table.pattern !== '' && !taken}
+      canSubmit={table.name !== '' && table.query !== '' && table.pattern !== '' && !taken && faulty.length === 0}
       aside={preview}
       onSubmit={() => onApply(table)}
       onClose={onClose}
@@ -156,6 +163,16 @@ export function SourceTableDialog({ plan, initial, onApply, onClose }: SourceTab
             onChange={(event) => setTyped({ ...typed, filter: event.currentTarget.value })}
           />
           {described && <SplitInputs place={plan.source} saved={described} table={typed} onChange={setTyped} />}
+          {fields.length > 0 && (
+            <TableOptionsForm
+              fields={fields}
+              options={typed.options ?? {}}
+              inherited={plan.source.options ?? {}}
+              faulty={faulty}
+              columns={2}
+              onChange={(options) => setTyped({ ...typed, options: tidyOptions(options) })}
+            />
+          )}
         </>
       )}
       {previewed && (

@@ -148,10 +148,11 @@ export const cassandraManifest: Manifest<typeof options> = {
   options,
   fromUrl,
   levels: ['database'],
+  levelNames: { database: say('Keyspace', '键空间') },
   names: { maxLength: 48, unit: 'characters', refused: /\W/gu },
   columnNames: { maxLength: 255, unit: 'characters', refused: /\p{Cc}/gu },
   sql: { backslashEscapes: false },
-  source: { queries: false, options: sourceOptions },
+  source: { queries: false, splitsItself: true, options: sourceOptions },
   sink: {
     modes: ['append', 'overwrite', 'upsert', 'require-empty'],
     options: sinkOptions,

@@ -35,6 +35,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
   readonly settingsInFragment?: boolean
   /** What a user picks, in order, before tables can be listed. A folder may be left out, and need not exist yet. */
   readonly levels: readonly NamespaceLevel[]
+  /** Where the system has its own word for a level. */
+  readonly levelNames?: Readonly<Partial<Record<NamespaceLevel, Localized>>>
   /** Set where its tables lie on this machine's disk, under the folder that this gives. */
   readonly localFolder?: (options: ConnectionOptions) => string
   /** Set for a store of time series: whether a connection sees devices as paths of a tree, or as the tags of tables. */
@@ -50,6 +52,8 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
     readonly options?: z.ZodObject
     /** Its `Source` has `inventory`. */
     readonly newFiles?: boolean
+    /** It has its own way to split a table, so a split column means nothing. */
+    readonly splitsItself?: boolean
     /** Set where a table is whatever its options say, under any name: the options that a new one starts with. */
     readonly definesTables?: TableOptions
     /** Whether reading with these options could change something, so that no form previews it unasked. */
