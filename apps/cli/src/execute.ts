@@ -1,5 +1,6 @@
 // What `sync` and `run` do once they have a job.
 import { hash, randomUUID } from 'node:crypto'
+import { manifests } from '@penstock/connectors/manifests'
 import { problemText, toProblem, type Connection, type JobDocument, type Problem, type RunInputs } from '@penstock/core'
 import { defaultDataDir, dryRun, runJob, type PlannedTable } from '@penstock/runtime'
 import { actionOf, type RunFlags } from './flags.ts'
@@ -42,8 +43,10 @@ function planText({ name, target, mapping, problems }: PlannedTable): string {
     mapping?.fields.flatMap((field) => field.warnings.map(({ en }) => `column "${field.target}": ${en}`)) ?? []
   const inferred =
     mapping?.source.files && mapping.source.columns.map((column) => `${column.name} ${column.nativeType}`)
+  const sends = mapping && manifests.find(({ id }) => id === mapping.target.connector)?.sink?.messages
+  const fate = mapping?.exists ? 'exists' : sends ? 'to be sent' : 'to be created'
   const notes = [
-    `${name} -> ${target}${mapping ? (mapping.exists ? ' (exists)' : ' (to be created)') : ''}`,
+    `${name} -> ${target}${mapping ? ` (${fate})` : ''}`,
     ...(inferred ? [`read as: ${inferred.join(', ')}`] : []),
     ...(mapping?.notices.map(({ en }) => en) ?? []),
     ...warnings,

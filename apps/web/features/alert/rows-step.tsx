@@ -1,6 +1,7 @@
 import { Box, Button, Group, SegmentedControl, Select, Stack, Textarea } from '@mantine/core'
 import type { SourceNode, SourceTable } from '@penstock/core'
 import { IconDatabase, IconEye, IconTable } from '@tabler/icons-react'
+import { useQueryClient } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { usePlace, useTables, useTableSchema, type Place } from '@/data/catalog.ts'
 import { PreviewTable } from '@/features/catalog/preview-table.tsx'
@@ -34,7 +35,9 @@ function Rows({ place, source, onChange }: RowsProps): ReactNode {
   const canQuery = place.manifest.source?.queries === true
   const [wanted, setWanted] = useState(table && !table.query ? 'table' : 'query')
   const isQuery = canQuery && (table ? table.query !== undefined : wanted === 'query')
-  // Half-written SQL is never sent: a query is run only as it was when last checked.
+  const [otherKind, setOtherKind] = useState<SourceTable>()
+  const queries = useQueryClient()
+  // So that half-written SQL is not run at each key.
   const [checked, setChecked] = useState(table?.query)
   const shown = table && (isQuery ? checked !== undefined && { ...table, query: checked } : table)
   const schema = useTableSchema(place, shown || { name: QUERY_NAME }, Boolean(shown))
@@ -51,9 +54,10 @@ function Rows({ place, source, onChange }: RowsProps): ReactNode {
       value={isQuery ? 'query' : 'table'}
       onChange={(kind) => {
         setWanted(kind)
-        // A query that was checked comes back with the switch.
-        onChange(kind === 'query' && checked ? { name: QUERY_NAME, query: checked } : undefined)
-        if (table?.query) setChecked(table.query)
+        // What was there comes back with the switch.
+        setOtherKind(table)
+        setChecked(otherKind?.query)
+        onChange(otherKind)
       }}
     />
   )
@@ -97,9 +101,12 @@ function Rows({ place, source, onChange }: RowsProps): ReactNode {
           <Button
             variant={checked === table?.query ? 'default' : 'filled'}
             leftSection={<IconEye size={15} />}
-            disabled={checked === table?.query || !table}
-            loading={schema.isLoading}
-            onClick={() => setChecked(table?.query)}
+            disabled={!table}
+            onClick={() =>
+              checked === table?.query
+                ? void queries.invalidateQueries({ queryKey: ['catalog', place.connection.id] })
+                : setChecked(table?.query)
+            }
           >
             {t.check}
           </Button>

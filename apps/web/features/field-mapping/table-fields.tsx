@@ -114,7 +114,9 @@ function FieldEditor({
           {t.removeAll}
         </Button>
         <Box flex={1} />
-        <Tag tone={exists ? undefined : 'good'}>{exists ? routeText.exists : routeText.willCreate}</Tag>
+        <Tag tone={exists ? undefined : 'good'}>
+          {exists ? routeText.exists : manifest.sink?.messages ? routeText.willSend : routeText.willCreate}
+        </Tag>
         {!exists && manifest.sql && (
           <Anchor component="button" type="button" fz="xs" onClick={() => setShowingDdl(true)}>
             {routeText.ddl}

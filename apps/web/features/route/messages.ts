@@ -10,6 +10,7 @@ export const routeMessages = {
   noTables: say('No tables yet', '还没有添加表'),
   noTablesHelp: say('Add tables in the table mapping first.', '请先在“表名映射”中添加表。'),
   exists: say('Exists', '已存在'),
+  willSend: say('Will be sent', '将发送'),
   willCreate: say('Will be created', '将自动创建'),
   sourceTable: say('Source table', '源表名称'),
   targetTable: say('Target table', '目标表名称'),

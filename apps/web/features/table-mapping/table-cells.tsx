@@ -79,7 +79,14 @@ export function TargetNameCell({
   )
 }
 
-export function TargetStatusCell({ table, onShowDdl }: { table: PlannedTable; onShowDdl?: () => void }): ReactNode {
+interface TargetStatusCellProps {
+  readonly table: PlannedTable
+  /** The target takes messages. */
+  readonly sends?: boolean
+  readonly onShowDdl?: () => void
+}
+
+export function TargetStatusCell({ table, sends, onShowDdl }: TargetStatusCellProps): ReactNode {
   const t = useMessages(tableMappingMessages)
   const route = useMessages(routeMessages)
   if (table.clashes)
@@ -92,7 +99,7 @@ export function TargetStatusCell({ table, onShowDdl }: { table: PlannedTable; on
   if (table.exists) return <Tag>{route.exists}</Tag>
   return (
     <>
-      <Tag tone="good">{route.willCreate}</Tag>
+      <Tag tone="good">{sends ? route.willSend : route.willCreate}</Tag>
       {onShowDdl && (
         <Anchor component="button" type="button" fz="xs" aria-label={route.ddlOf(table.target)} onClick={onShowDdl}>
           {route.ddl}

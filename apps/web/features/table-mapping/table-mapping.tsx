@@ -155,6 +155,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
       cell: (table) => (
         <TargetStatusCell
           table={table}
+          sends={plan.target.manifest.sink?.messages !== undefined}
           onShowDdl={plan.target.manifest.sql && (() => setDialog({ kind: 'ddl', table }))}
         />
       ),
