@@ -36,7 +36,7 @@ export interface Recipe {
   readonly nullable?: boolean
 }
 
-export interface Kitchen {
+export interface TableRules {
   readonly rowCount: number
   readonly defaults: NonNullable<GeneratorTableOptions['defaults']>
 }
@@ -92,7 +92,7 @@ function mapped({ make, bytes }: Recipe, change: (column: Column) => Column): Re
   return { make: (rows) => change(make(rows)), bytes: bytes + 48 }
 }
 
-function sequence(type: LogicalType, rule: Rule, { rowCount }: Kitchen): Recipe {
+function sequence(type: LogicalType, rule: Rule, { rowCount }: TableRules): Recipe {
   refuseOthers(rule, type, 'start', 'step')
   const bytes = widthOf(type)
   if (isExact(type) || type.kind === 'date') return { make: countedSequence(type, rule, rowCount), bytes }
@@ -122,8 +122,8 @@ function strings(type: Stringy, rule: Rule, seed: number): Recipe {
   return { make: randomStrings(type, least, most, seed), bytes: most + 4 }
 }
 
-function structs(type: StructType, seed: number, kitchen: Kitchen): Recipe {
-  const fields = type.fields.map((field) => recipeFor(field.type, {}, seedFor(seed, field.name), kitchen))
+function structs(type: StructType, seed: number, table: TableRules): Recipe {
+  const fields = type.fields.map((field) => recipeFor(field.type, {}, seedFor(seed, field.name), table))
   return {
     make: (rows) => makeColumn({ type, length: rows.length, fields: fields.map(({ make }) => make(rows)) }),
     bytes: fields.reduce((sum, { bytes }) => sum + bytes, 0),
@@ -146,8 +146,8 @@ function elementNumbers(
 }
 
 /** Different values, of which each map takes a run, so that it repeats no key. */
-function keyPool(type: LogicalType, size: number, seed: number, kitchen: Kitchen): Column {
-  const { make, bytes } = recipeFor(type, { nulls: 0 }, seed, kitchen)
+function keyPool(type: LogicalType, size: number, seed: number, table: TableRules): Column {
+  const { make, bytes } = recipeFor(type, { nulls: 0 }, seed, table)
   const count = 256 + 4 * size
   if (count * (bytes + 64) > MAX_ROW_BYTES) throw tooWide()
   const drawn = make(rowNumbers(0, count))
@@ -161,14 +161,14 @@ function lists(
   type: Extract<LogicalType, { kind: 'array' | 'map' }>,
   rule: Rule,
   seed: number,
-  kitchen: Kitchen,
+  table: TableRules,
 ): Recipe {
   refuseOthers(rule, type, 'size', 'min', 'max', 'length')
   const { size = 3, min, max, length } = rule
   const inner = type.kind === 'array' ? type.element : type.value
-  const item = recipeFor(inner, { min, max, length }, seedFor(seed, 'item'), kitchen)
+  const item = recipeFor(inner, { min, max, length }, seedFor(seed, 'item'), table)
   const [least, most] = amountOf(size, 'size')
-  const keys = type.kind === 'map' ? keyPool(type.key, most, seedFor(seed, 'key'), kitchen) : undefined
+  const keys = type.kind === 'map' ? keyPool(type.key, most, seedFor(seed, 'key'), table) : undefined
   const room = keys?.length ?? Infinity
   const make: Maker = (rows) => {
     const offsets = drawOffsets(seed, rows, Math.min(least, room), Math.min(most, room))
@@ -183,21 +183,21 @@ function lists(
   return { make, bytes: 4 + most * (4 + item.bytes + (keys ? columnBytes(keys) / (room || 1) : 0)) }
 }
 
-function values(type: LogicalType, rule: Rule, seed: number, kitchen: Kitchen): Recipe {
+function values(type: LogicalType, rule: Rule, seed: number, table: TableRules): Recipe {
   if (rule.choices) return choices(type, rule, seed)
   if (type.kind === 'numeric') {
     const how = exactly(() => {})
-    return mapped(values(decimalFor(type, rule), rule, seed, kitchen), (made) => cast(made, type, how))
+    return mapped(values(decimalFor(type, rule), rule, seed, table), (made) => cast(made, type, how))
   }
-  if (rule.start !== undefined) return sequence(type, rule, kitchen)
-  if (type.kind === 'array' || type.kind === 'map') return lists(type, rule, seed, kitchen)
+  if (rule.start !== undefined) return sequence(type, rule, table)
+  if (type.kind === 'array' || type.kind === 'map') return lists(type, rule, seed, table)
   if (type.kind === 'text' || type.kind === 'binary' || type.kind === 'bits') return strings(type, rule, seed)
   const bytes = widthOf(type) || 1
   if (type.kind === 'boolean' || type.kind === 'uuid' || type.kind === 'json' || type.kind === 'struct') {
     refuseOthers(rule, type)
-    if (type.kind === 'struct') return structs(type, seed, kitchen)
+    if (type.kind === 'struct') return structs(type, seed, table)
     if (type.kind !== 'json') return { make: type.kind === 'uuid' ? randomUuids(seed) : randomBooleans(seed), bytes }
-    return mapped(values(JSON_SHAPE, {}, seed, kitchen), (made) => retype(toTextColumn(made), type))
+    return mapped(values(JSON_SHAPE, {}, seed, table), (made) => retype(toTextColumn(made), type))
   }
   refuseOthers(rule, type, 'min', 'max')
   if (type.kind === 'float') return { make: randomFloats(type, rule, seed), bytes }
@@ -223,18 +223,20 @@ function withNulls({ make, bytes }: Recipe, share: number, seed: number): Recipe
 }
 
 /** Whether a default's `type` means this one: in full, or by its name alone, as `decimal` and `array` do. */
-export function isMeant(given: string, type: LogicalType): boolean {
+function isMeant(given: string, type: LogicalType): boolean {
   const parsed = parseTypeText(given)
   const [wanted, own] = [parsed ? typeText(parsed) : given.toLowerCase(), typeText(type)]
   return own === wanted || own.split(/[(<]/)[0] === wanted
 }
 
-/** A column that says anything of its values takes only the default share of NULLs. */
-export function recipeFor(type: LogicalType, own: Rule, seed: number, kitchen: Kitchen): Recipe {
-  const { type: _, ...usual } = kitchen.defaults.find((given) => isMeant(given.type, type)) ?? { type }
+/** A column that says anything of its values takes only the default share of NULLs and size. */
+export function recipeFor(type: LogicalType, own: Rule, seed: number, table: TableRules): Recipe {
+  const { type: _, ...usual } = table.defaults.find((given) => isMeant(given.type, type)) ?? { type }
   const { nulls = (usual as Rule).nulls ?? 0, ...said } = own
-  const rule: Rule = Object.values(said).some((value) => value !== undefined) ? said : usual
-  const recipe = values(type, rule, seed, kitchen)
+  const rule: Rule = Object.values(said).some((value) => value !== undefined)
+    ? { size: (usual as Rule).size, ...said }
+    : usual
+  const recipe = values(type, said.choices ? said : rule, seed, table)
   if (recipe.bytes > MAX_ROW_BYTES) throw tooWide()
   return nulls > 0 ? withNulls(recipe, nulls, seedFor(seed, 'nulls')) : recipe
 }

@@ -57,10 +57,19 @@ const column = z.strictObject({
 })
 
 const typeDefault = z.strictObject({
-  type: option(z.string().trim().min(1).max(100), {
-    label: say('Type', '类型'),
-    picks: 'type',
-  }),
+  type: option(
+    z
+      .string()
+      .trim()
+      .max(100)
+      .refine((text) => parseTypeText(text) ?? /^(?:array|map|struct)$/i.test(text), {
+        error: 'use a type such as int32, text, array or map',
+      }),
+    {
+      label: say('Type', '类型'),
+      picks: 'type',
+    },
+  ),
   ...rule,
 })
 

@@ -107,8 +107,8 @@ export class GeneratedTable {
   #random(columns: readonly Typed[], seed: number, defaults: NonNullable<Definition['defaults']>): Recipe[] {
     return withUniqueKey(columns).map(({ name, type, key, comment: _, ...rule }) =>
       within(name, () => {
-        const kitchen = { rowCount: this.rowCount, defaults: key && type.kind === 'uuid' ? [] : defaults }
-        return recipeFor(type, { ...(key && { nulls: 0 }), ...rule }, seedFor(seed, name), kitchen)
+        const table = { rowCount: this.rowCount, defaults: key && type.kind === 'uuid' ? [] : defaults }
+        return recipeFor(type, { ...(key && { nulls: 0 }), ...rule }, seedFor(seed, name), table)
       }),
     )
   }
@@ -118,7 +118,7 @@ export class GeneratedTable {
     if (ragged >= 0) {
       const [has, needs] = [rows[ragged]!.length, columns.length]
       throw fault(
-        `Row ${ragged + 1} has ${has} values for ${needs} columns.`,
+        `Row ${ragged + 1} has ${has} values for ${needs} column${needs === 1 ? '' : 's'}.`,
         `第 ${ragged + 1} 行有 ${has} 个值，但表有 ${needs} 个字段。`,
         ['Give one value for each column, with null for none.', '请为每个字段提供一个值，没有值时写 null。'],
       )

@@ -22,7 +22,7 @@ export function retryOptions(retries: number): Record<keyof RetrySettings, z.Zod
       ),
       advanced: true,
     }),
-    retryBackoffMultiplierMs: option(milliseconds.min(0).default(100), {
+    retryBackoffMultiplierMs: option(z.int().min(0).max(3_600_000).default(100), {
       label: say('First retry wait (ms)', '重试退避倍数（毫秒）'),
       help: say('Waits grow as 1, 1, 2, 3, 5, 8 times this.', '等待时间依次为该值的 1、1、2、3、5、8 倍。'),
       advanced: true,

@@ -15,6 +15,8 @@ const HAS_MORE = /^has(?:more|next)(?:pages?)?$/
 const TOTAL = /^(?:odata)?count$|^total(?:count|rows|records|items|results|elements|size)?$/
 const HOLDERS = /^(?:meta(?:data)?|links|paging|pagination|page|pageinfo|cursors?|responsemetadata|next)$/
 
+const NO_CONTENT = 204
+
 const plain = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, '')
 
 export interface Page {
@@ -181,6 +183,16 @@ export async function readPage(
   const [place, subject] = [pagePlace(table, number), pageSubject(table, number)]
   if (isWebPage(answer)) throw webPageError(answer, subject)
   const document = await explained(place, JsonDocument.read(fileInMemory('', answer.body), options.encoding))
+  if (
+    document.roots.length === 0 &&
+    answer.status !== NO_CONTENT &&
+    !/json-?l|ndjson/i.test(answer.headers['content-type'] ?? '')
+  )
+    throw new PenstockError(
+      'server',
+      forReplies(place, say(': the reply is empty.', '：响应为空。')),
+      say('Check the path, and run again.', '请检查路径，然后重新运行。'),
+    )
   const members = outerMembers(document)
   const { path, notes } = first ?? findRows(document, options)
   // The last `[*]` only spells out what a list means anyway, and an empty list must still be found.

@@ -142,7 +142,11 @@ export class Pager {
         paging === 'auto' || cursor
           ? choose
           : say('Check the JSON path of the next one ("next").', '请检查下一页的 JSON 路径（next）。')
-      throw this.#fault(`the API has more than the ${rows} rows read.`, `API 的数据多于已读取的 ${rows} 行。`, remedy)
+      throw this.#fault(
+        `the API has more than the ${rows} row${rows === '1' ? '' : 's'} read.`,
+        `API 的数据多于已读取的 ${rows} 行。`,
+        remedy,
+      )
     }
     if (this.#rows < this.#total && this.#total < Infinity) {
       const remedy = say(
