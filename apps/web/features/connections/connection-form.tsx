@@ -49,6 +49,8 @@ function ConnectorChoice({ offered, value, onChange }: ConnectorChoiceProps): Re
 interface ConnectionFormProps {
   /** The connection to edit; a new one is made without it. */
   readonly saved?: SavedConnection
+  /** What a new one is filled in with. */
+  readonly start?: Pick<SavedConnection, 'name' | 'options'>
   /** The only kinds that a new connection may be. */
   readonly only?: readonly string[]
   readonly onSaved: (connection: SavedConnection) => void
@@ -57,6 +59,7 @@ interface ConnectionFormProps {
 
 export function ConnectionForm({
   saved,
+  start = saved,
   only = saved && [saved.connector],
   onSaved,
   onCancel,
@@ -66,8 +69,8 @@ export function ConnectionForm({
   const queries = useQueryClient()
   const offered = only?.map(manifestOf) ?? manifests
   const [manifest, setManifest] = useState(offered[0]!)
-  const [name, setName] = useState(saved?.name ?? '')
-  const [values, setValues] = useState(() => formValues(manifest, saved?.options))
+  const [name, setName] = useState(start?.name ?? '')
+  const [values, setValues] = useState(() => formValues(manifest, start?.options))
   const [advancedOpen, setAdvancedOpen] = useState(false)
   const [tried, setTried] = useState<'test' | 'save'>()
 

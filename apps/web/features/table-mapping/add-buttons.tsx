@@ -6,6 +6,7 @@ import { seriesModelAt } from '@/data/catalog.ts'
 import { readingMessages } from '@/features/reading/messages.ts'
 import type { SourcePlan } from '@/features/route/planned-route.tsx'
 import { shardMessages } from '@/features/shards/messages.ts'
+import { tableOptionMessages } from '@/features/table-options/messages.ts'
 import { readsPaths } from '@/features/table-options/table-options.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { tableMappingMessages } from './messages.ts'
@@ -22,21 +23,31 @@ export function AddButtons({ plan: { source, tables }, onAddTables, onAdd }: Add
   const t = useMessages(tableMappingMessages)
   const { addFiles } = useMessages(readingMessages)
   const { addPattern } = useMessages(shardMessages)
+  const { define, readyMade } = useMessages(tableOptionMessages)
   const fromFiles = readsPaths(source.manifest)
   const button = (Icon: TablerIcon, label: string, start?: Partial<SourceTable>): ReactNode => (
     <Button variant="default" leftSection={<Icon size={15} />} onClick={() => onAdd({ name: '', ...start })}>
       {label}
     </Button>
   )
+  const first = (label: string, onClick: () => void): ReactNode => (
+    <Button variant={tables.length === 0 ? 'filled' : 'default'} leftSection={<IconPlus size={15} />} onClick={onClick}>
+      {label}
+    </Button>
+  )
+  if (source.manifest.source?.definesTables) {
+    return (
+      <>
+        {first(define, () => onAdd({ name: '' }))}
+        <Button variant="default" onClick={onAddTables}>
+          {readyMade}
+        </Button>
+      </>
+    )
+  }
   return (
     <>
-      <Button
-        variant={tables.length === 0 ? 'filled' : 'default'}
-        leftSection={<IconPlus size={15} />}
-        onClick={onAddTables}
-      >
-        {t.addTables}
-      </Button>
+      {first(t.addTables, onAddTables)}
       {source.manifest.source?.queries && button(IconCode, t.addQuery, { query: '' })}
       {fromFiles || seriesModelAt(source) === 'tree'
         ? button(fromFiles ? IconFilePlus : IconAsterisk, addFiles)

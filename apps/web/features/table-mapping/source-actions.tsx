@@ -8,6 +8,7 @@ import { ReadingMark } from '@/features/reading/reading-mark.tsx'
 import { isDefined, type PlannedTable } from '@/features/route/planned-tables.ts'
 import { withSelection } from '@/features/route/route-edits.ts'
 import { shardMessages } from '@/features/shards/messages.ts'
+import { tableOptionMessages } from '@/features/table-options/messages.ts'
 import { readsPaths } from '@/features/table-options/table-options.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { IconButton } from '@/ui/icon-button.tsx'
@@ -30,7 +31,9 @@ export function dialogOf(place: Place, table: SourceTable): OpenSourceDialog & {
   const { query, pattern, filter } = table
   if (seriesModelAt(place) && pattern === undefined) return { kind: 'series', table }
   // A query, pattern or filter that files cannot have must still be within reach, to be changed.
-  return { kind: readsPaths(place.manifest) && !(query ?? pattern ?? filter) ? 'reading' : 'source', table }
+  if (query ?? pattern ?? filter) return { kind: 'source', table }
+  if (place.manifest.source?.definesTables) return { kind: 'define', table }
+  return { kind: readsPaths(place.manifest) ? 'reading' : 'source', table }
 }
 
 interface SourceActionProps {
@@ -49,8 +52,9 @@ export function EditSourceButton({ place, table: { name, reading }, onOpen }: So
   const t = useMessages(tableMappingMessages)
   const { editPattern } = useMessages(shardMessages)
   const { settingsOf } = useMessages(readingMessages)
+  const { edit } = useMessages(tableOptionMessages)
   const dialog = dialogOf(place, reading)
   const ofSql = reading.pattern ? editPattern : reading.query ? t.editQuery : t.optionsOf
-  const label = (dialog.kind === 'source' ? ofSql : settingsOf)(name)
+  const label = (dialog.kind === 'source' ? ofSql : dialog.kind === 'define' ? edit : settingsOf)(name)
   return <IconButton icon={IconAdjustmentsHorizontal} label={label} onClick={() => onOpen(dialog)} />
 }

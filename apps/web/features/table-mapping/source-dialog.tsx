@@ -4,12 +4,17 @@ import { ReadSettingsDialog } from '@/features/reading/read-settings-dialog.tsx'
 import type { SourcePlan } from '@/features/route/planned-route.tsx'
 import { withSelection, withSourceTable } from '@/features/route/route-edits.ts'
 import { SeriesSourceDialog } from '@/features/series/series-source-dialog.tsx'
+import { DefineTableDialog } from '@/features/table-options/define-table-dialog.tsx'
 import { AddTablesDialog } from './add-tables-dialog.tsx'
 import { SourceTableDialog } from './source-table-dialog.tsx'
 
 export type OpenSourceDialog =
   | { readonly kind: 'add' }
-  | { readonly kind: 'source' | 'reading' | 'series'; readonly table: SourceTable; readonly forAll?: boolean }
+  | {
+      readonly kind: 'source' | 'define' | 'reading' | 'series'
+      readonly table: SourceTable
+      readonly forAll?: boolean
+    }
 
 interface SourceDialogProps {
   readonly dialog: OpenSourceDialog
@@ -36,6 +41,16 @@ export function SourceDialog({ dialog, plan, route, onApply: apply, onClose }: S
         <SourceTableDialog
           plan={plan}
           initial={dialog.table}
+          onApply={(table) => apply(withSourceTable(route, table, dialog.table.name || table.name))}
+          onClose={onClose}
+        />
+      )
+    case 'define':
+      return (
+        <DefineTableDialog
+          place={plan.source}
+          table={dialog.table}
+          takenNames={plan.tables.map(({ name }) => name)}
           onApply={(table) => apply(withSourceTable(route, table, dialog.table.name || table.name))}
           onClose={onClose}
         />

@@ -16,6 +16,7 @@ import { wholeOf, type PlannedTable } from '@/features/route/planned-tables.ts'
 import { withSinkTable, type RouteEditorProps } from '@/features/route/route-edits.ts'
 import { storageMessages } from '@/features/storage/messages.ts'
 import { StorageCell } from '@/features/storage/storage-summary.tsx'
+import { tableOptionMessages } from '@/features/table-options/messages.ts'
 import { readsPaths } from '@/features/table-options/table-options.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -82,6 +83,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   const routeText = useMessages(routeMessages)
   const storage = useMessages(storageMessages)
   const { roles } = useMessages(roleMessages)
+  const { defineHelp } = useMessages(tableOptionMessages)
   const catalog = useMessages(catalogMessages)
   const common = useMessages(commonMessages)
   const [search, setSearch] = useState('')
@@ -91,7 +93,8 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   // On the canvas, a source is edited in its own panel.
   const origin = useFeed() ? undefined : plan.source
   const fromFiles = origin && readsPaths(origin.manifest)
-  const intoFiles = plan.target.manifest.sink?.options !== undefined && !seriesModelAt(plan.target)
+  const sends = plan.target.manifest.sink?.messages !== undefined
+  const intoFiles = plan.target.manifest.sink?.options !== undefined && !sends && !seriesModelAt(plan.target)
   const intoSeries = plan.tables.some((table) => seriesModelOf(plan.target, sink, table))
   const candidates = faultsOnly && plan.tables.some(isFaulty) ? plan.tables.filter(isFaulty) : plan.tables
   const shown = matching(candidates, search, ({ name }) => name)
