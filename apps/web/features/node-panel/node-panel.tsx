@@ -1,4 +1,4 @@
-import { Tabs } from '@mantine/core'
+import { Tabs, Text } from '@mantine/core'
 import { specOf, type JobDocument, type JobNode, type TransformNode } from '@penstock/core'
 import { useState, type ReactNode } from 'react'
 import { useNodePreview } from '@/features/node-preview/use-node-preview.ts'
@@ -6,7 +6,6 @@ import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { wizardMessages } from '@/features/wizard/messages.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
-import { Clipped } from '@/ui/clipped.tsx'
 import layout from '@/ui/layout.module.css'
 import { panelMessages } from './messages.ts'
 import { PanelHeader } from './panel-header.tsx'
@@ -58,7 +57,9 @@ function Panel({ document, node, starter, onChange, onOpen, onClose }: NodePanel
     return (
       <div className={layout.column}>
         <PanelHeader {...props} node={node} onClose={onClose}>
-          <Clipped dimmed>{specOf(node.transform).summary[locale]}</Clipped>
+          <Text c="dimmed" pl={12} truncate>
+            {specOf(node.transform).summary[locale]}
+          </Text>
         </PanelHeader>
         <TransformSetup {...props} node={node} />
       </div>

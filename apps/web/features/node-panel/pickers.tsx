@@ -1,4 +1,4 @@
-import { Autocomplete, Group, TagsInput, type ComboboxItem, type OptionsFilter } from '@mantine/core'
+import { Autocomplete, Combobox, Group, TagsInput, type ComboboxItem, type OptionsFilter } from '@mantine/core'
 import type { ReactNode } from 'react'
 import { Clipped } from '@/ui/clipped.tsx'
 
@@ -46,7 +46,16 @@ export function NamePicker({ offers, ...input }: PickerProps<string>): ReactNode
     (options as ComboboxItem[])
       .filter(({ value }) => offers.has(search) || value.toLowerCase().includes(search.toLowerCase()))
       .slice(0, MOST_OFFERED)
-  return <Autocomplete {...input} {...listOf(offers)} filter={filter} maxLength={255} />
+  return (
+    <Autocomplete
+      {...input}
+      {...listOf(offers)}
+      filter={filter}
+      maxLength={255}
+      rightSection={<Combobox.Chevron />}
+      rightSectionPointerEvents="none"
+    />
+  )
 }
 
 export function NamesPicker({ offers, placeholder, ...input }: PickerProps<string[]>): ReactNode {

@@ -11,7 +11,7 @@ import {
   type SourceNode,
 } from '@penstock/core'
 
-const BLANK = routesOf(databaseSyncJob())[0]!
+export const BLANK = routesOf(databaseSyncJob())[0]!
 
 function soleRoutes(document: JobDocument): Route[] {
   return routesOf(document).filter(({ sink }) => document.edges.filter(({ to }) => to === sink.id).length === 1)

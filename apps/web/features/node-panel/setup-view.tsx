@@ -42,7 +42,7 @@ export function SetupView({ document, node, shapes, preview, onOpen, children }:
           </div>
         )}
       </section>
-      <NodePreview document={document} node={node} state={preview} onOpen={onOpen} />
+      <NodePreview document={document} node={node} shapes={shapes.data.nodes} state={preview} onOpen={onOpen} />
     </div>
   )
 }

@@ -9,10 +9,10 @@ const PAUSE_MILLISECONDS = 350
 interface Question {
   /** The whole document, with each node called what the screen calls it. */
   readonly titled: Meaning
-  /** The JSON of the document to ask with. It follows edits once they pause. */
+  /** The JSON of the document to ask with. */
+  readonly latest: string
+  /** It follows `latest` once edits pause. */
   readonly asked: string
-  /** An edit has not reached `asked` yet. */
-  readonly waits: boolean
 }
 
 /** Moves, notes and, given a node, edits downstream of it leave the question as it is. */
@@ -22,7 +22,7 @@ export function useQuestion({ nodes, edges, settings, parameters }: JobDocument,
     () => ({ nodes: nodes.map((node) => ({ ...node, label: title(node) })), edges, settings, parameters }),
     [nodes, edges, settings, parameters, title],
   )
-  const text = useMemo(() => JSON.stringify(nodeId === undefined ? titled : upTo(titled, nodeId)), [titled, nodeId])
-  const [asked] = useDebouncedValue(text, PAUSE_MILLISECONDS)
-  return { titled, asked, waits: asked !== text }
+  const latest = useMemo(() => JSON.stringify(nodeId === undefined ? titled : upTo(titled, nodeId)), [titled, nodeId])
+  const [asked] = useDebouncedValue(latest, PAUSE_MILLISECONDS)
+  return { titled, latest, asked }
 }

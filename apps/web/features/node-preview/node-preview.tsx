@@ -1,5 +1,13 @@
 import { Box, Button } from '@mantine/core'
-import { inputsOf, problemText, type JobDocument, type JobNode, type Problem } from '@penstock/core'
+import {
+  inputsOf,
+  problemText,
+  upstreamOf,
+  type GraphShapes,
+  type JobDocument,
+  type JobNode,
+  type Problem,
+} from '@penstock/core'
 import { IconAdjustments, IconAlertTriangle, IconPlayerStop, IconPlugConnected, IconTable } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
 import { useNodeTitle } from '@/features/canvas/node-title.ts'
@@ -18,12 +26,13 @@ import type { PreviewState } from './use-node-preview.ts'
 interface NodePreviewProps {
   readonly document: JobDocument
   readonly node: JobNode
+  readonly shapes: GraphShapes['nodes']
   readonly state: PreviewState
   readonly onOpen?: (nodeId: string) => void
 }
 
 /** Why a side has no rows. */
-function Obstacle({ document, node, problem, onOpen }: NodePreviewProps & { problem?: Problem }): ReactNode {
+function Obstacle({ document, node, shapes, problem, onOpen }: NodePreviewProps & { problem?: Problem }): ReactNode {
   const t = useMessages(previewMessages)
   const { locale } = useLocale()
   const title = useNodeTitle()
@@ -32,7 +41,10 @@ function Obstacle({ document, node, problem, onOpen }: NodePreviewProps & { prob
     return <Empty icon={IconPlugConnected} title={t.noInput} description={t.noInputHelp} />
   if (!problem) return <Empty icon={IconTable} title={t.noRows} />
   const description = problemText(problem, locale)
-  const culprit = document.nodes.find(({ id }) => id === problem.at?.node && id !== node.id)
+  const has = (id: string): boolean | undefined =>
+    shapes[id]?.problems.some(({ message }) => message.en === problem.message.en)
+  const at = problem.at?.node ?? [...upstreamOf(document, node.id)].find(has)
+  const culprit = document.nodes.find(({ id }) => id === at && id !== node.id)
   if (culprit) {
     return (
       <Empty icon={IconAlertTriangle} title={t.blocked(title(culprit))} description={description}>

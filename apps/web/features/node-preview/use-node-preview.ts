@@ -1,5 +1,5 @@
 import type { JobDocument, NodePreview } from '@penstock/core'
-import { hashKey, keepPreviousData, useQuery, useQueryClient } from '@tanstack/react-query'
+import { keepPreviousData, useQuery, useQueryClient } from '@tanstack/react-query'
 import { useState } from 'react'
 import { api } from '@/data/api.ts'
 import { CATALOG_CACHING } from '@/data/catalog.ts'
@@ -17,32 +17,32 @@ export interface PreviewState {
 }
 
 /** Follows the node's settings. A preview that an edit, Stop or closing makes needless is stopped on the worker. */
-export function useNodePreview(document: JobDocument, node: string, enabled = true): PreviewState {
+export function useNodePreview(document: JobDocument, node: string): PreviewState {
   const queries = useQueryClient()
-  const { asked, waits } = useQuestion(document, node)
+  const { latest, asked } = useQuestion(document, node)
   const [table, chooseTable] = useState<string>()
-  const [stoppedAt, setStoppedAt] = useState<string>()
+  const [stoppedAt, setStoppedAt] = useState<{ readonly table?: string; readonly latest: string }>()
   const queryKey = ['catalog', 'node-preview', node, table, asked]
-  const isStopped = stoppedAt === hashKey(queryKey)
+  const isStopped = stoppedAt?.latest === latest && stoppedAt.table === table
   const { data, error, isFetching, refetch } = useQuery({
     ...CATALOG_CACHING,
     queryKey,
     gcTime: 0,
-    enabled: useConnections().isSuccess && enabled && !isStopped,
+    enabled: useConnections().isSuccess && !isStopped && asked === latest,
     placeholderData: keepPreviousData,
     queryFn: ({ signal }) => api.previewNode({ body: { document: JSON.parse(asked), node, table }, signal }),
   })
   return {
     data,
     error,
-    status: isFetching || waits ? 'updating' : isStopped ? 'stopped' : 'current',
+    status: isStopped ? 'stopped' : isFetching || asked !== latest ? 'updating' : 'current',
     chooseTable,
     refresh() {
       setStoppedAt(undefined)
       void refetch()
     },
     stop() {
-      setStoppedAt(hashKey(queryKey))
+      setStoppedAt({ table, latest })
       void queries.cancelQueries({ queryKey })
     },
   }

@@ -1,7 +1,8 @@
 import type { Diagnostic } from '@codemirror/lint'
 import { EditorView } from '@codemirror/view'
 import { problemText, type Problem } from '@penstock/core'
-import { useMemo, type ReactNode } from 'react'
+import { replaceEqualDeep } from '@tanstack/react-query'
+import { useMemo, useState, type ReactNode } from 'react'
 import { useJobParameters } from '@/data/job-parameters.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { CodeEditor, type CodeEditorProps } from '@/ui/code-editor.tsx'
@@ -29,13 +30,19 @@ const takesColumns = EditorView.domEventHandlers({
   },
 })
 
+/** The same object for as long as it is equal, since a new one closes the editor's completions and tooltips. */
+function useSteady<Value>(value: Value): Value {
+  const [kept, keep] = useState(value)
+  const steady = replaceEqualDeep(kept, value)
+  if (steady !== kept) keep(steady)
+  return steady
+}
+
 export function SqlEditor({ kind, tables, problems, checking, ...editor }: SqlEditorProps): ReactNode {
   const { locale } = useLocale()
   const declared = useJobParameters()?.declared
-  const extensions = useMemo(
-    () => [sqlLanguage({ kind, tables, parameters: declared?.map(({ name }) => name) ?? [] }), takesColumns],
-    [kind, tables, declared],
-  )
+  const scope = useSteady({ kind, tables, parameters: declared?.map(({ name }) => name) ?? [] })
+  const extensions = useMemo(() => [sqlLanguage(scope), takesColumns], [scope])
   const diagnostics = checking
     ? undefined
     : problems.map((problem): Diagnostic => ({
@@ -43,8 +50,6 @@ export function SqlEditor({ kind, tables, problems, checking, ...editor }: SqlEd
         severity: 'error',
         message: problemText(problem, locale),
       }))
-  // Setting them again would close the reason while it is being read.
-  const text = JSON.stringify(diagnostics)
-  const steady = useMemo(() => (text ? (JSON.parse(text) as Diagnostic[]) : undefined), [text])
+  const steady = useSteady(diagnostics)
   return <CodeEditor {...editor} extensions={extensions} diagnostics={steady} invalid={problems.length > 0} />
 }

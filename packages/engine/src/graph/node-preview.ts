@@ -151,15 +151,17 @@ export async function nodePreview(
     return [portPreview(port, flow.name, table.schema.columns, sample.batches), sample]
   }
 
-  const inputs = await flows.inputsOf(node)
-  const routed = await flows.outputsOf(node).catch((): Ports => ({}))
-  const listed = distinctTables(routed['out'] ?? inputs['in'] ?? inputs['left'] ?? [])
-  const tables = listed.map(({ name }) => name)
-  const main = listed.find(({ name }) => name === request.table) ?? listed[0]
-  const shown = await shownInputs(inputs, routed['out'] && main, main?.name)
-  const entering = await Promise.all(shown.map(([port, flow]) => previewOf(port, flow)))
-  const known = { tables, table: main?.name, inputs: entering.map(([preview]) => preview) }
+  let known: Pick<NodePreview, 'tables' | 'table' | 'inputs'> = { tables: [], inputs: [] }
   try {
+    const inputs = await flows.inputsOf(node)
+    const routed = await flows.outputsOf(node).catch((): Ports => ({}))
+    const listed = distinctTables(routed['out'] ?? inputs['in'] ?? inputs['left'] ?? [])
+    const tables = listed.map(({ name }) => name)
+    const main = listed.find(({ name }) => name === request.table) ?? listed[0]
+    const shown = await shownInputs(inputs, routed['out'] && main, main?.name)
+    known = { tables, table: main?.name, inputs: [] }
+    const entering = await Promise.all(shown.map(([port, flow]) => previewOf(port, flow)))
+    known = { ...known, inputs: entering.map(([preview]) => preview) }
     const ports = await flows.outputsOf(node)
     if (main && node.kind === 'sink') {
       const mapping = await request.mappingOf(node, main.name)
