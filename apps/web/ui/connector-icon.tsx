@@ -5,10 +5,12 @@ import {
   IconBrandWechat,
   IconBucket,
   IconDatabase,
+  IconDice5,
   IconEye,
   IconFolder,
   IconHexagons,
   IconServer2,
+  IconWorld,
   type TablerIcon,
 } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
@@ -40,6 +42,8 @@ const LOOKS: Readonly<Record<string, { readonly Icon: TablerIcon; readonly color
   wecom: { Icon: IconBrandWechat, color: 'light-dark(#1668dc, #6cacff)' },
   file: { Icon: IconFolder, color: 'light-dark(#5b6675, #aab4c2)' },
   hdfs: { Icon: IconServer2, color: 'light-dark(#b4570b, #f2a15c)' },
+  http: { Icon: IconWorld, color: 'light-dark(#0b7f72, #5fd0c1)' },
+  generator: { Icon: IconDice5, color: 'light-dark(#6741d9, #b197fc)' },
   s3: { Icon: IconBucket, color: 'light-dark(#3f8624, #84c96a)' },
 }
 

@@ -7,6 +7,7 @@ import { useMutation, useQueryClient } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { SHOWS_OWN_ERROR } from '@/data/query-client.tsx'
+import { applies } from '@/features/table-options/option-edits.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { ConnectorIcon } from '@/ui/connector-icon.tsx'
@@ -119,9 +120,10 @@ export function ConnectionForm({
   }
 
   function inputs(shown: readonly OptionField[]): ReactNode {
+    const applying = shown.filter((field) => applies(field, fields, options) || faulty.includes(field.name))
     return (
       <SimpleGrid cols={2} spacing="sm" verticalSpacing={10}>
-        {shown.map((field) => {
+        {applying.map((field) => {
           const invalid = field.name === 'url' && isOneUrl ? t.notWebhook : t.invalid
           const fault = field.name in options ? invalid : common.required
           const kept = moved ? 'needed-again' : 'kept'
@@ -154,7 +156,7 @@ export function ConnectionForm({
     >
       <Stack gap="sm">
         {offered.length > 1 && <ConnectorChoice offered={offered} value={manifest.id} onChange={chooseConnector} />}
-        {!isOneUrl && (
+        {!isOneUrl && fields.length > 0 && (
           <UrlFiller
             manifests={offered}
             example={exampleUrl(manifest)}
@@ -176,6 +178,7 @@ export function ConnectionForm({
         />
         {inputs(fields.filter(({ advanced }) => !advanced))}
         {manifest.localFolder && <Text c="dimmed">{t.localHelp}</Text>}
+        {fields.length === 0 && <Text c="dimmed">{t.nothingToSet}</Text>}
         {fields.some(({ advanced }) => advanced) && (
           <Disclosure open={advancedOpen} onChange={setAdvancedOpen}>
             {t.advanced}
@@ -190,6 +193,7 @@ export function ConnectionForm({
         <Group gap={8}>
           <Button
             variant="default"
+            display={fields.length === 0 ? 'none' : undefined}
             leftSection={<IconPlugConnected size={15} />}
             loading={test.isPending}
             onClick={() => attempt('test')}

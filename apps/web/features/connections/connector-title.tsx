@@ -6,6 +6,6 @@ import { connectionMessages } from './messages.ts'
 /** Most titles are a product's name, and the same in all languages. */
 export function ConnectorTitle({ manifest }: { manifest: Manifest }): ReactNode {
   const t = useMessages(connectionMessages)
-  if (manifest.id === 'wecom') return t.wecom
+  if (manifest.id === 'wecom' || manifest.id === 'generator') return t[manifest.id]
   return manifest.localFolder ? t.localFiles : manifest.title
 }

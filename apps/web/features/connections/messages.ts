@@ -53,6 +53,11 @@ export const connectionMessages = {
       ? say(`As ${user}, in ${milliseconds} ms.`, `用户 ${user}，耗时 ${milliseconds} 毫秒。`)
       : say(`In ${milliseconds} ms.`, `耗时 ${milliseconds} 毫秒。`),
   nothingPosted: say('The key is right. Nothing was posted to the group.', 'key 有效，未向群里发送任何消息。'),
+  generator: say('Generator', '数据生成器'),
+  nothingToSet: say(
+    'It connects to nothing. A job says which rows it makes: random ones, or your own.',
+    '无需连接任何服务。在作业中定义要生成的数据：随机数据或自定义数据行。',
+  ),
   wecom: say('WeCom', '企业微信'),
   notEncrypted: say('Not encrypted.', '连接未加密。'),
   encrypted: say('Encrypted; the certificate was not verified.', '连接已加密，未校验证书。'),

@@ -49,7 +49,7 @@ export function parseConnectionUrl(text: string, among: readonly Manifest[] = ma
 export function addressOf(manifest: Manifest, options: ConnectionOptions): string {
   const values = formValues(manifest, options)
   return optionFields(manifest)
-    .filter(({ address }) => address)
+    .filter(({ address, secret }) => address && !secret)
     .flatMap(({ name }) => values[name] ?? [])
     .reduce<string>(
       (text, part) => (text ? `${text}${typeof part === 'number' ? ':' : ' · '}${part}` : String(part)),
@@ -57,7 +57,8 @@ export function addressOf(manifest: Manifest, options: ConnectionOptions): strin
     )
 }
 
-export function exampleUrl({ urlSchemes, levels, localFolder }: Manifest): string {
+export function exampleUrl({ urlSchemes, levels, localFolder, settingsInFragment }: Manifest): string {
+  if (settingsInFragment) return `${urlSchemes[0]}://host/path?key=value`
   const rest = localFolder ? '/folder' : levels.includes('folder') ? '…/folder' : 'user:password@host/database'
   return `${urlSchemes[0]}://${rest}`
 }

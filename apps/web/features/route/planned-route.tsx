@@ -42,6 +42,7 @@ export function Planner({ route, source, target, children }: PlannerProps): Reac
   const targetTables = useTables(target, 'sink')
   const targetNames = target?.manifest.names
   const takesPaths = seriesModelAt(source) === 'tree'
+  const definesTables = source?.manifest.source?.definesTables !== undefined
   const parameters = useJobParameters()
   const tables = useMemo(
     () =>
@@ -50,9 +51,10 @@ export function Planner({ route, source, target, children }: PlannerProps): Reac
         target: targetTables.data,
         targetNames,
         takesPaths,
+        definesTables,
         fill: parameters && ((name) => parameters.fillAll(name)),
       }),
-    [route, sourceTables.data, targetTables.data, targetNames, takesPaths, parameters],
+    [route, sourceTables.data, targetTables.data, targetNames, takesPaths, definesTables, parameters],
   )
   const failed = [sourceTables, targetTables].find(({ error }) => error)
   if (route.source.allTables && sourceTables.isPending) return <LoadingRows />

@@ -36,6 +36,8 @@ export interface Catalogs {
   readonly targetNames?: NameRules
   /** The source has a tree of devices, so a table may be a path that it does not list. */
   readonly takesPaths?: boolean
+  /** A table is whatever its options say, so none is missing. */
+  readonly definesTables?: boolean
   /** Fills parameters into a name. */
   readonly fill?: (name: string) => string
 }
@@ -95,7 +97,8 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
 
   const tables = [...readings.values()].map((reading): Omit<PlannedTable, 'clashes'> => {
     const { name, query } = reading
-    const found = isDefined(reading) ? undefined : findSource(fill(name))
+    const isOwn = isDefined(reading) || (catalogs.definesTables === true && reading.options !== undefined)
+    const found = isOwn ? undefined : findSource(fill(name))
     const isPath = catalogs.takesPaths === true && isSeriesPath(name)
     const writing = writings.get(name)
     const wanted = wantedTableName(isPath && !query ? withoutStars(name) : name, sink.naming, writing?.name)
@@ -107,7 +110,7 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
       estimatedRows: found?.estimatedRows,
       reading,
       writing,
-      missing: catalogs.source !== undefined && !isDefined(reading) && !isPath && !found,
+      missing: catalogs.source !== undefined && !isOwn && !catalogs.definesTables && !isPath && !found,
       wanted,
       target: existing?.name ?? fitted,
       exists: catalogs.target && existing !== undefined,

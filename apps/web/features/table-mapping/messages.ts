@@ -42,6 +42,7 @@ export const tableMappingMessages = {
   targetOf: (table: string) => say(`Target name of ${table}`, `${table} 的目标表名称`),
   resetName: say('Use the naming rule again', '恢复为按规则命名'),
   becomes: say('Becomes', '实际名称'),
+  tallySent: (tables: number) => say(`${plural(tables, 'table')} to be sent`, `共 ${formatCount(tables)} 张表将被发送`),
   clash: say('Name clash', '名称冲突'),
   clashHelp: say('Another table has the same target. Rename one.', '另一张表使用了相同的目标表，请修改其中一个。'),
   missing: say('Not in the source', '来源中不存在'),

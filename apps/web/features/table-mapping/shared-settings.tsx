@@ -22,8 +22,11 @@ export function SharedSettings({ plan, route: { source, sink }, onOpen }: Shared
   const storage = useMessages(storageMessages)
   const { locale } = useLocale()
   const table = plan.tables.find(({ missing }) => !missing) ?? plan.tables[0]
-  const readFields = optionFields(plan.source?.manifest.source ?? {})
-  const stores = plan.target?.manifest.sink?.options && plan.target.manifest
+  const [from, into] = [plan.source?.manifest.source, plan.target?.manifest.sink]
+  const readFields = from?.definesTables && !source.options ? [] : optionFields(from ?? {})
+  // Messages that people read have a form of their own.
+  const stores = into?.options && !into.messages?.show && plan.target?.manifest
+  const storesTitle = into?.messages ? storage.sending : storage.storageOfAll
   const isSeries = plan.source?.manifest.seriesModel !== undefined
   if (!table || (readFields.length === 0 && !stores)) return null
   const overridden = readFields.filter(({ name }) => source.options?.[name] !== undefined)
@@ -52,9 +55,9 @@ export function SharedSettings({ plan, route: { source, sink }, onOpen }: Shared
       )}
       {stores && (
         <>
-          {caption(storage.storageOfAll, readFields.length > 0 ? 'lg' : undefined)}
+          {caption(storesTitle, readFields.length > 0 ? 'lg' : undefined)}
           <StorageSummary
-            label={storage.storageOfAll}
+            label={storesTitle}
             manifest={stores}
             options={sink.options}
             keys={sink.partitions?.map(({ name }) => name)}

@@ -44,12 +44,13 @@ const isFaulty = ({ clashes, missing }: PlannedTable): boolean => clashes || mis
 interface TallyProps {
   readonly tables: readonly PlannedTable[]
   readonly whole: ReturnType<typeof wholeOf> | false
+  readonly sends: boolean
   readonly faultsOnly: boolean
   readonly onFaultsOnly: (only: boolean) => void
   readonly children: ReactNode
 }
 
-function Tally({ tables, whole, faultsOnly, onFaultsOnly, children }: TallyProps): ReactNode {
+function Tally({ tables, whole, sends, faultsOnly, onFaultsOnly, children }: TallyProps): ReactNode {
   const t = useMessages(tableMappingMessages)
   const count = (test: (table: PlannedTable) => boolean): number => tables.filter(test).length
   const clashes = count((table) => table.clashes)
@@ -63,10 +64,12 @@ function Tally({ tables, whole, faultsOnly, onFaultsOnly, children }: TallyProps
         </Tag>
       )}
       <Text size="xs" c="dimmed" role="status">
-        {t.tally(
-          tables.length,
-          count(({ exists }) => exists === false),
-        )}
+        {sends
+          ? t.tallySent(tables.length)
+          : t.tally(
+              tables.length,
+              count(({ exists }) => exists === false),
+            )}
       </Text>
       {faults.length > 0 && (
         <FaultFilter on={faultsOnly} onChange={onFaultsOnly}>
@@ -158,7 +161,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
       cell: (table) => (
         <TargetStatusCell
           table={table}
-          sends={plan.target.manifest.sink?.messages !== undefined}
+          sends={sends}
           onShowDdl={plan.target.manifest.sql && (() => setDialog({ kind: 'ddl', table }))}
         />
       ),
@@ -193,7 +196,11 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   return (
     <>
       {plan.tables.length === 0 ? (
-        <Empty icon={IconTable} title={routeText.noTables} description={t.emptyHelp}>
+        <Empty
+          icon={IconTable}
+          title={routeText.noTables}
+          description={origin?.manifest.source?.definesTables ? defineHelp : t.emptyHelp}
+        >
           {addButtons}
         </Empty>
       ) : (
@@ -216,6 +223,7 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
           <Tally
             tables={plan.tables}
             whole={source.allTables && plan.source !== undefined && wholeOf(plan.source.manifest)}
+            sends={sends}
             faultsOnly={faultsOnly}
             onFaultsOnly={setFaultsOnly}
           >
