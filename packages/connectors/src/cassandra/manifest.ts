@@ -78,8 +78,8 @@ const sourceOptions = z.strictObject({
     ),
   }),
   allowFiltering: option(z.boolean().default(false), {
-    label: say('Allow filtering', '允许服务端过滤（ALLOW FILTERING）'),
-    help: say('Lets a filter use columns that have no index.', '允许过滤条件使用没有索引的列。'),
+    label: say('Allow filtering', '允许服务端过滤'),
+    help: say('Lets a filter use columns that have no index.', '即 ALLOW FILTERING，允许过滤条件使用没有索引的列。'),
   }),
   fetchSize: option(z.int().min(1).max(100_000).optional(), {
     label: say('Rows per page', '每页行数'),

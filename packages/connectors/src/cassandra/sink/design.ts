@@ -24,7 +24,7 @@ const NO_KEY: Problem = {
   code: 'invalid',
   message: say('A Cassandra table needs a key, and the source has none.', 'Cassandra 表必须有主键，而源表没有。'),
   remedy: say(
-    'Choose its partitionKey and clusteringKey, so that together they identify a row.',
+    'Choose a partition key (partitionKey) and a clustering key (clusteringKey) that together identify a row.',
     '请指定分区键（partitionKey）和聚簇键（clusteringKey），使其能唯一标识一行。',
   ),
 }
