@@ -1,9 +1,16 @@
 import { Box, Button, Group, SegmentedControl, Stack, Text, Title } from '@mantine/core'
-import type { DraftSummary, Job } from '@penstock/studio/contract'
-import { IconVersions } from '@tabler/icons-react'
-import { useQuery } from '@tanstack/react-query'
+import { IconGitCompare, IconVersions } from '@tabler/icons-react'
 import { useState, type ReactNode } from 'react'
-import { api } from '@/data/api.ts'
+import {
+  comparisonOf,
+  HISTORY_REQUESTS,
+  useHistory,
+  useSavedDocument,
+  type HistoryEntry,
+  type HistoryKind,
+  type Saved,
+} from '@/features/compare/history.ts'
+import { compareMessages } from '@/features/compare/messages.ts'
 import { formatDateTime } from '@/i18n/format.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -13,20 +20,12 @@ import { Empty } from '@/ui/empty.tsx'
 import layout from '@/ui/layout.module.css'
 import { Loaded } from '@/ui/loaded.tsx'
 import { Tag } from '@/ui/tag.tsx'
+import { useUrlState } from '@/ui/use-url-state.ts'
 import { VirtualList } from '@/ui/virtual-list.tsx'
 import { DocumentSummary } from './document-summary.tsx'
 import { editorMessages } from './messages.ts'
 import type { JobEditor } from './use-job-editor.ts'
 import { useJobWrite } from './use-job-write.ts'
-
-export type HistoryKind = Job['origin']['kind']
-
-type Entry = DraftSummary & { readonly note?: string | null }
-
-const REQUESTS = {
-  draft: { list: api.listDrafts, read: api.getDraft, switchTo: api.switchToDraft },
-  version: { list: api.listVersions, read: api.getVersion, switchTo: api.switchToVersion },
-}
 
 interface HistoryDialogProps {
   readonly kind: HistoryKind
@@ -34,15 +33,11 @@ interface HistoryDialogProps {
   readonly onClose: () => void
 }
 
-function EntryDetail({ kind, id, entry }: { kind: HistoryKind; id: string; entry: Entry }): ReactNode {
+function EntryDetail({ kind, id, entry }: { kind: HistoryKind; id: string; entry: HistoryEntry }): ReactNode {
   const t = useMessages(editorMessages)
   const [view, setView] = useState('summary')
   const { number, author, note } = entry
-  const saved = useQuery({
-    queryKey: ['history', id, kind, number],
-    queryFn: async () => (await REQUESTS[kind].read({ params: { id, number } })).document,
-    staleTime: Infinity,
-  })
+  const saved = useSavedDocument(id, { kind, number })
   const views = [
     { value: 'summary', label: t.summary },
     { value: 'document', label: t.document },
@@ -76,24 +71,27 @@ function EntryDetail({ kind, id, entry }: { kind: HistoryKind; id: string; entry
   )
 }
 
-/** The drafts or the versions of a job: look at any of them, and switch to it. */
+/** The drafts or the versions of a job: look at any of them, compare it, and switch to it. */
 export function HistoryDialog({ kind, editor, onClose }: HistoryDialogProps): ReactNode {
   const t = useMessages(editorMessages)
   const { locale } = useLocale()
   const { id, revision, origin } = editor.base
-  const history = useQuery({
-    queryKey: ['history', id, kind],
-    queryFn: (): Promise<Entry[]> => REQUESTS[kind].list({ params: { id } }),
-    gcTime: 0,
-  })
+  const history = useHistory(id, kind)
+  const comparing = useMessages(compareMessages)
+  const [, setInUrl] = useUrlState()
   const [chosen, setChosen] = useState<number>()
   const isCurrent = (number: number): boolean => origin.kind === kind && origin.number === number
   const switchTo = useJobWrite((number: number) =>
-    REQUESTS[kind]
+    HISTORY_REQUESTS[kind]
       .switchTo({ params: { id, number }, body: { baseRevision: revision } })
       .then(editor.load)
       .finally(onClose),
   )
+
+  function compare(before: Saved, after?: Saved): void {
+    onClose()
+    setInUrl(comparisonOf(before, after))
+  }
 
   return (
     <Dialog title={t[`${kind}s`]} width={920} onClose={onClose}>
@@ -108,6 +106,9 @@ export function HistoryDialog({ kind, editor, onClose }: HistoryDialogProps): Re
                 description={kind === 'version' ? t.noVersionsHelp : undefined}
               />
             )
+          const saved = { kind, number: entry.number }
+          const earlier = entries[entries.indexOf(entry) + 1]?.number
+          const compareButton = { variant: 'default', flex: 'none', leftSection: <IconGitCompare size={15} /> }
           return (
             <>
               <Box className={`${layout.card} ${layout.row}`} h="min(420px, 60vh)">
@@ -131,11 +132,22 @@ export function HistoryDialog({ kind, editor, onClose }: HistoryDialogProps): Re
                 </Box>
                 <EntryDetail kind={kind} id={id} entry={entry} />
               </Box>
-              <Group mt="md" justify="space-between">
-                <Text c={editor.dirty ? 'var(--warn)' : 'dimmed'}>
+              <Group mt="md" gap={8} wrap="nowrap">
+                <Text flex={1} c={editor.dirty ? 'var(--warn)' : 'dimmed'}>
                   {editor.dirty ? t.switchLosesEdits : t[`${kind}sHelp`]}
                 </Text>
+                {earlier !== undefined && (
+                  <Button {...compareButton} onClick={() => compare({ kind, number: earlier }, saved)}>
+                    {comparing.compareWith(t[kind](earlier))}
+                  </Button>
+                )}
+                {(editor.dirty || !isCurrent(entry.number)) && (
+                  <Button {...compareButton} onClick={() => compare(saved)}>
+                    {comparing.compareWithCurrent}
+                  </Button>
+                )}
                 <Button
+                  flex="none"
                   disabled={isCurrent(entry.number) && !editor.dirty}
                   loading={switchTo.isPending}
                   onClick={() => switchTo.mutate(entry.number)}

@@ -3,18 +3,21 @@ import {
   IconChecks,
   IconCloudUpload,
   IconDeviceFloppy,
+  IconFileExport,
   IconHistory,
   IconPlayerPlayFilled,
   IconVariable,
   IconVersions,
 } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
+import type { HistoryKind } from '@/features/compare/history.ts'
 import { parameterMessages } from '@/features/parameters/messages.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
+import { transferMessages } from '@/features/transfer/messages.ts'
 import { verificationMessages } from '@/features/verification/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
-import type { HistoryKind } from './history-dialog.tsx'
+import { IconButton } from '@/ui/icon-button.tsx'
 import { editorMessages } from './messages.ts'
 import classes from './workspace.module.css'
 
@@ -25,6 +28,7 @@ interface JobActionsProps {
   readonly verifiable: boolean
   readonly starter: RunStarter
   readonly onHistory: (kind: HistoryKind) => void
+  readonly onExport: () => void
   readonly onSave: () => void
   readonly onSubmit: () => void
   readonly onRunWith: () => void
@@ -33,9 +37,10 @@ interface JobActionsProps {
 const QUIET = { variant: 'subtle', color: 'gray', px: 6, className: classes.spare } as const
 const PLAIN = { variant: 'default', px: 11, className: classes.spare } as const
 
-/** History, Save, Submit, Verify and Run. */
+/** History, Export, Save, Submit, Verify and Run. */
 export function JobActions({ dirty, saving, starting, verifiable, starter, ...on }: JobActionsProps): ReactNode {
   const t = useMessages(editorMessages)
+  const transfer = useMessages(transferMessages)
   const common = useMessages(commonMessages)
   const verification = useMessages(verificationMessages)
   const { runWith } = useMessages(parameterMessages)
@@ -47,6 +52,7 @@ export function JobActions({ dirty, saving, starting, verifiable, starter, ...on
       <Button {...QUIET} leftSection={<IconVersions size={15} />} onClick={() => on.onHistory('version')}>
         {t.versions}
       </Button>
+      <IconButton icon={IconFileExport} label={transfer.export} onClick={on.onExport} />
       <Divider orientation="vertical" my={6} mr={4} />
       <Tooltip label={t.saveShortcut}>
         <Button

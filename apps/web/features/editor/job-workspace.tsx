@@ -3,6 +3,7 @@ import { useHotkeys } from '@mantine/hooks'
 import type { Problem } from '@penstock/core'
 import { isActive, type Job } from '@penstock/studio/contract'
 import { useQueryClient } from '@tanstack/react-query'
+import dynamic from 'next/dynamic'
 import { useMemo, useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { JobParameters, JobParametersContext } from '@/data/job-parameters.ts'
@@ -10,20 +11,25 @@ import { jobProblems, useConnections, useTree } from '@/data/studio.ts'
 import { sendsOnlyMessages } from '@/features/alert/sends-messages.ts'
 import { Canvas } from '@/features/canvas/canvas.tsx'
 import { useNodeTitle, withTitles } from '@/features/canvas/node-title.ts'
+import { Comparison } from '@/features/compare/comparison.tsx'
+import type { HistoryKind } from '@/features/compare/history.ts'
 import { RunWithDialog } from '@/features/parameters/run-with-dialog.tsx'
 import { noteStartedRun, useRuns } from '@/features/runs/run-queries.ts'
 import type { RunOptions, RunStarter } from '@/features/runs/run-starter.ts'
+import { ExportDialog } from '@/features/transfer/export-dialog.tsx'
 import { Watermarks } from '@/features/watermarks/watermarks.tsx'
 import { Wizard } from '@/features/wizard/wizard.tsx'
+import { useYamlDraft } from '@/features/yaml/use-yaml-draft.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { BackLink } from '@/ui/back-link.tsx'
+import { LoadingRows } from '@/ui/loaded.tsx'
 import { Page } from '@/ui/page.tsx'
 import { Tag } from '@/ui/tag.tsx'
 import { useNow } from '@/ui/time-ago.tsx'
 import { useShortcuts } from '@/ui/use-shortcuts.ts'
 import { useUrlState } from '@/ui/use-url-state.ts'
-import { HistoryDialog, type HistoryKind } from './history-dialog.tsx'
+import { HistoryDialog } from './history-dialog.tsx'
 import { JobActions } from './job-actions.tsx'
 import { fitsWizard, isCanvasJob, JOB_VIEWS, type JobView } from './job-views.ts'
 import { editorMessages } from './messages.ts'
@@ -34,6 +40,11 @@ import type { JobEditor } from './use-job-editor.ts'
 import { useJobWrite } from './use-job-write.ts'
 import { ViewSwitch } from './view-switch.tsx'
 import classes from './workspace.module.css'
+
+const YamlView = dynamic(async () => (await import('@/features/yaml/yaml-view.tsx')).YamlView, {
+  ssr: false,
+  loading: LoadingRows,
+})
 
 /** What every kind of job has around its editor: the choice of view, Save, Run, Submit, history and the latest run. */
 export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): ReactNode {
@@ -46,7 +57,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   const name = useTree().data?.find(({ id }) => id === job.id)?.name ?? job.name
   const runs = useRuns({ jobId: job.id }).data
   const latestRun = runs?.[0]
-  const [dialog, setDialog] = useState<HistoryKind | 'submit' | 'run-with'>()
+  const [dialog, setDialog] = useState<HistoryKind | 'submit' | 'run-with' | 'export'>()
   const [problems, setProblems] = useState<readonly Problem[]>([])
   const [inUrl, setInUrl] = useUrlState()
   const close = (): void => setDialog(undefined)
@@ -63,6 +74,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   const wanted = JOB_VIEWS.find((known) => known === inUrl('view')) ?? firstView
   const view = wanted === 'wizard' && !hasWizard ? 'canvas' : wanted
   const showView = (next: JobView): void => setInUrl({ view: next, node: undefined })
+  const yaml = useYamlDraft(job.id, () => showView('yaml'))
 
   // The canvas shows a run on its nodes, so there the panel waits until the log is needed.
   const [panel, setPanel] = useState<boolean | 'if-it-fails'>(job.activeRunId !== null && view !== 'canvas')
@@ -77,16 +89,18 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   })
   // A second write would be refused as stale by the first.
   const writing = save.isPending || run.isPending
-  useHotkeys([['mod+S', (): void => (writing ? undefined : save.mutate())]], [])
+  useHotkeys([['mod+S', (): void => (writing ? undefined : yaml.guard(save.mutate))]], [], true)
   useShortcuts([
     [['mod+Z'], () => editor.undo?.()],
     [['mod+shift+Z', 'ctrl+Y'], () => editor.redo?.()],
   ])
 
   function whenReady(proceed: () => void): void {
-    const found = jobProblems(view === 'canvas' ? withTitles(document, titleOf) : document, connections)
-    setProblems(found)
-    if (found.length === 0 && !writing) proceed()
+    yaml.guard(() => {
+      const found = jobProblems(view === 'canvas' ? withTitles(document, titleOf) : document, connections)
+      setProblems(found)
+      if (found.length === 0 && !writing) proceed()
+    })
   }
 
   const active = latestRun !== undefined && isActive(latestRun.status)
@@ -99,20 +113,25 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
   const detail = (
     <Group role="status" aria-label={t.saveState} gap={6} wrap="nowrap" flex="none">
       <Tag>{t[origin.kind](origin.number)}</Tag>
-      {editor.dirty && <Tag tone="warn">{t.unsaved}</Tag>}
+      {(editor.dirty || yaml.unapplied) && <Tag tone="warn">{t.unsaved}</Tag>}
     </Group>
   )
   const actions = (
     <>
-      <ViewSwitch view={view} hasWizard={hasWizard} onChange={showView} />
+      <ViewSwitch
+        view={view}
+        hasWizard={hasWizard}
+        onChange={(next) => (next === 'yaml' ? showView(next) : yaml.guard(() => showView(next)))}
+      />
       <JobActions
-        dirty={editor.dirty}
+        dirty={editor.dirty || yaml.unapplied}
         saving={save.isPending}
         starting={run.isPending}
         verifiable={!sendsOnlyMessages(document, connections)}
         starter={starter}
-        onHistory={setDialog}
-        onSave={() => save.mutate()}
+        onHistory={(kind) => yaml.guard(() => setDialog(kind))}
+        onExport={() => yaml.guard(() => setDialog('export'))}
+        onSave={() => yaml.guard(save.mutate)}
         onSubmit={() => whenReady(() => setDialog('submit'))}
         onRunWith={() => whenReady(() => setDialog('run-with'))}
       />
@@ -135,6 +154,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
           {view === 'canvas' && (
             <Canvas editor={editor} latestRunId={latestRun?.id} starter={starter} watermarks={watermarks} />
           )}
+          {view === 'yaml' && <YamlView document={document} onChange={editor.edit} draft={yaml} />}
         </JobParametersContext>
         <RunPanel
           runId={runs && (latestRun?.id ?? null)}
@@ -149,6 +169,9 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
         {(dialog === 'draft' || dialog === 'version') && (
           <HistoryDialog kind={dialog} editor={editor} onClose={close} />
         )}
+        {dialog === 'export' && <ExportDialog document={document} name={name} onClose={close} />}
+        <Comparison editor={editor} />
+        {yaml.dialog}
         {problems.length > 0 && (
           <ProblemsDialog
             problems={problems}

@@ -14,6 +14,7 @@ import type { TableInRoute } from '@/features/route/use-mapping.ts'
 import { readsPaths, tidyOptions } from '@/features/table-options/table-options.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
+import { download } from '@/ui/download.ts'
 import { ProblemNotice } from '@/ui/notice.tsx'
 import { useLatest } from '@/ui/use-latest.ts'
 import { roleMessages } from './messages.ts'
@@ -29,12 +30,6 @@ interface SchemaFileSubject extends TableInRoute {
   readonly source: TableSchema
   readonly roles: Roles
   readonly onChange: (route: Route) => void
-}
-
-function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }))
-  Object.assign(document.createElement('a'), { href, download: name }).click()
-  URL.revokeObjectURL(href)
 }
 
 /** The buttons that import and export a table's schema file, and why the last of them failed. */

@@ -2,11 +2,13 @@
 
 import { Button, Text } from '@mantine/core'
 import type { TreeNode } from '@penstock/studio/contract'
-import { IconArrowsExchange, IconPlus, IconSchema } from '@tabler/icons-react'
+import { IconArrowsExchange, IconFileImport, IconPlus, IconSchema } from '@tabler/icons-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { useTree } from '@/data/studio.ts'
 import { SampleDataButton } from '@/features/overview/sample-data-button.tsx'
 import { shownStatus, Status } from '@/features/runs/status.tsx'
+import { ImportDialog } from '@/features/transfer/import-dialog.tsx'
+import { transferMessages } from '@/features/transfer/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
@@ -22,9 +24,10 @@ import { indexTree, pathText } from './tree-model.ts'
 /** Every job, the latest changed first. */
 export function JobsPage(): ReactNode {
   const t = useMessages(treeMessages)
+  const transfer = useMessages(transferMessages)
   const common = useMessages(commonMessages)
   const nodes = useTree()
-  const [creating, setCreating] = useState<'template' | 'canvas'>()
+  const [creating, setCreating] = useState<'template' | 'canvas' | 'import'>()
   const tree = useMemo(() => indexTree(nodes.data ?? []), [nodes.data])
   const jobs = tree.nodes
     .filter(({ kind }) => kind === 'job')
@@ -44,6 +47,9 @@ export function JobsPage(): ReactNode {
   ]
   const create = (
     <>
+      <Button variant="default" leftSection={<IconFileImport size={15} />} onClick={() => setCreating('import')}>
+        {transfer.importShort}
+      </Button>
       <Button variant="default" leftSection={<IconSchema size={15} />} onClick={() => setCreating('canvas')}>
         {t.newCanvasJob}
       </Button>
@@ -69,6 +75,7 @@ export function JobsPage(): ReactNode {
       </Loaded>
       {creating === 'template' && <NewJobDialog parentId={null} onClose={() => setCreating(undefined)} />}
       {creating === 'canvas' && <NewCanvasJobDialog parentId={null} onClose={() => setCreating(undefined)} />}
+      {creating === 'import' && <ImportDialog parentId={null} onClose={() => setCreating(undefined)} />}
     </Page>
   )
 }

@@ -3,6 +3,7 @@ import type { TreeNode } from '@penstock/studio/contract'
 import {
   IconCopy,
   IconDots,
+  IconFileImport,
   IconFilePlus,
   IconFolderPlus,
   IconFolderShare,
@@ -11,6 +12,7 @@ import {
   IconTrash,
 } from '@tabler/icons-react'
 import { useRef, type ReactNode } from 'react'
+import { transferMessages } from '@/features/transfer/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { treeMessages } from './messages.ts'
@@ -24,6 +26,7 @@ export interface TreeActions {
 /** The "…" menu of a node, or without one, of the tree itself. */
 export function NodeMenu({ node, actions }: { node?: TreeNode; actions: TreeActions }): ReactNode {
   const t = useMessages(treeMessages)
+  const transfer = useMessages(transferMessages)
   const common = useMessages(commonMessages)
   const trigger = useRef<HTMLButtonElement>(null)
   const { duplicate } = actions
@@ -50,6 +53,9 @@ export function NodeMenu({ node, actions }: { node?: TreeNode; actions: TreeActi
               onClick={() => begin({ kind: 'new-canvas-job', parentId })}
             >
               {t.newCanvasJob}
+            </Menu.Item>
+            <Menu.Item leftSection={<IconFileImport size={15} />} onClick={() => begin({ kind: 'import', parentId })}>
+              {transfer.import}
             </Menu.Item>
             <Menu.Item
               leftSection={<IconFolderPlus size={15} />}

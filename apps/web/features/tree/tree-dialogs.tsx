@@ -4,6 +4,7 @@ import type { TreeNode } from '@penstock/studio/contract'
 import { useParams, useRouter } from 'next/navigation'
 import { useState, type ReactNode } from 'react'
 import { api, browserTimeZone } from '@/data/api.ts'
+import { ImportDialog } from '@/features/transfer/import-dialog.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
@@ -12,7 +13,7 @@ import { canMove, isWithin, pathText, type TreeIndex } from './tree-model.ts'
 import { useTreeChange } from './use-tree-change.ts'
 
 export type TreeTask =
-  | { readonly kind: 'new-job' | 'new-canvas-job' | 'new-folder'; readonly parentId: string | null }
+  | { readonly kind: 'new-job' | 'new-canvas-job' | 'import' | 'new-folder'; readonly parentId: string | null }
   | { readonly kind: 'rename' | 'move' | 'delete'; readonly node: TreeNode }
 
 interface NodeDialogProps {
@@ -189,6 +190,8 @@ export function TreeDialog({
       return <NewJobDialog parentId={task.parentId} onClose={onClose} />
     case 'new-canvas-job':
       return <NewCanvasJobDialog parentId={task.parentId} onClose={onClose} />
+    case 'import':
+      return <ImportDialog parentId={task.parentId} onClose={onClose} />
     case 'new-folder':
       return (
         <NameDialog

@@ -1,0 +1,38 @@
+import { formatCount, say } from '@penstock/core'
+import type { Catalog } from '@/i18n/use-messages.ts'
+
+export const compareMessages = {
+  compare: say('Compare', '对比'),
+  compareWith: (name: string) => say(`Compare with ${name.toLowerCase()}`, `与${name}对比`),
+  compareWithCurrent: say('Compare with current', '与当前内容对比'),
+  before: say('Before', '变更前'),
+  after: say('After', '变更后'),
+  swap: say('Swap the two', '交换两侧'),
+  current: say('The current job', '当前内容'),
+  added: say('Added', '新增'),
+  removed: say('Removed', '删除'),
+  changed: say('Changed', '修改'),
+  count: (mark: string, count: number) =>
+    say(`${formatCount(count)} ${mark.toLowerCase()}`, `${mark} ${formatCount(count)}`),
+  changes: say('Changes', '变更'),
+  search: say('Search the changes', '搜索变更'),
+  showAll: say('Show all', '显示全部'),
+  nothingHere: say('Nothing changed here', '此处没有变更'),
+  same: say('No differences', '没有差异'),
+  sameHelp: say('Both do the same. Moving a node is no change.', '两者的配置完全相同。移动节点不算变更。'),
+  setting: say('Setting', '配置项'),
+  links: say('Links', '连线'),
+  linked: say('Linked', '已连接'),
+  job: say('The whole job', '作业配置'),
+  table: (name: string) => say(`Table ${name}`, `表 ${name}`),
+  field: (name: string) => say(`Field ${name}`, `字段 ${name}`),
+  partition: (name: string) => say(`Partition ${name}`, `分区 ${name}`),
+  parameter: (name: string) => say(`Parameter ${name}`, `参数 ${name}`),
+  note: say('Note', '便签'),
+  order: say('Order', '顺序'),
+  included: say('Included', '已包含'),
+  constant: (value: string) => say(`Constant ${value}`, `常量 ${value}`),
+  noRounding: say('No rounding', '不舍入'),
+  varies: say('Changes from run to run', '每次运行可能不同'),
+  empty: say('(empty)', '（空）'),
+} satisfies Catalog
