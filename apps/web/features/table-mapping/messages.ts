@@ -29,7 +29,6 @@ export const tableMappingMessages = {
       `${plural(tables, 'table')}, ${formatCount(created)} to be created`,
       `共 ${formatCount(tables)} 张表，其中 ${formatCount(created)} 张将自动创建`,
     ),
-  tallySent: (tables: number) => say(`${plural(tables, 'table')} to be sent`, `共 ${formatCount(tables)} 张表将发送`),
   clashCount: (count: number) => say(`${formatCount(count)} share a target`, `${formatCount(count)} 张表的目标表重名`),
   missingCount: (count: number) =>
     say(`${formatCount(count)} not in the source`, `${formatCount(count)} 张表在来源中不存在`),

@@ -43,8 +43,6 @@ const isFaulty = ({ clashes, missing }: PlannedTable): boolean => clashes || mis
 
 interface TallyProps {
   readonly tables: readonly PlannedTable[]
-  /** The target takes messages. */
-  readonly sends: boolean
   readonly whole: ReturnType<typeof wholeOf> | false
   readonly sends: boolean
   readonly faultsOnly: boolean
@@ -52,7 +50,7 @@ interface TallyProps {
   readonly children: ReactNode
 }
 
-function Tally({ tables, sends, whole, sends, faultsOnly, onFaultsOnly, children }: TallyProps): ReactNode {
+function Tally({ tables, whole, sends, faultsOnly, onFaultsOnly, children }: TallyProps): ReactNode {
   const t = useMessages(tableMappingMessages)
   const count = (test: (table: PlannedTable) => boolean): number => tables.filter(test).length
   const clashes = count((table) => table.clashes)
@@ -98,7 +96,6 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
   // On the canvas, a source is edited in its own panel.
   const origin = useFeed() ? undefined : plan.source
   const fromFiles = origin && readsPaths(origin.manifest)
-  const sends = plan.target.manifest.sink?.messages !== undefined
   const sends = plan.target.manifest.sink?.messages !== undefined
   const intoFiles = plan.target.manifest.sink?.options !== undefined && !sends && !seriesModelAt(plan.target)
   const intoSeries = plan.tables.some((table) => seriesModelOf(plan.target, sink, table))
@@ -224,7 +221,6 @@ function Tables({ plan, route, settings, onChange, onOpenFields }: TableMappingP
             <DataTable label={t.title} rows={shown} columns={columns} keyOf={({ name }) => name} rowHeight={42} />
           )}
           <Tally
-            sends={sends}
             tables={plan.tables}
             whole={source.allTables && plan.source !== undefined && wholeOf(plan.source.manifest)}
             sends={sends}
