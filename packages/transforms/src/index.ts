@@ -1,1 +1,2 @@
 export type * from './contract.ts'
+export { createTransformer } from './transformer.ts'
