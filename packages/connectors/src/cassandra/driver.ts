@@ -128,8 +128,13 @@ export function newClient(options: CassandraOptions, contacts: readonly Contact[
     authProvider: user === undefined ? undefined : new auth.PlainTextAuthProvider(user, password),
     sslOptions: tlsOptions(options, contacts),
     policies: { loadBalancing: new policies.loadBalancing.TokenAwarePolicy(new LocalNodes(localDataCenter)) },
-    socketOptions: { connectTimeout: CONNECT_TIMEOUT_MILLISECONDS, readTimeout: CONNECT_TIMEOUT_MILLISECONDS },
-    pooling: { maxRequestsPerConnection: 32_000 },
+    socketOptions: {
+      connectTimeout: CONNECT_TIMEOUT_MILLISECONDS,
+      readTimeout: CONNECT_TIMEOUT_MILLISECONDS,
+      keepAliveDelay: 30_000,
+    },
+    // The timer of a heartbeat outlives a connection that failed to start, and keeps the process alive for a minute.
+    pooling: { maxRequestsPerConnection: 32_000, heartBeatInterval: 0 },
     monitorReporting: { enabled: false },
     applicationName: 'Penstock',
   })

@@ -1,7 +1,7 @@
 // The driver's failures, sorted by whether trying again can help.
 import { errors, types } from 'cassandra-driver'
 import { PenstockError, say, type Localized, type ProblemCode } from '@penstock/core'
-import { connectionLost, driverCode, driverMessage, unreachable } from '../sql/network.ts'
+import { connectionLost, driverCode, driverMessage, noTlsError, unreachable } from '../sql/network.ts'
 import type { CassandraOptions } from './manifest.ts'
 import { nodesOf, usesTls, type Node } from './nodes.ts'
 
@@ -68,8 +68,10 @@ export function connectError(
   // A node that answered says more than one that is down.
   const [endpoint = '', cause = error] =
     causes.find(([, each]) => driverCode(each) !== 'ECONNREFUSED') ?? causes[0] ?? []
+  if (driverCode(cause) === 'ERR_SSL_WRONG_VERSION_NUMBER') return noTlsError(nodeAt(endpoint))
   const failure = unreachable(nodeAt(endpoint), 'Cassandra', cause)
-  const hungUp = driverCode(cause) === 'ECONNRESET' || (cause instanceof Error && 'isSocketError' in cause)
+  // The driver takes a hang-up before the first reply for a timeout.
+  const hungUp = driverCode(cause) === 'ECONNRESET' || mayPass(cause)
   if (!hungUp) return failure
   const remedy = usesTls(options)
     ? say('Check the port, and that the server offers TLS.', '请检查端口，并确认服务器已启用 TLS。')

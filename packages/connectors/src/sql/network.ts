@@ -49,7 +49,7 @@ export function serverName({ host, port }: Server): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`
 }
 
-function noTlsError(options: ServerOptions): PenstockError {
+export function noTlsError(options: Server): PenstockError {
   const server = serverName(options)
   return new PenstockError(
     'tls',

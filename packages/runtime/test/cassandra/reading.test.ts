@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import type { InspectionKind, Inspections } from '@penstock/core'
 import { inspect } from '@penstock/runtime'
-import { freePort, scratchCassandra, serverCa, type ScratchCassandra } from '@penstock/testing'
+import { freePort, scratchCassandra, serverCa, standIn, type ScratchCassandra } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { failure, lines, scratch, synced } from '../support/databases.ts'
 import { jobOf } from '../support/job.ts'
 import { MemoryStore, runSync, type Place } from '../support/run.ts'
@@ -91,6 +91,9 @@ describeWith(NEEDS, 'reading Cassandra', () => {
     expect(await read({ filter: 'p = 0' }, 'v', changed(from, { tls: 'verify', tlsCa }))).toEqual(range(0, 2))
     await expect(probe({ tls: 'verify' })).rejects.toThrow(/TLS with 127.0.0.1:\d+ failed/)
     await expect(probe({ host: 'localhost', tlsCa })).rejects.toThrow(/TLS with localhost:\d+ failed/)
+    const plain = await standIn(() => {})
+    onTestFinished(plain.close)
+    await expect(probe({ host: plain.host, tls: 'verify' })).rejects.toThrow('does not offer TLS')
     expect(await probe({ host: 'localhost', tls: 'verify-ca', tlsCa })).toMatchObject({
       encrypted: true,
       verified: true,
