@@ -54,6 +54,7 @@ export interface CanvasState {
   readonly inView: (across: number, down: number) => Point
   /** Brings a node at this position into view. */
   readonly reveal: (position: Point) => void
+  readonly focus: (id: string) => void
 }
 
 export function refuse(reason: Localized): void {
@@ -122,7 +123,8 @@ export class CanvasCommands {
     if (merged) return edit({ ...document, nodes: document.nodes.map((node) => (node === under ? merged : node)) })
     const position = centredOn(point)
     const edge = draft.kind === 'transform' ? edgeUnder(document, positions, position) : undefined
-    this.add(draft, edge && { edge }, position)
+    const id = this.add(draft, edge && { edge }, position)
+    if (id !== undefined) this.#state.focus(id)
   }
 
   refusalOf(edge: Edge): Localized | undefined {

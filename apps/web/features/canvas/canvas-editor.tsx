@@ -68,7 +68,9 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
   const searchBox = useRef<HTMLInputElement>(null)
   const opened = document.nodes.find(({ id }) => id === inUrl('node'))
 
-  const positions = useMemo(() => positionsOf(document), [document])
+  // Laying out takes too long to repeat for each letter that is typed into a node.
+  const outline = document.nodes.map(({ id }) => id).join('\n')
+  const positions = useMemo(() => positionsOf(document), [outline, document.edges, document.layout])
   const shapes = useShapes(document)
   const figures = useRunFigures(latestRunId, document)
   const elements = useFlowElements(document, positions, { shapes: shapes.data?.nodes, figures })
@@ -85,6 +87,7 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
     select,
     inView: view.pointAt,
     reveal: view.reveal,
+    focus: view.focus,
   })
   const latest = useLatest(commands)
   const actions = useMemo(
@@ -248,7 +251,7 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
 }
 
 function minimapColor({ type }: { type?: string }): string | undefined {
-  return type === 'note' ? 'light-dark(#f3e5ad, #57491f)' : undefined
+  return type === 'note' ? 'var(--note-line)' : undefined
 }
 
 export function CanvasEditor(props: CanvasProps): ReactNode {

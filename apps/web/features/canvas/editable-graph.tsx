@@ -1,13 +1,22 @@
 import type { Edge, JobDocument, JobNode, Localized } from '@penstock/core'
 import { SelectionMode, useReactFlow, type NodeChangeset, type OnConnectEnd, type SelectionChange } from '@xyflow/react'
-import { useCallback, useMemo, useState, type DragEvent, type MouseEvent, type ReactNode, type Ref } from 'react'
+import {
+  useCallback,
+  useMemo,
+  useState,
+  type DragEvent,
+  type FocusEvent,
+  type MouseEvent,
+  type ReactNode,
+  type Ref,
+} from 'react'
 import { useMessages } from '@/i18n/use-messages.ts'
 import type { CanvasCommands } from './canvas-commands.ts'
 import { DraftLink, portOf, RefusalAtContext } from './draft-link.tsx'
 import { flowId, type AnyNode, type FlowElements, type Link } from './flow-elements.ts'
 import { centredOn, edgeUnder, GRID, type Point, type Port, type Positions } from './geometry.ts'
 import type { GraphActions } from './graph-actions.ts'
-import { canSplice, edgeAt, spliced, withPositions, type Selection } from './graph-edits.ts'
+import { canSplice, edgeAt, selectionOf, spliced, withPositions, type Selection } from './graph-edits.ts'
 import { GraphFrame } from './graph-frame.tsx'
 import { edgeKey } from './marks.ts'
 import { canvasMessages } from './messages.ts'
@@ -15,8 +24,10 @@ import { canvasMessages } from './messages.ts'
 const SNAP: [number, number] = [GRID, GRID]
 const ADDING_KEYS = ['Shift', 'Control', 'Meta']
 
-/** Where a node has been moved to, or how large a note has been made, by React Flow's id. */
-type Gesture = ReadonlyMap<string, { readonly position: Point } | { readonly width: number; readonly height: number }>
+/** Where a node has been moved to, or how large a note has been made. */
+type Change = { readonly position: Point } | { readonly width: number; readonly height: number }
+/** By React Flow's ids. */
+type Gesture = ReadonlyMap<string, Change>
 
 interface EditableGraphProps {
   readonly ref: Ref<HTMLDivElement>
@@ -32,6 +43,8 @@ interface EditableGraphProps {
   readonly onSelect: (change: (selection: Selection) => Selection) => void
   readonly children: ReactNode
 }
+
+const partOf = ({ type }: AnyNode): 'nodes' | 'notes' => (type === 'card' ? 'nodes' : 'notes')
 
 function toggled(selection: Selection, part: keyof Selection, id: string, selected: boolean): Selection {
   const ids = new Set(selection[part])
@@ -66,9 +79,7 @@ export function EditableGraph(props: EditableGraphProps): ReactNode {
 
   const selectedNodes = useMemo(
     () =>
-      elements.nodes.map((node) =>
-        selection[node.type === 'card' ? 'nodes' : 'notes'].has(node.data.id) ? { ...node, selected: true } : node,
-      ),
+      elements.nodes.map((node) => (selection[partOf(node)].has(node.data.id) ? { ...node, selected: true } : node)),
     [elements.nodes, selection],
   )
   const nodes = useMemo(
@@ -91,8 +102,7 @@ export function EditableGraph(props: EditableGraphProps): ReactNode {
   function insertion(moves: Gesture): { node: JobNode; edge: Edge } | undefined {
     const [only] = moves
     if (moves.size !== 1 || !only || !('position' in only[1])) return undefined
-    const id = flow.getNode(only[0])
-    const node = id?.type === 'card' ? document.nodes.find((each) => each.id === id.data.id) : undefined
+    const node = document.nodes.find(({ id }) => flowId('card', id) === only[0])
     const edge = node && canSplice(document, node) ? edgeUnder(document, positions, only[1].position) : undefined
     return node && edge && { node, edge }
   }
@@ -100,7 +110,7 @@ export function EditableGraph(props: EditableGraphProps): ReactNode {
   function changeNodes(changes: NodeChangeset<AnyNode>): void {
     for (const { id, selected } of changes.getByType('select')) {
       const node = flow.getNode(id)
-      if (node) onSelect((now) => toggled(now, node.type === 'card' ? 'nodes' : 'notes', node.data.id, selected))
+      if (node) onSelect((now) => toggled(now, partOf(node), node.data.id, selected))
     }
     const moves = changes.getByType('position').filter(({ position }) => position)
     // React Flow also reports sizes that it has only measured.
@@ -108,10 +118,10 @@ export function EditableGraph(props: EditableGraphProps): ReactNode {
       .getByType('dimensions')
       .filter(({ resizing, dimensions }) => resizing !== undefined && dimensions)
     if (moves.length + resizes.length === 0) return
-    const next: Gesture = new Map([
+    const next = new Map<string, Change>([
       ...moves.map(({ id, position }) => [id, { position: position! }] as const),
       ...resizes.map(({ id, dimensions }) => [id, dimensions!] as const),
-    ] as [string, never][])
+    ])
     const goesOn = moves.some(({ dragging }) => dragging) || resizes.some(({ resizing }) => resizing)
     const into = goesOn || gesture ? insertion(next) : undefined
     setGesture(goesOn ? next : undefined)
@@ -146,6 +156,12 @@ export function EditableGraph(props: EditableGraphProps): ReactNode {
     else if (port.side === 'output') actions.offer({ port, at }, { x, y })
   }
 
+  /** The keys act on the selection, so it follows the Tab key. */
+  function selectFocused({ target }: FocusEvent): void {
+    const node = target.matches(':focus-visible') ? flow.getNode(target.getAttribute('data-id') ?? '') : undefined
+    if (node && !node.selected) onSelect(() => selectionOf({ [partOf(node)]: [node.data.id] }))
+  }
+
   const pointOf = ({ clientX: x, clientY: y }: DragEvent): Point => flow.screenToFlowPosition({ x, y })
   const open = useCallback(
     (_: MouseEvent, node: AnyNode) => node.type === 'card' && actions.open(node.data.id),
@@ -170,6 +186,7 @@ export function EditableGraph(props: EditableGraphProps): ReactNode {
         onNodesChange={changeNodes}
         onEdgesChange={(changes) => changes.getByType('select').forEach(selectEdge)}
         onNodeDoubleClick={open}
+        onFocus={selectFocused}
         onConnectEnd={endLink}
         onDragOver={(event) => {
           if (!carried) return

@@ -37,6 +37,7 @@ export const canvasMessages = {
   perSecond: (count: string) => say(`${count}/s`, `${count}/秒`),
   unfinished: say('Unfinished', '未完成'),
   broken: say('Has an error', '有错误'),
+  notReached: say('No rows came', '没有数据到达'),
   blocked: say('Waits for an earlier node', '等待上游节点'),
   added: say('Added', '新增'),
   removed: say('Removed', '删除'),

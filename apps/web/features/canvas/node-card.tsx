@@ -37,7 +37,11 @@ function Ports({ data: { id, title, inputs, outputs } }: { data: CardData }): Re
           position={Position.Left}
           style={{ top: portHeight(inputs, port) }}
         >
-          {labelOf(port) && <span className={classes.portName}>{labelOf(port)}</span>}
+          {labelOf(port) && (
+            <span className={classes.portName} data-lower={port !== inputs[0] || undefined}>
+              {labelOf(port)}
+            </span>
+          )}
         </Handle>
       ))}
       {outputs.map(({ port, linked }) => {
@@ -51,7 +55,11 @@ function Ports({ data: { id, title, inputs, outputs } }: { data: CardData }): Re
             position={Position.Right}
             style={{ top: portHeight(names, port) }}
           >
-            {label && <span className={classes.portName}>{label}</span>}
+            {label && (
+              <span className={classes.portName} data-lower>
+                {label}
+              </span>
+            )}
             {actions && (
               <button
                 type="button"
@@ -78,14 +86,15 @@ function Footer({ data: { figures, problem, blocked, shape, mark } }: { data: Ca
   const statuses = useMessages(statusMessages)
   const { locale } = useLocale()
   if (mark) return <span className={classes.toned}>{`${MARK_SIGNS[mark]} ${t[mark]}`}</span>
-  if (figures && (!problem || figures.status === 'failed')) {
+  const reached = figures && (figures.status !== 'waiting' || figures.rows !== undefined)
+  if (reached && (!problem || figures.status === 'failed')) {
     const { status, rows, written, rate, rejected } = figures
     const counted = rows !== undefined && status !== 'failed'
     return (
       <>
         <StatusIcon status={status} size={13} />
         <span className={classes.count} title={statuses[status]}>
-          {counted ? t[written ? 'written' : 'rows'](rows) : status === 'waiting' ? '–' : statuses[status]}
+          {counted ? t[written ? 'written' : 'rows'](rows) : statuses[status]}
         </span>
         {rejected > 0 ? (
           <span className={classes.rejected}>{t.rejected(formatBrief(rejected, locale))}</span>
@@ -95,7 +104,8 @@ function Footer({ data: { figures, problem, blocked, shape, mark } }: { data: Ca
       </>
     )
   }
-  if (problem) {
+  // A node that only lacks an edge onwards already knows its columns.
+  if (problem && shape?.columns === undefined) {
     return (
       <span className={classes.toned}>
         <IconAlertTriangleFilled size={12} aria-hidden />
@@ -104,7 +114,7 @@ function Footer({ data: { figures, problem, blocked, shape, mark } }: { data: Ca
     )
   }
   if (blocked) return <span>{t.blocked}</span>
-  if (!shape) return null
+  if (!shape) return figures && <span>{t.notReached}</span>
   return <span>{shape.columns === undefined ? t.tables(shape.tables) : t.columns(shape.columns)}</span>
 }
 

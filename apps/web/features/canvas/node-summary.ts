@@ -12,6 +12,7 @@ import {
   type TransformOptions,
 } from '@penstock/core'
 import type { SavedConnection } from '@penstock/studio/contract'
+import { formatTitle } from '../table-options/formats.ts'
 import { wizardMessages } from '../wizard/messages.ts'
 import { canvasMessages } from './messages.ts'
 
@@ -41,7 +42,8 @@ const SUMMARIES: { readonly [Kind in TransformKind]: (options: TransformOptions<
   explode: ({ column, into }) => arrow(column, into),
   deduplicate: ({ keys }) => list(keys),
   'row-kind-filter': ({ kinds }, choice) => list(kinds.map((kind) => choice('kinds', kind))),
-  join: (options, choice) => `${pairs(options)} · ${choice('type', options.type)}`,
+  // Most types end with their short name, in brackets.
+  join: (options, choice) => `${choice('type', options.type).replace(/^.*[(（](.+)[)）]$/, '$1')} · ${pairs(options)}`,
   lookup: pairs,
   union: ({ name }) => name ?? '',
   aggregate: ({ groupBy, measures }) => {
@@ -79,8 +81,8 @@ function sourceParts(node: SourceNode, locale: Locale): (string | false)[] {
 }
 
 function sinkParts({ mode, options, folder, schema, database }: SinkNode, locale: Locale): (string | undefined)[] {
-  const format = typeof options?.['format'] === 'string' ? options['format'] : undefined
-  return [wizardMessages[mode][locale], format, folder ?? schema ?? database]
+  const format = typeof options?.['format'] === 'string' ? formatTitle(options['format']) : undefined
+  return [format, wizardMessages[mode][locale], folder ?? schema ?? database]
 }
 
 /** It leaves out what `title` already says. */

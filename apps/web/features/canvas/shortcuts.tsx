@@ -17,7 +17,7 @@ export const KEYS = {
   deselect: ['Escape'],
   tidy: ['L'],
   fit: ['F'],
-  zoomIn: ['=', 'shift+[plus]', '[plus]'],
+  zoomIn: ['[plus]', 'shift+[plus]', '='],
   zoomOut: ['-'],
   shortcuts: ['?', 'shift+?'],
 } as const
@@ -37,8 +37,14 @@ const OTHER_KEYS = {
 
 export function ShortcutsDialog({ onClose }: { onClose: () => void }): ReactNode {
   const t = useMessages(canvasMessages)
-  const spellings: Record<string, string> = { mod: useOs() === 'macos' ? '⌘' : 'Ctrl', shift: 'Shift', Escape: 'Esc' }
-  const all = { ...KEYS, ...OTHER_KEYS }
+  const spellings: Record<string, string> = {
+    mod: useOs() === 'macos' ? '⌘' : 'Ctrl',
+    shift: 'Shift',
+    Escape: 'Esc',
+    '[plus]': '+',
+  }
+  const { shortcuts, ...own } = KEYS
+  const all = { ...own, ...OTHER_KEYS, shortcuts }
   return (
     <Dialog title={t.shortcuts} width={720} onClose={onClose}>
       <SimpleGrid component="dl" cols={2} spacing={36} verticalSpacing={9} m={0}>

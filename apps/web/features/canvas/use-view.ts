@@ -1,6 +1,6 @@
 import { useWindowEvent } from '@mantine/hooks'
-import { useReactFlow } from '@xyflow/react'
-import { useMemo, useRef, type RefObject } from 'react'
+import { useReactFlow, useViewportStore } from '@xyflow/react'
+import { useLayoutEffect, useMemo, useRef, type RefObject } from 'react'
 import { flowId, type AnyNode, type Link } from './flow-elements.ts'
 import { NODE, shifted, type Point } from './geometry.ts'
 import { FIT } from './graph-frame.tsx'
@@ -27,7 +27,21 @@ function nudge(start: number, end: number, least: number, most: number): number 
   return start < least ? least - start + MARGIN : end > most ? most - end - MARGIN : 0
 }
 
+/** What is in the middle stays there as the run panel opens and closes. */
+function useKeptCentre(): void {
+  const flow = useReactFlow()
+  const height = useViewportStore((viewport) => viewport.height)
+  const before = useRef(height)
+  useLayoutEffect(() => {
+    const { y, ...rest } = flow.getViewport()
+    if (before.current > 0 && height !== before.current)
+      void flow.setViewport({ ...rest, y: y + (height - before.current) / 2 })
+    before.current = height
+  }, [flow, height])
+}
+
 export function useView(): View {
+  useKeptCentre()
   const flow = useReactFlow<AnyNode, Link>()
   const frame = useRef<HTMLDivElement>(null)
   const pointer = useRef<Point>(undefined)

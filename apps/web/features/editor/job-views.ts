@@ -15,5 +15,7 @@ export function isCanvasJob(document: JobDocument): boolean {
 
 /** A job that outgrows its wizard leaves its template, whose rules, such as a cursor for every source, were for one route. */
 export function leavingTemplate(before: JobDocument, after: JobDocument): JobDocument {
-  return after.template && fitsWizard(before) && !fitsWizard(after) ? { ...after, template: undefined } : after
+  return after.template && after.nodes.length > before.nodes.length && after.nodes.length > 2
+    ? { ...after, template: undefined }
+    : after
 }

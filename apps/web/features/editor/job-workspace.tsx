@@ -78,13 +78,19 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
 
   // The canvas shows a run on its nodes, so there the panel waits until the log is needed.
   const [panel, setPanel] = useState<boolean | 'if-it-fails'>(job.activeRunId !== null && view !== 'canvas')
-  const panelOpen = panel === 'if-it-fails' ? latestRun?.status === 'failed' : panel
+  const nodeOpen = view === 'canvas' && document.nodes.some(({ id }) => id === inUrl('node'))
+  const panelOpen = !nodeOpen && (panel === 'if-it-fails' ? latestRun?.status === 'failed' : panel)
+  function togglePanel(): void {
+    if (nodeOpen) setInUrl({ node: undefined }) // There is no room for both.
+    setPanel(!panelOpen)
+  }
 
   const save = useJobWrite(editor.saved)
   const run = useJobWrite(async (options: RunOptions) => {
     const { id, revision } = await editor.saved()
     await noteStartedRun(queries, await api.startRun({ params: { id }, body: { baseRevision: revision, ...options } }))
     if (options.action?.kind === 'verify') setInUrl({ tab: undefined })
+    if (nodeOpen) setInUrl({ node: undefined })
     setPanel((now) => view !== 'canvas' || options.action !== undefined || now === true || 'if-it-fails')
   })
   // A second write would be refused as stale by the first.
@@ -156,12 +162,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
           )}
           {view === 'yaml' && <YamlView document={document} onChange={editor.edit} draft={yaml} />}
         </JobParametersContext>
-        <RunPanel
-          runId={runs && (latestRun?.id ?? null)}
-          open={panelOpen}
-          onToggle={() => setPanel(!panelOpen)}
-          starter={starter}
-        />
+        <RunPanel runId={runs && (latestRun?.id ?? null)} open={panelOpen} onToggle={togglePanel} starter={starter} />
         {dialog === 'submit' && (
           <SubmitDialog editor={editor} nextVersion={(job.latestVersion ?? 0) + 1} onClose={close} />
         )}
