@@ -34,6 +34,7 @@ export async function cursorStatus(
     table: unit.name,
     shard: unit.shard?.value,
     target: unit.targetName,
+    sink: unit.into.node.id,
     cursor: String(unit.cursor),
     rejectedWaiting: state.rejected?.count ?? 0,
   }

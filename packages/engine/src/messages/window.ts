@@ -109,6 +109,7 @@ export async function sentStatus(
     table: unit.name,
     shard: unit.shard?.value,
     target: unit.targetName,
+    sink: unit.into.node.id,
     cursor: String(unit.cursor),
     watermark: window?.bound,
     readsFrom: window?.floor,
