@@ -1,4 +1,5 @@
 import {
+  COMMON_TYPES,
   fitsPattern,
   typeText,
   type FlowTable,
@@ -9,7 +10,7 @@ import {
 } from '@penstock/core'
 import type { Offers } from './pickers.tsx'
 
-type Picks = Exclude<OptionField['picks'], 'type' | undefined>
+type Picks = NonNullable<OptionField['picks']>
 
 /** What a transform's settings may name. */
 export interface FormScope {
@@ -30,6 +31,7 @@ export function formScope(inputs: GraphShapes['inputs'], only: TransformNode['on
     offers: {
       column: columnsOf(tables),
       'right-column': columnsOf(inputs['right'] ?? []),
+      type: new Map(COMMON_TYPES.map((name) => [name, undefined])),
       table: new Map(arriving.map(({ name }) => [name, undefined])),
     },
   }

@@ -14,6 +14,7 @@ export const panelMessages = {
   next: say('Nodes after this one', '下游节点'),
   chooseColumn: say('Choose a column', '请选择字段'),
   chooseTable: say('Choose a table', '请选择表'),
+  chooseType: say('Choose a type', '请选择类型'),
   typeNames: say('Type a name, then Enter', '输入名称后按回车'),
   addAll: say('Add all columns', '添加全部字段'),
   only: say('Apply to these tables', '应用于这些表'),

@@ -1,12 +1,13 @@
 import { Tabs, Text } from '@mantine/core'
 import { specOf, type JobDocument, type JobNode, type TransformNode } from '@penstock/core'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useNodePreview } from '@/features/node-preview/use-node-preview.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { wizardMessages } from '@/features/wizard/messages.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import layout from '@/ui/layout.module.css'
+import { useUrlState } from '@/ui/use-url-state.ts'
 import { panelMessages } from './messages.ts'
 import { PanelHeader } from './panel-header.tsx'
 import type { PartProps } from './panel-props.ts'
@@ -20,7 +21,6 @@ import { withNodes } from './upstream.ts'
 import { useShapes } from './use-shapes.ts'
 
 const PARTS = { source: ['setup', 'incremental', 'shards'], sink: ['setup', 'tables', 'fields', 'sync'] } as const
-type Part = (typeof PARTS)[keyof typeof PARTS][number]
 
 interface NodePanelProps {
   readonly document: JobDocument
@@ -43,7 +43,7 @@ function TransformSetup(props: PartProps<TransformNode>): ReactNode {
 function Panel({ document, node, starter, onChange, onOpen, onClose }: NodePanelProps & { node: JobNode }): ReactNode {
   const t = { ...useMessages(panelMessages), ...useMessages(wizardMessages) }
   const { locale } = useLocale()
-  const [part, setPart] = useState<Part>('setup')
+  const [inUrl, setInUrl] = useUrlState()
   const shapes = useShapes(document, node.id)
   const props = {
     document,
@@ -65,6 +65,9 @@ function Panel({ document, node, starter, onChange, onOpen, onClose }: NodePanel
       </div>
     )
   }
+  // The address names the node too, so that another node opens at its start.
+  const part = [...PARTS[node.kind]].find((known) => inUrl('part') === `${node.id}.${known}`) ?? 'setup'
+  const setPart = (chosen: string | null): void => setInUrl({ part: `${node.id}.${chosen}` })
   function body(): ReactNode {
     if (node.kind === 'source') {
       const Shown = part === 'incremental' ? SourceIncremental : part === 'shards' ? SourceShards : SourceSetup
@@ -79,7 +82,7 @@ function Panel({ document, node, starter, onChange, onOpen, onClose }: NodePanel
     )
   }
   return (
-    <Tabs value={part} onChange={(chosen) => setPart(chosen as Part)} className={layout.column}>
+    <Tabs value={part} onChange={setPart} className={layout.column}>
       <PanelHeader {...props} node={node} onClose={onClose}>
         <Tabs.List aria-label={t.parts} className={classes.tabs}>
           {PARTS[node.kind].map((value) => (

@@ -1,4 +1,5 @@
-import { optionFields, problemText, specOf, type JobNode, type Problem } from '@penstock/core'
+import { Stack } from '@mantine/core'
+import { optionFields, problemText, specOf, type JobNode, type OptionField, type Problem } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { NodePreview } from '@/features/node-preview/node-preview.tsx'
 import type { PreviewState } from '@/features/node-preview/use-node-preview.ts'
@@ -11,10 +12,13 @@ import { panelMessages } from './messages.ts'
 import type { PartProps } from './panel-props.ts'
 import classes from './panel.module.css'
 
+function fieldsOf(node: JobNode): OptionField[] {
+  return node.kind === 'transform' ? optionFields(specOf(node.transform)) : []
+}
+
 function hasInput(node: JobNode, { at }: Problem): boolean {
-  if (node.kind !== 'transform') return false
   const [setting, name] = at?.path ?? []
-  return setting === 'only' || optionFields(specOf(node.transform)).some((field) => field.name === name)
+  return setting === 'only' || fieldsOf(node).some((field) => field.name === name)
 }
 
 interface SetupViewProps extends PartProps<JobNode> {
@@ -29,16 +33,24 @@ export function SetupView({ document, node, shapes, preview, onOpen, children }:
   const faults = shapes.data.nodes[node.id]!.problems.filter((problem) => !hasInput(node, problem))
   return (
     <div className={layout.row}>
-      <section aria-label={t.settings} className={classes.settings}>
+      <section
+        aria-label={t.settings}
+        className={classes.settings}
+        data-wide={fieldsOf(node).some(({ sql }) => sql === 'query') || undefined}
+      >
         <div className={classes.form}>{children}</div>
         {(faults.length > 0 || shapes.error) && (
           <div className={classes.faults}>
             <ErrorNotice error={shapes.error} onRetry={shapes.refetch} />
-            {faults.map((problem) => (
-              <Notice key={problem.message.en} tone={problem.code === 'invalid' ? 'warn' : 'bad'}>
-                {problemText(problem, locale)}
+            {faults.length > 0 && (
+              <Notice tone={faults.every(({ code }) => code === 'invalid') ? 'warn' : 'bad'}>
+                <Stack gap={4}>
+                  {faults.map((problem) => (
+                    <div key={problem.message.en}>{problemText(problem, locale)}</div>
+                  ))}
+                </Stack>
               </Notice>
-            ))}
+            )}
           </div>
         )}
       </section>

@@ -30,6 +30,13 @@ interface TransformInputProps {
   readonly onChange: (value: unknown) => void
 }
 
+const PROMPTS = {
+  column: 'chooseColumn',
+  'right-column': 'chooseColumn',
+  table: 'chooseTable',
+  type: 'chooseType',
+} as const
+
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : '')
 const textsOf = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : [])
 
@@ -122,11 +129,11 @@ function TransformInput(props: TransformInputProps): ReactNode {
       </Checkbox.Group>
     )
   }
-  const picks = field.picks === 'type' ? undefined : field.picks
+  const { picks } = field
   const picker = {
     ...labels,
     offers: picks ? form.offers[picks] : new Map(),
-    placeholder: picks ? (picks === 'table' ? t.chooseTable : t.chooseColumn) : t.typeNames,
+    placeholder: field.example ?? t[picks ? PROMPTS[picks] : 'typeNames'],
   }
   if (field.input === 'list')
     return (

@@ -1,6 +1,8 @@
 import { useDebouncedValue } from '@mantine/hooks'
-import type { JobDocument } from '@penstock/core'
+import type { JobDocument, JobNode } from '@penstock/core'
+import type { SavedConnection } from '@penstock/studio/contract'
 import { useMemo } from 'react'
+import { useConnections } from '@/data/studio.ts'
 import { useNodeTitle } from '@/features/canvas/node-title.ts'
 import { upTo, type Meaning } from './upstream.ts'
 
@@ -15,12 +17,19 @@ interface Question {
   readonly asked: string
 }
 
+/** A connection that has been deleted is one that is still to be chosen. */
+function asShown(node: JobNode, label: string, connections: readonly SavedConnection[] | undefined): JobNode {
+  const isOrphan = node.kind !== 'transform' && connections?.some(({ id }) => id === node.connection) === false
+  return isOrphan ? { ...node, label, connection: '' } : { ...node, label }
+}
+
 /** Moves, notes and, given a node, edits downstream of it leave the question as it is. */
 export function useQuestion({ nodes, edges, settings, parameters }: JobDocument, nodeId?: string): Question {
   const title = useNodeTitle()
+  const connections = useConnections().data
   const titled = useMemo(
-    () => ({ nodes: nodes.map((node) => ({ ...node, label: title(node) })), edges, settings, parameters }),
-    [nodes, edges, settings, parameters, title],
+    () => ({ nodes: nodes.map((node) => asShown(node, title(node), connections)), edges, settings, parameters }),
+    [nodes, edges, settings, parameters, title, connections],
   )
   const latest = useMemo(() => JSON.stringify(nodeId === undefined ? titled : upTo(titled, nodeId)), [titled, nodeId])
   const [asked] = useDebouncedValue(latest, PAUSE_MILLISECONDS)

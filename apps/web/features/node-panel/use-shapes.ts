@@ -35,7 +35,7 @@ export function useShapes(document: JobDocument, nodeId?: string): Shapes {
   } = useQuery({
     ...CATALOG_CACHING,
     gcTime: 30_000,
-    enabled: connections !== undefined,
+    enabled: connections !== undefined && asked === latest,
     queryKey: ['catalog', 'shapes', nodeId, asked],
     queryFn: ({ signal }) => api.describeGraph({ body: { document: JSON.parse(asked), node: nodeId }, signal }),
   })

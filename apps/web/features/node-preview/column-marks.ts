@@ -1,26 +1,55 @@
-import { typeText, type ColumnSchema, type NodePreview } from '@penstock/core'
+import { typeText, type ColumnSchema, type NodePreview, type PortPreview } from '@penstock/core'
 
-export type ColumnMark = 'new' | 'changed' | 'dropped'
+export type ColumnMark = 'new' | 'changed' | 'renamed' | 'dropped'
 export type ColumnMarks = ReadonlyMap<string, ColumnMark>
 
-type Ports = Pick<NodePreview, 'inputs' | 'outputs'>
+/** Its type and all that is known of its values. */
+function contentOf({ columns, rows, profiles }: PortPreview, place: number): string {
+  const { type, recipe } = columns[place]!
+  return JSON.stringify([type, recipe, profiles[place], rows.map((row) => row[place])])
+}
 
-/** What a node does to a port's columns. For a join, those from the right count as new. */
-export function marksOf({ inputs, outputs }: Ports, port: Ports['inputs'][number], isSink = false): ColumnMarks {
-  const marks = new Map<string, ColumnMark>()
-  const main = inputs.filter((input) => input.port !== 'right')
-  if (main.length === 0 || outputs.length === 0) return marks
-  // A target folds names and has its own types, which is no change of the node's making.
+/** What a node does to the columns at one of its ports. For a join, those from the right count as new. */
+export function marksOf(
+  preview: Pick<NodePreview, 'inputs' | 'outputs'>,
+  port: PortPreview,
+  isSink = false,
+): ColumnMarks {
+  const inputs = preview.inputs.filter((input) => input.port !== 'right')
+  const isOutput = preview.outputs.includes(port)
+  const facing = isOutput ? inputs : inputs.includes(port) ? preview.outputs : []
+  if (facing.length === 0) return new Map()
+
+  // A target folds names and has types of its own, which is no change of the node's making.
   const keyOf = ({ name }: ColumnSchema): string => (isSink ? name.toLowerCase() : name)
-  const others = outputs.includes(port) ? main : outputs
-  const byName = new Map(others.flatMap(({ columns }) => columns.map((column) => [keyOf(column), column])))
-  for (const column of port.columns) {
-    const other = byName.get(keyOf(column))
-    if (main.includes(port) && !other) marks.set(column.name, 'dropped')
-    if (!outputs.includes(port)) continue
-    if (!other) marks.set(column.name, 'new')
-    else if (!isSink && (other.recipe !== column.recipe || typeText(other.type) !== typeText(column.type)))
-      marks.set(column.name, 'changed')
+  const own = new Set(port.columns.map(keyOf))
+  const others = new Map(facing.flatMap(({ columns }) => columns.map((column) => [keyOf(column), column])))
+  const unmatched = new Set(
+    facing.flatMap((other) =>
+      other.columns.flatMap((column, place) => (own.has(keyOf(column)) ? [] : contentOf(other, place))),
+    ),
+  )
+  function markOf(column: ColumnSchema, place: number): ColumnMark | undefined {
+    const other = others.get(keyOf(column))
+    if (!other)
+      return port.rows.length > 0 && unmatched.has(contentOf(port, place)) ? 'renamed' : isOutput ? 'new' : 'dropped'
+    const differs = other.recipe !== column.recipe || typeText(other.type) !== typeText(column.type)
+    return isOutput && !isSink && differs ? 'changed' : undefined
   }
-  return marks
+  const marks = port.columns.map((column, place) => [column.name, markOf(column, place)] as const)
+  return new Map(marks.flatMap(([name, mark]) => (mark ? [[name, mark]] : [])))
+}
+
+/** The first of `columns` that a transform's options name, alone or in SQL. */
+export function firstMentioned(options: unknown, columns: readonly ColumnSchema[]): string | undefined {
+  if (typeof options === 'object' && options !== null) {
+    for (const inner of Object.values(options)) {
+      const name = firstMentioned(inner, columns)
+      if (name !== undefined) return name
+    }
+  }
+  if (typeof options !== 'string') return undefined
+  const names = new Set(columns.map(({ name }) => name))
+  const words = options.match(/'[^']*'|"[^"]*"|[\p{L}\d_]+/gu)?.map((word) => word.replace(/^"(.*)"$/, '$1')) ?? []
+  return [options, ...words].find((word) => names.has(word))
 }

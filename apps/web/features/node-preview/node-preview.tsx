@@ -1,15 +1,16 @@
-import { Box, Button } from '@mantine/core'
+import { Box, Button, Text } from '@mantine/core'
 import {
+  endsOf,
   inputsOf,
   problemText,
   upstreamOf,
   type GraphShapes,
   type JobDocument,
   type JobNode,
-  type Problem,
 } from '@penstock/core'
 import { IconAdjustments, IconAlertTriangle, IconPlayerStop, IconPlugConnected, IconTable } from '@tabler/icons-react'
-import { useState, type ReactNode } from 'react'
+import { Fragment, useMemo, useState, type ReactNode } from 'react'
+import { useConnections } from '@/data/studio.ts'
 import { useNodeTitle } from '@/features/canvas/node-title.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -17,6 +18,7 @@ import { Clipped } from '@/ui/clipped.tsx'
 import { Empty } from '@/ui/empty.tsx'
 import layout from '@/ui/layout.module.css'
 import { ErrorNotice, LoadingRows } from '@/ui/loaded.tsx'
+import { firstMentioned } from './column-marks.ts'
 import { previewMessages } from './messages.ts'
 import { PortPanes, RejectedRows } from './port-panes.tsx'
 import { PreviewBar, type Sides } from './preview-bar.tsx'
@@ -32,18 +34,25 @@ interface NodePreviewProps {
 }
 
 /** Why a side has no rows. */
-function Obstacle({ document, node, shapes, problem, onOpen }: NodePreviewProps & { problem?: Problem }): ReactNode {
+function Obstacle({ document, node, shapes, state, onOpen }: NodePreviewProps): ReactNode {
   const t = useMessages(previewMessages)
   const { locale } = useLocale()
   const title = useNodeTitle()
+  const connections = useConnections().data
   const into = document.edges.filter(({ to }) => to === node.id)
   if (inputsOf(node).some((port) => !into.some(({ toPort }) => toPort === port)))
     return <Empty icon={IconPlugConnected} title={t.noInput} description={t.noInputHelp} />
+  const upstream = upstreamOf(document, node.id)
+  // The worker could only say that there is no such connection.
+  const unset = endsOf(document).find(
+    ({ id, connection }) => upstream.has(id) && !connections?.some((saved) => saved.id === connection),
+  )
+  const problem = (unset && shapes[unset.id]?.problems[0]) ?? state.data?.problem
   if (!problem) return <Empty icon={IconTable} title={t.noRows} />
   const description = problemText(problem, locale)
   const has = (id: string): boolean | undefined =>
     shapes[id]?.problems.some(({ message }) => message.en === problem.message.en)
-  const at = problem.at?.node ?? [...upstreamOf(document, node.id)].find(has)
+  const at = problem.at?.node ?? [...upstream].find(has)
   const culprit = document.nodes.find(({ id }) => id === at && id !== node.id)
   if (culprit) {
     return (
@@ -74,7 +83,9 @@ export function NodePreview(props: NodePreviewProps): ReactNode {
   const sides = hasInputs && data?.inputs.length ? chosen : 'outputs'
   const ports = data ? [...data.inputs, ...data.outputs] : []
   const cut = ports.find(({ rows, sampled }) => rows.length < sampled)
-  const coverage = ports.length > 0 && [data?.partial ? t.partial : t.whole, cut && t.shown(cut.rows.length)]
+  const coverage = data?.partial ? t.partial : cut ? t.wholeCut(cut.rows.length) : t.whole
+  const options = node.kind === 'transform' ? node.options : undefined
+  const used = useMemo(() => firstMentioned(options, data?.inputs[0]?.columns ?? []), [options, data])
 
   function body(): ReactNode {
     if (error && status === 'current') {
@@ -86,12 +97,19 @@ export function NodePreview(props: NodePreviewProps): ReactNode {
     }
     if (!data) return status === 'stopped' ? <Empty icon={IconPlayerStop} title={t.stopped} /> : <LoadingRows />
     const shown = sides === 'both' ? (['inputs', 'outputs'] as const) : [sides]
-    return shown.map((side) => (
-      <div key={side} className={classes.side} data-stale={(status !== 'current' && side === 'outputs') || undefined}>
-        <PortPanes preview={data} side={side} kind={node.kind} found={found} />
-        {data[side].length === 0 && <Obstacle {...props} problem={data.problem} />}
-        {side === 'outputs' && <RejectedRows rejected={data.rejected} />}
-      </div>
+    return shown.map((side, place) => (
+      <Fragment key={side}>
+        {place > 0 && <div className={classes.gutter} />}
+        <div
+          className={classes.side}
+          data-empty={data[side].length === 0 || undefined}
+          data-stale={(status !== 'current' && side === 'outputs') || undefined}
+        >
+          <PortPanes preview={data} side={side} kind={node.kind} found={found} used={used} />
+          {data[side].length === 0 && <Obstacle {...props} />}
+          {side === 'outputs' && <RejectedRows rejected={data.rejected} />}
+        </div>
+      </Fragment>
     ))
   }
   return (
@@ -105,7 +123,10 @@ export function NodePreview(props: NodePreviewProps): ReactNode {
       />
       <div className={layout.row}>{body()}</div>
       <div className={layout.footer} style={{ paddingInline: 12 }}>
-        <Clipped dimmed>{[...(coverage || []), t.harmless].filter(Boolean).join(' ')}</Clipped>
+        {ports.length > 0 && <Clipped dimmed>{coverage}</Clipped>}
+        <Text size="xs" c="dimmed" ml="auto" flex="none">
+          {t.harmless}
+        </Text>
       </div>
     </section>
   )

@@ -14,16 +14,17 @@ interface PortPanesProps {
   readonly preview: NodePreview
   readonly side: 'inputs' | 'outputs'
   readonly kind: JobNode['kind']
+  /** The column that was asked for by name. */
   readonly found: string | undefined
+  /** The first column that the node's settings name. */
+  readonly used: string | undefined
 }
 
-function Panes({ preview, side, kind, found }: PortPanesProps): ReactNode {
+function Panes({ preview, side, kind, found, used }: PortPanesProps): ReactNode {
   const t = useMessages(previewMessages)
   const { locale } = useLocale()
   const isSink = kind === 'sink'
   const isWritten = isSink && side === 'outputs'
-  // Both sides start at the first column that the node makes or alters.
-  const [altered] = preview.outputs[0] ? marksOf(preview, preview.outputs[0], isSink).keys() : []
   return preview[side].map((port, place) => {
     const title = isWritten ? t.asWritten : (PORT_LABELS[port.port]?.[locale] ?? port.port)
     const marks = marksOf(preview, port, isSink)
@@ -43,7 +44,7 @@ function Panes({ preview, side, kind, found }: PortPanesProps): ReactNode {
           label={title}
           port={port}
           marks={marks}
-          focus={found ?? (isFailed ? marks.keys().next().value : altered)}
+          focus={found ?? (side === 'outputs' ? marks.keys().next().value : undefined) ?? used}
           found={found}
           native={isWritten}
           draggable={side === 'inputs' && kind === 'transform'}

@@ -13,17 +13,26 @@ import classes from './preview.module.css'
 
 const HEAD_HEIGHT = 84
 const ROW_HEIGHT = 26
-const CHARACTER_WIDTH = 7.2
+const CHARACTER_WIDTH = 7.7
 const ROWS_MEASURED = 30
 
-function widthsOf({ columns, rows, profiles }: PortPreview, locale: string): number[] {
+function widthsOf({ columns, rows, profiles }: PortPreview): number[] {
   const first = rows.slice(0, ROWS_MEASURED)
   return columns.map(({ name }, place) => {
     const longest = Math.max(name.length, ...first.map((row) => row[place]?.length ?? 0))
     const digits = `${profiles[place]?.distinct}${profiles[place]?.nulls}`.length
-    const ofProfile = (locale === 'zh' ? 112 : 98) + digits * 8
+    const ofProfile = 100 + digits * 8
     return Math.ceil(clamp(22 + longest * CHARACTER_WIDTH, ofProfile, 240))
   })
+}
+
+/** The least scroll that shows all of a column and cuts none at the left edge. */
+function startFor(widths: readonly number[], place: number, room: number): number | undefined {
+  if (place < 0 || room === 0) return undefined
+  const end = widths.slice(0, place + 1).reduce((sum, width) => sum + width, 0)
+  let start = 0
+  for (let first = 0; first < place && end - start > room; first++) start += widths[first]!
+  return start
 }
 
 interface PreviewGridProps {
@@ -44,7 +53,7 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
   const { locale } = useLocale()
   const { columns, rows, profiles, unreadable } = port
   const scroller = useRef<HTMLDivElement>(null)
-  const widths = useMemo(() => widthsOf(port, locale), [port, locale])
+  const widths = useMemo(() => widthsOf(port), [port])
   const down = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -62,17 +71,17 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
     overscan: 2,
   })
   const focused = columns.findIndex(({ name }) => name === focus)
-  const end = widths.slice(0, focused + 1).reduce((sum, width) => sum + width, 0)
+  const start = startFor(widths, focused, down.scrollRect?.width ?? 0)
   useEffect(() => {
-    if (focused >= 0) scroller.current!.scrollLeft = end - scroller.current!.clientWidth
-  }, [focused, end])
+    if (start !== undefined) scroller.current!.scrollLeft = start
+  }, [start, focus])
 
-  const inView = across.getVirtualItems().map(({ index, start, size }) => {
+  const inView = across.getVirtualItems().map(({ index, start: left, size }) => {
     const column = columns[index]!
     const shared = {
       'aria-colindex': index + 1,
       'data-mark': marks.get(column.name),
-      style: { left: start, width: size },
+      style: { left, width: size },
     }
     return { index, column, shared }
   })
@@ -84,7 +93,7 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
         aria-rowcount={rows.length + 1}
         aria-colcount={columns.length}
         className={classes.grid}
-        style={{ width: across.getTotalSize(), height: down.getTotalSize() }}
+        style={{ width: across.getTotalSize(), minWidth: `calc(100% + ${start ?? 0}px)`, height: down.getTotalSize() }}
       >
         <div role="row" aria-rowindex={1} className={classes.head} style={{ height: HEAD_HEIGHT }}>
           {inView.map(({ index, column, shared }) => (
@@ -106,7 +115,7 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
             </div>
           ))}
         </div>
-        {down.getVirtualItems().map(({ index: place, start }) => {
+        {down.getVirtualItems().map(({ index: place, start: top }) => {
           const reason = unreadable?.find(({ row }) => row === place)?.reason[locale]
           return (
             <div
@@ -116,7 +125,7 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
               className={classes.line}
               data-unreadable={reason}
               title={reason}
-              style={{ top: start, height: ROW_HEIGHT }}
+              style={{ top, height: ROW_HEIGHT }}
             >
               {inView.map(({ index, column, shared }) => (
                 <div
