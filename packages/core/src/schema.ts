@@ -110,6 +110,8 @@ export interface TableSchema extends TableSummary {
   readonly series?: { readonly time: string; readonly device: readonly string[] }
   /** What its connector needs to read or write a table that is not in files, as plain JSON with no secret. */
   readonly details?: unknown
+  /** Stands for the options that pick its rows, as a filter does. What is remembered of a table is kept by it. */
+  readonly selection?: string
   /** What was found out by looking, such as a file's separator and the line of its header. */
   readonly notes?: readonly Localized[]
   /** Why it cannot be read. It may then have no columns. */

@@ -18,6 +18,7 @@ import { RefreshButton } from '@/features/catalog/refresh-button.tsx'
 import { TableList } from '@/features/catalog/table-list.tsx'
 import { FileManager } from '@/features/files/file-manager.tsx'
 import { fileMessages } from '@/features/files/messages.ts'
+import { tableOptionMessages } from '@/features/table-options/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { BackLink } from '@/ui/back-link.tsx'
@@ -43,6 +44,7 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
   const [folder] = useDebouncedValue(chosen.folder, 250)
   const place = placeOf(connection, { ...chosen, folder })
   const hasFiles = place.manifest.localFolder !== undefined
+  const defining = useMessages(tableOptionMessages)
   const databases = useFirstLevel(place)
   const tables = useTables(place)
   const table = tables.data?.find(({ name }) => name === inUrl('table'))
@@ -133,7 +135,11 @@ function Browser({ connection }: { connection: SavedConnection }): ReactNode {
             !failed &&
             !tables.isLoading &&
             (place.complete ? (
-              <Empty icon={IconTable} title={t.chooseTable} description={t.browseHelp} />
+              <Empty
+                icon={IconTable}
+                title={t.chooseTable}
+                description={place.manifest.source.definesTables ? defining.browseHelp : t.browseHelp}
+              />
             ) : (
               <Empty icon={IconDatabase} title={t.chooseDatabase} />
             ))}

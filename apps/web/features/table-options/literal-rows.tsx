@@ -44,7 +44,17 @@ export function LiteralRows({ field, value, columns, onChange }: LiteralRowsProp
   const line = (row: LiteralRow, index: number): ReactNode => {
     const cells = cellsOf(row)
     return (
-      <tr key={index}>
+      <tr
+        key={index}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || event.nativeEvent.isComposing || !(event.target instanceof HTMLInputElement))
+            return
+          // It goes on to the next row, and must not submit the dialog.
+          event.preventDefault()
+          if (index === rows.length - 1) add()
+          else event.currentTarget.nextElementSibling?.querySelector('input')?.focus()
+        }}
+      >
         {hasKinds && (
           <td>
             <NativeSelect

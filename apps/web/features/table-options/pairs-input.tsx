@@ -36,7 +36,7 @@ export function PairsInput({ field, value, faulty, onChange }: InputProps & { fa
       <RowList<Pair>
         lines
         label={label}
-        addLabel={t.addTo(label)}
+        addLabel={field.adds?.[locale]}
         rows={pairs}
         create={() => ['', '']}
         onChange={(changed) => {

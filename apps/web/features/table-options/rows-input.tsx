@@ -100,7 +100,7 @@ export function RowsInput({ field, value, faulty, onChange }: RowsInputProps): R
       <RowList
         lines
         label={label}
-        addLabel={t.addTo(label)}
+        addLabel={field.adds?.[locale]}
         rows={listOf<TableOptions>(value)}
         create={() => ({})}
         onChange={(rows) => onChange(rows.length > 0 ? rows : undefined)}

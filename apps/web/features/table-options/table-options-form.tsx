@@ -6,6 +6,7 @@ import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Disclosure } from '@/ui/disclosure.tsx'
 import { LiteralRows } from './literal-rows.tsx'
+import { tableOptionMessages } from './messages.ts'
 import { applies, withOption } from './option-edits.ts'
 import { PairsInput } from './pairs-input.tsx'
 import { PlainInput } from './plain-input.tsx'
@@ -37,6 +38,7 @@ export function TableOptionsForm({
   onChange,
 }: TableOptionsFormProps): ReactNode {
   const t = useMessages(connectionMessages)
+  const { suchAs } = useMessages(tableOptionMessages)
   const { locale } = useLocale()
   const shown = fields.filter(
     (field) =>
@@ -51,7 +53,7 @@ export function TableOptionsForm({
     const value = inherited[name] ?? defaultValue
     if (typeof value === 'boolean') return value ? t.yes : t.no
     if (Array.isArray(value)) return value.join(', ')
-    if (typeof value !== 'string' && typeof value !== 'number') return example ?? t.automatic
+    if (typeof value !== 'string' && typeof value !== 'number') return example ? suchAs(example) : t.automatic
     return choices?.[value]?.[locale] ?? String(value)
   }
   function input(field: OptionField): ReactNode {

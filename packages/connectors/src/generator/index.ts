@@ -28,7 +28,7 @@ function describe(name: string, options: TableOptions): TableSchema {
       ])
     }
     const { columns, primaryKey, rowCount } = new GeneratedTable(name, details as Definition)
-    return { ...bare, columns, primaryKey, estimatedRows: rowCount, details }
+    return { ...bare, columns, primaryKey, estimatedRows: rowCount, selection: details.seed?.toString(), details }
   } catch (error) {
     return { ...bare, columns: [], primaryKey: [], unreadable: toProblem(error) }
   }

@@ -3,13 +3,14 @@ import {
   cast,
   columnBytes,
   entryType,
+  gatherBytes,
   isExact,
   isTemporal,
   makeColumn,
   newBitmap,
+  newCells,
   parseNumber,
   parseTypeText,
-  retype,
   setBit,
   takeColumn,
   textsOf,
@@ -19,6 +20,7 @@ import {
 } from '@penstock/core'
 import type { Column, DecimalType, LogicalType, StructType } from '@penstock/core'
 import { longestValue, spread } from '@penstock/formats/columnar/rows'
+import { jsonLinesEncoder } from '@penstock/formats/json/encode'
 import { exactly } from '../file-tables/fit-column.ts'
 import { randomBooleans, randomStrings, randomUuids, type Stringy } from './bytes.ts'
 import { fault, literalColumn, overflows } from './literals.ts'
@@ -42,7 +44,7 @@ export interface TableRules {
 }
 
 const INT64 = { kind: 'int', bits: 64 } as const
-const JSON_SHAPE = parseTypeText('struct<id:int32,name:text,active:boolean>')!
+const JSON_SHAPE = parseTypeText('struct<id:int32,name:text,active:boolean>') as StructType
 
 export function rowNumbers(from: number, below: number): Uint32Array {
   const rows = new Uint32Array(below - from)
@@ -130,6 +132,16 @@ function structs(type: StructType, seed: number, table: TableRules): Recipe {
   }
 }
 
+function jsonObjects({ length, fields }: Column): Column {
+  const lines = jsonLinesEncoder(JSON_SHAPE.fields.map(({ name }) => name))({ length, columns: fields! })
+  const cells = newCells(lines, length)
+  for (let row = 0, at = 0; row < length; at += cells.lengths[row++]! + 1) {
+    cells.starts[row] = at
+    cells.lengths[row] = lines.indexOf(0x0a, at) - at
+  }
+  return gatherBytes(cells, { kind: 'json' })
+}
+
 /** For each element of each row, what `numberOf` gives for its row's key and its place. */
 function elementNumbers(
   seed: number,
@@ -186,8 +198,12 @@ function lists(
 function values(type: LogicalType, rule: Rule, seed: number, table: TableRules): Recipe {
   if (rule.choices) return choices(type, rule, seed)
   if (type.kind === 'numeric') {
+    const fixed = decimalFor(type, rule)
+    const isPadded = fixed.scale < (type.scale ?? 0)
     const how = exactly(() => {})
-    return mapped(values(decimalFor(type, rule), rule, seed, table), (made) => cast(made, type, how))
+    return mapped(values(fixed, rule, seed, table), (made) =>
+      isPadded ? cast(made, type, how) : toTextColumn(made, type),
+    )
   }
   if (rule.start !== undefined) return sequence(type, rule, table)
   if (type.kind === 'array' || type.kind === 'map') return lists(type, rule, seed, table)
@@ -197,7 +213,7 @@ function values(type: LogicalType, rule: Rule, seed: number, table: TableRules):
     refuseOthers(rule, type)
     if (type.kind === 'struct') return structs(type, seed, table)
     if (type.kind !== 'json') return { make: type.kind === 'uuid' ? randomUuids(seed) : randomBooleans(seed), bytes }
-    return mapped(values(JSON_SHAPE, {}, seed, table), (made) => retype(toTextColumn(made), type))
+    return mapped(structs(JSON_SHAPE, seed, table), jsonObjects)
   }
   refuseOthers(rule, type, 'min', 'max')
   if (type.kind === 'float') return { make: randomFloats(type, rule, seed), bytes }

@@ -76,7 +76,11 @@ const typeDefault = z.strictObject({
 const values = z.array(literal).max(MAX_COLUMNS)
 
 const sourceOptions = z.strictObject({
-  columns: option(z.array(column).min(1).max(MAX_COLUMNS).optional(), { label: say('Columns', '字段'), inline: 3 }),
+  columns: option(z.array(column).min(1).max(MAX_COLUMNS).optional(), {
+    label: say('Columns', '字段'),
+    adds: say('Add a column', '添加字段'),
+    inline: 3,
+  }),
   rows: option(
     z
       .array(z.union([values, z.strictObject({ kind: z.enum(ROW_KINDS).default('insert'), values })]))
@@ -99,6 +103,7 @@ const sourceOptions = z.strictObject({
   defaults: option(z.array(typeDefault).max(100).optional(), {
     label: say('Defaults by type', '各类型的默认规则'),
     help: say('For every value of a type, also within nested ones.', '作用于该类型的所有值，包括嵌套类型内部的值。'),
+    adds: say('Add a type', '添加类型'),
     inline: 1,
     advanced: true,
   }),

@@ -83,7 +83,7 @@ const options = z
       },
     }),
     tokenName: option(headerName.optional(), {
-      label: say('Its name', '令牌名称'),
+      label: say('Header or parameter name', '令牌名称'),
       example: 'X-Api-Key',
       when: { option: 'tokenAs', is: ['header', 'parameter'] },
     }),
@@ -159,17 +159,17 @@ const sourceOptions = z.strictObject({
     when: { option: 'method', is: ['post'] },
   }),
   pageParameter: option(name.optional(), {
-    label: say('Its parameter', '分页参数名'),
+    label: say('Paging parameter', '分页参数名'),
     help: say('By default page, offset or cursor.', '默认为 page、offset 或 cursor。'),
     when: paged('page', 'offset', 'cursor'),
   }),
   firstPage: option(z.int().min(0).optional(), {
-    label: say('It starts at', '起始值'),
+    label: say('First page or offset', '起始值'),
     help: say('By default, pages at 1 and offsets at 0.', '默认页码从 1 开始，偏移量从 0 开始。'),
     when: paged('page', 'offset'),
   }),
   next: option(jsonPath, {
-    label: say('JSON path of the next one', '下一页游标或链接的 JSON 路径'),
+    label: say('JSON path of the cursor or link', '下一页游标或链接的 JSON 路径'),
     example: '$.meta.next',
     when: paged('cursor', 'link'),
   }),
@@ -184,6 +184,7 @@ const sourceOptions = z.strictObject({
   }),
   parameters: option(z.record(name, z.union([z.string().max(8_192), z.int(), z.boolean()])).optional(), {
     label: say('URL parameters', 'URL 参数'),
+    adds: say('Add a parameter', '添加参数'),
     pairs: true,
     fillable: true,
     advanced: true,
@@ -219,11 +220,17 @@ const sourceOptions = z.strictObject({
   }),
   encoding: option(readOptions.shape.encoding, {
     label: say('Encoding', '字符编码'),
-    example: 'UTF-8',
+    help: say('By default, UTF-8.', '默认为 UTF-8。'),
+    example: 'GBK',
     advanced: true,
   }),
   types: option(readOptions.shape.types, {
     label: say('Column types', '字段类型'),
+    help: say(
+      'For columns that are misread, or that the first pages lack.',
+      '用于类型推断有误或未出现在前几页中的字段。',
+    ),
+    adds: say('Add a column', '添加字段'),
     pairs: true,
     picks: 'type',
     advanced: true,
@@ -257,7 +264,8 @@ const sinkOptions = z.strictObject({
   }),
   wrapIn: option(name.optional(), {
     label: say('Wrap in the key', '外层键名'),
-    help: say('With rows, the body is {"rows": …}.', '例如填 rows，请求体即为 {"rows": …}。'),
+    help: say('The body is then {"rows": …}.', '请求体将形如 {"rows": …}。'),
+    example: 'rows',
     when: { option: 'sendAs', is: ['array', 'object'] },
     advanced: true,
   }),

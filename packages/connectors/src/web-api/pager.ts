@@ -24,7 +24,7 @@ export class Pager {
   /** The pages that these cursors, links and rows belong to. */
   readonly #seen = new Map<string, number>()
   #request: ApiRequest | undefined
-  #last: Page | undefined
+  #last: Omit<Page, 'lines'> | undefined
   #rows = 0
   #fullest = 0
   #empties = 0
@@ -66,7 +66,8 @@ export class Pager {
     this.#empties = page.count > 0 ? 0 : this.#empties + 1
     if (this.#empties > Math.min(MAX_EMPTY_PAGES, options.maxPages))
       throw this.#fault('one empty page leads to another, without end.', '连续出现空页，分页没有尽头。')
-    this.#last = page
+    const { lines: _, ...signs } = page
+    this.#last = signs
     this.#rows += page.count
     this.#fullest = Math.max(this.#fullest, page.count)
     this.#total = Math.min(this.#total, page.total ?? Infinity)
@@ -141,7 +142,7 @@ export class Pager {
       const remedy =
         paging === 'auto' || cursor
           ? choose
-          : say('Check the JSON path of the next one ("next").', '请检查下一页的 JSON 路径（next）。')
+          : say('Check the JSON path of the cursor or link ("next").', '请检查下一页的 JSON 路径（next）。')
       throw this.#fault(
         `the API has more than the ${rows} row${rows === '1' ? '' : 's'} read.`,
         `API 的数据多于已读取的 ${rows} 行。`,

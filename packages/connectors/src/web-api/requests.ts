@@ -5,7 +5,7 @@ import type { ApiRequest } from '../http/api-client.ts'
 import { parameter, withParameters } from './api.ts'
 import type { PageOf } from './page.ts'
 
-const MAX_PAGE_BYTES = 48 << 20
+const MAX_PAGE_BYTES = 32 << 20
 
 type JsonObject = Record<string, JsonValue>
 

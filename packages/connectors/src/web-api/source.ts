@@ -31,6 +31,12 @@ interface Start {
 const bytesOf = (pages: readonly Page[]): number => pages.reduce((sum, { lines }) => sum + lines.length, 0)
 const keyOf = (table: string, options: HttpSourceOptions): string => JSON.stringify([table, options])
 
+/** The pages' lines, less most of those that inference would not look at. */
+function sampleOf(pages: readonly Page[]): Buffer {
+  const cut = ({ lines }: Page): Buffer => lines.subarray(0, lines.indexOf(0x0a, 2 * SAMPLE_BYTES) + 1 || undefined)
+  return Buffer.concat(pages.map(cut))
+}
+
 function noColumns(table: string): PenstockError {
   return new PenstockError(
     'not-found',
@@ -72,7 +78,7 @@ export class HttpSource implements Source {
     try {
       const options = parseOrThrow(httpSourceOptions, given)
       const { pages, pager } = await this.#sample(name, options)
-      const file = fileInMemory('', Buffer.concat(pages.map(({ lines }) => lines)))
+      const file = fileInMemory('', sampleOf(pages))
       const settings = { types: options.types, records: '.' }
       const description = await explained(say(`"${name}"`, `“${name}”`), describeJson(file, settings, !pager.isDone))
       if (description.columns.length === 0) throw noColumns(name)
@@ -80,6 +86,7 @@ export class HttpSource implements Source {
         ...bare,
         columns: description.columns.map(({ schema }) => schema),
         estimatedRows: pager.isDone ? pages.reduce((sum, { count }) => sum + count, 0) : pages[0]!.total,
+        selection: JSON.stringify([options.parameters, options.body, options.records]),
         notes: [...pages[0]!.layout.notes, ...description.notes.map((note) => forReplies(say('', ''), note))],
         details: { options, description: { ...description, notes: [] } } satisfies Details,
       }

@@ -111,12 +111,12 @@ test.each<[string, Handler, RegExp, TableOptions?]>([
     (_, response) => response.writeHead(422).end('{"detail":\n"no"}'),
     /422 Unprocessable \w+: \{"detail": "no"}/,
   ],
-  ['a flood', flood, /larger than 48 MB.*smaller pages/],
+  ['a flood', flood, /larger than 32 MB.*smaller pages/],
   [
     'a small reply that unpacks to a huge one',
     (_, response) =>
       response.setHeader('content-encoding', 'gzip') && Buffer.concat(Array(50).fill(gzipSync(MEGABYTE))),
-    /larger than 48 MB/,
+    /larger than 32 MB/,
   ],
   [
     'redirects without end',

@@ -27,6 +27,8 @@ export interface OptionHints {
   readonly when?: { readonly option: string; readonly is: readonly string[] }
   /** For a record: the user chooses its names. */
   readonly pairs?: boolean
+  /** For `rows` and `pairs`: the label of the button that adds one. */
+  readonly adds?: Localized
   /** Its input offers the job's parameters. */
   readonly fillable?: boolean
   /** Shown in an empty input. */

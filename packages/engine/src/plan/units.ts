@@ -46,10 +46,11 @@ export function schemaOf({ source }: SourcePart): TableSchema | undefined {
   return 'columns' in source ? source : undefined
 }
 
-/** What else says which rows a table has, for the keys of what is remembered of it: its own path, and transforms. */
-export function pathOf({ from, table, stream }: SourcePart): unknown[] {
+/** What else says which rows a table has, for the keys of what is remembered of it: its own options, and transforms. */
+export function pathOf(given: SourcePart): unknown[] {
+  const { from, table, stream } = given
   const { path } = tableOptions(from.node.options, table.options)
-  return [path, stream?.rowRecipe].filter((part) => part !== undefined)
+  return [path, schemaOf(given)?.selection, stream?.rowRecipe].filter((part) => part !== undefined)
 }
 
 export function targetOf(

@@ -42,8 +42,8 @@ export class Grid {
   readonly #lengths: Int32Array
 
   /** `known` are the places of all columns, and `asked` of those to gather. */
-  constructor(placeCount: number, known: readonly number[], asked: readonly number[]) {
-    this.capacity = Math.min(MAX_ROWS, Math.ceil(MAX_CELLS / Math.max(asked.length, 1)))
+  constructor(placeCount: number, known: readonly number[], asked: readonly number[], mostRows = MAX_ROWS) {
+    this.capacity = Math.min(MAX_ROWS, mostRows, Math.ceil(MAX_CELLS / Math.max(asked.length, 1)))
     this.lanes = new Int32Array(placeCount).fill(NO_COLUMN)
     for (const place of known) this.lanes[place] = UNWANTED
     for (const [lane, place] of asked.entries()) this.lanes[place] = lane

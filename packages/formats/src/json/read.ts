@@ -1,5 +1,6 @@
 import { formatCount, isNested, retype, say, typeText, type Batch, type Localized } from '@penstock/core'
 import type { InputFile } from '../format.ts'
+import { compressionOf } from '../text/input.ts'
 import { oddValue, parseBatch, plainColumn, setType, shown, type TextColumn } from '../text/index.ts'
 import type { Description } from './describe.ts'
 import { Grid, NO_COLUMN } from './grid.ts'
@@ -7,9 +8,17 @@ import { Keys, MAX_KEYS } from './keys.ts'
 import { Records } from './records.ts'
 import { holdsNumbers, needsComma, useComma } from './sample.ts'
 import { BOOLEAN, ESCAPED_STRING, isEndless, NESTED, NULL, NUMBER, STRING, unescape } from './scanner.ts'
+import { WINDOW_BYTES } from './window.ts'
 
 const STRINGS = STRING | ESCAPED_STRING
 const ANY = NUMBER | BOOLEAN | STRINGS | NESTED
+
+const SMALL_RECORD_BYTES = 32
+
+/** Full-sized buffers for each of many small files, or pages of an API, would cost more than reading them. */
+function windowFor(file: InputFile): number {
+  return compressionOf(file) ? WINDOW_BYTES : Math.min(WINDOW_BYTES, file.size + 16_384)
+}
 
 /** Unless the user chose the type, "12" is not taken for a number, nor 1 for true. Text takes any value as it is spelt. */
 function kindsTaken(column: TextColumn): number {
@@ -43,7 +52,7 @@ class Collector {
     this.#file = file
     this.#records = records
     this.#keys = keys
-    this.grid = new Grid(MAX_KEYS, [...all.keys()], asked)
+    this.grid = new Grid(MAX_KEYS, [...all.keys()], asked, Math.ceil(windowFor(file) / SMALL_RECORD_BYTES))
     this.#columns = asked.map((place) => all[place]!)
     this.#taken = Uint8Array.from(this.#columns, kindsTaken)
     this.#isJson = this.#columns.map(isJson)
@@ -187,7 +196,7 @@ export async function* readJsonBatches(
   const { grid } = collector
   try {
     while (!records.finished) {
-      await records.advance()
+      await records.advance(windowFor(file))
       while (records.next()) {
         collector.add()
         if (grid.count === grid.capacity) yield collector.take()
