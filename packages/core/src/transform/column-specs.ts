@@ -5,7 +5,8 @@ import { column, into, name, names, newColumn, rowsOf, sql, text } from './field
 import type { TransformSpec } from './spec.ts'
 
 const COLUMNS = say('Columns', '字段')
-const regex = option(z.boolean().default(false), { label: say('Regular expression', '正则表达式') })
+const kept = z.int().min(0).max(1_000).default(0)
+const FOR_STARS = { option: 'method', is: ['partial'] }
 
 export const COLUMN_SPECS = {
   select: {
@@ -17,7 +18,10 @@ export const COLUMN_SPECS = {
         z
           .array(z.strictObject({ column, as: option(name.optional(), { label: say('Rename to', '重命名为') }) }))
           .default([]),
-        { label: say('Columns, in order', '字段（按顺序）') },
+        {
+          label: say('Columns, in order', '字段（按顺序）'),
+          help: say('They come first, before any others that are kept.', '这些字段排在最前，其后是保留的其余字段。'),
+        },
       ),
       others: option(z.enum(['keep', 'drop']).default('keep'), {
         label: say('Other columns', '其余字段'),
@@ -32,8 +36,8 @@ export const COLUMN_SPECS = {
     group: 'columns',
     options: z.strictObject({
       columns: rowsOf(COLUMNS, {
-        name: option(name, { label: say('Name', '名称') }),
-        expression: option(sql, { label: say('Expression', '表达式'), sql: 'expression' }),
+        name: option(name, { label: say('Name', '名称'), example: 'total' }),
+        expression: option(sql, { label: say('Expression', '表达式'), sql: 'expression', example: 'price * quantity' }),
       }),
     }),
   },
@@ -43,7 +47,10 @@ export const COLUMN_SPECS = {
     group: 'columns',
     options: z.strictObject({
       columns: rowsOf(COLUMNS, { column, type: option(text.min(1), { label: say('Type', '类型'), picks: 'type' }) }),
-      round: option(z.boolean().default(false), { label: say('Round to fit', '按需舍入') }),
+      round: option(z.boolean().default(false), {
+        label: say('Round to fit', '按需舍入'),
+        help: say('Without it, a value that would lose digits does not fit.', '不开启时，会丢失精度的值视为无法转换。'),
+      }),
       onFailure: option(z.enum(['reject', 'null']).default('reject'), {
         label: say('A value that does not fit', '无法转换的值'),
         choices: { reject: say('Rejects its row', '拒绝该行'), null: say('Becomes NULL', '置为 NULL') },
@@ -64,7 +71,13 @@ export const COLUMN_SPECS = {
       column,
       find: option(text.min(1), { label: say('Find', '查找') }),
       replacement: option(text.default(''), { label: say('Replace with', '替换为') }),
-      regex,
+      regex: option(z.boolean().default(false), {
+        label: say('Regular expression', '正则表达式'),
+        help: say(
+          'The replacement may then use $1 to $9 for its groups.',
+          '开启后，替换内容中可用 $1 到 $9 引用分组。',
+        ),
+      }),
       firstOnly: option(z.boolean().default(false), { label: say('First match only', '仅替换第一处') }),
       into,
     }),
@@ -75,7 +88,7 @@ export const COLUMN_SPECS = {
     group: 'columns',
     options: z.strictObject({
       column,
-      separator: option(text.min(1), { label: say('Separator', '分隔符') }),
+      separator: option(text.min(1), { label: say('Separator', '分隔符'), example: ',' }),
       into: option(names.min(1), {
         label: say('New columns', '新字段'),
         help: say('The last takes all that is left.', '最后一个字段包含剩余的全部内容。'),
@@ -88,8 +101,11 @@ export const COLUMN_SPECS = {
     group: 'columns',
     options: z.strictObject({
       column,
-      pattern: option(text.min(1), { label: say('Regular expression', '正则表达式') }),
-      into: option(names.min(1), { label: say('New columns, one for each group', '新字段（每个分组一个）') }),
+      pattern: option(text.min(1), { label: say('Regular expression', '正则表达式'), example: '(\\w+)-(\\d+)' }),
+      into: option(names.min(1), {
+        label: say('New columns, one for each group', '新字段（每个分组一个）'),
+        help: say('They are NULL where nothing matches.', '没有匹配时为 NULL。'),
+      }),
     }),
   },
   'json-path': {
@@ -99,9 +115,9 @@ export const COLUMN_SPECS = {
     options: z.strictObject({
       column,
       values: rowsOf(say('Values', '提取的值'), {
-        path: option(text.min(1), { label: say('Path', '路径') }),
+        path: option(text.min(1), { label: say('Path', '路径'), example: '$.user.name' }),
         as: newColumn,
-        type: option(text.optional(), { label: say('Type', '类型'), picks: 'type' }),
+        type: option(text.optional(), { label: say('Type', '类型'), picks: 'type', example: 'text' }),
       }),
     }),
   },
@@ -122,8 +138,8 @@ export const COLUMN_SPECS = {
             null: say('NULL', 'NULL'),
           },
         }),
-        keepFirst: option(z.int().min(0).max(1_000).default(0), { label: say('Keep first', '保留前几位') }),
-        keepLast: option(z.int().min(0).max(1_000).default(0), { label: say('Keep last', '保留后几位') }),
+        keepFirst: option(kept, { label: say('Keep first', '保留前几位'), when: FOR_STARS }),
+        keepLast: option(kept, { label: say('Keep last', '保留后几位'), when: FOR_STARS }),
       }),
     }),
   },

@@ -11,7 +11,12 @@ export const ROW_SPECS = {
     summary: say('Keep the rows that meet a condition', '保留满足条件的行'),
     group: 'rows',
     options: z.strictObject({
-      condition: option(sql, { label: say('Keep rows where', '保留条件'), sql: 'expression' }),
+      condition: option(sql, {
+        label: say('Keep rows where', '保留条件'),
+        help: say('A row for which it is NULL is dropped.', '条件结果为 NULL 的行会被丢弃。'),
+        sql: 'expression',
+        example: 'amount > 0',
+      }),
     }),
   },
   validate: {
@@ -21,7 +26,12 @@ export const ROW_SPECS = {
     outputs: ['out', 'failed'],
     options: z.strictObject({
       rules: rowsOf(say('Rules', '规则'), {
-        condition: option(sql, { label: say('Must hold', '必须满足'), sql: 'expression' }),
+        condition: option(sql, {
+          label: say('Must hold', '必须满足'),
+          help: say('NULL fails it.', '结果为 NULL 视为未通过。'),
+          sql: 'expression',
+          example: "email like '%@%'",
+        }),
         message: option(text.optional(), { label: say('Message', '提示信息') }),
       }),
       errorColumn: option(name.default('_error'), { label: say('Column for the reason', '原因字段'), advanced: true }),
@@ -33,9 +43,15 @@ export const ROW_SPECS = {
     group: 'rows',
     options: z.strictObject({
       column,
-      separator: option(text.min(1).optional(), { label: say('Separator, for text', '分隔符（用于文本）') }),
+      separator: option(text.min(1).optional(), {
+        label: say('Separator, for text', '分隔符（用于文本）'),
+        example: ',',
+      }),
       into,
-      position: option(name.optional(), { label: say('Column for the position', '序号字段') }),
+      position: option(name.optional(), {
+        label: say('Column for the position', '序号字段'),
+        help: say('It counts from 1.', '从 1 开始计数。'),
+      }),
       keepEmpty: option(z.boolean().default(true), { label: say('Keep rows with no elements', '保留没有元素的行') }),
     }),
   },

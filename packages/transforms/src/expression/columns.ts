@@ -1,21 +1,12 @@
 // Replaces the columns that an expression names with operands, each in the form that its place calls for.
-import {
-  findByName,
-  isExact,
-  isTemporal,
-  parseColumn,
-  parseJsonPath,
-  say,
-  type Column,
-  type JsonPath,
-  type LogicalType,
-} from '@penstock/core'
+import { findByName, isExact, isTemporal, parseColumn, say, type Column, type LogicalType } from '@penstock/core'
 import { functionName, nodesOf, sqlType, type Duck } from '@penstock/duckdb'
 import { suggestion } from '../faults.ts'
 import { extractJson } from '../json/extract.ts'
 import type { Field, RowDraft } from '../rows/draft.ts'
 import { newSlot, type Operand } from '../rows/ops.ts'
 import { pinnedClock } from './clock.ts'
+import { jsonRead } from './json-read.ts'
 import {
   decimalFor,
   digitsOperand,
@@ -51,23 +42,11 @@ const SAFE_ROUNDING: Readonly<Record<string, 'down' | 'up'>> = {
   COMPARE_GREATERTHAN: 'up',
   COMPARE_LESSTHANOREQUALTO: 'up',
 }
-const JSON_READERS: ReadonlyMap<string, 'text' | 'json'> = new Map([
-  ['->>', 'text'],
-  ['json_extract_string', 'text'],
-  ['json_extract', 'json'],
-])
 
 /** Names that lambdas bind. */
 type Scope = readonly string[]
 
 const isBeyondSql = (type: LogicalType): boolean => type.kind === 'numeric' || hasNanos(type)
-
-function jsonSteps(node: Node | undefined): JsonPath | undefined {
-  const { kind, text = '' } = literalOf(node) ?? {}
-  if (kind === 'INTEGER') return /^\d{1,9}$/.test(text) ? [Number(text)] : undefined
-  if (kind !== 'STRING' || !/^[^/*#"']+$/.test(text)) return undefined
-  return text.startsWith('$') ? parseJsonPath(text) : [text]
-}
 
 export class ColumnBinder {
   readonly operands: Operand[] = []
@@ -239,23 +218,13 @@ export class ColumnBinder {
 
   /** DuckDB reads a JSON number with a fraction as a double, so a fixed path into a column is followed outside it. */
   private json(node: Node, scope: Scope): Node | undefined {
-    const path: JsonPath[number][] = []
-    let [inner, form]: [Node, ('text' | 'json')?] = [node]
-    for (;;) {
-      const isArrow = inner.class === 'LAMBDA' && !lambdaParameters(inner)
-      const own = isArrow ? 'json' : JSON_READERS.get(functionName(inner) ?? '')
-      const [from, at] = isArrow ? [inner.lhs as Node, inner.expr as Node] : argumentsOf(inner)
-      const steps = own && (form === undefined || own === 'json') ? jsonSteps(at) : undefined
-      if (!steps) break
-      path.unshift(...steps)
-      ;[inner, form] = [from!, form ?? own]
-    }
-    const field = form && this.fieldOf(inner, scope)
+    const read = jsonRead(node)
+    const field = this.fieldOf(read?.from, scope)
     const kind = field?.slot.type.kind
-    if (!form || !field || (kind !== 'json' && (kind !== 'text' || this.expectsBadJson))) return undefined
-    const [type, label] = [{ kind: form }, field.column.name]
+    if (!read || !field || (kind !== 'json' && (kind !== 'text' || this.expectsBadJson))) return undefined
+    const [type, label] = [{ kind: read.form }, field.column.name]
     const prepare: Operand['prepare'] = ([column], refuse) =>
-      extractJson(column!, path, form, (row, reason) => refuse(row, reason, label))
+      extractJson(column!, read.path, read.form, (row, reason) => refuse(row, reason, label))
     return this.use({ name: newSlot(type).name, label, type, inputs: [field.slot], prepare })
   }
 }

@@ -42,6 +42,7 @@ describe('a faulty expression is refused, and marked', () => {
     ["day + interval 'soon'", undefined, /not a valid INTERVAL/],
     ["day = '2024-01-01 10:00'", "'2024-01-01 10:00'", /would be rounded/],
     ["amount in ('1.50', '1.504')", "'1.504'", /would be rounded/],
+    ["code->'a'->>'b' = 'x'", undefined, /Put brackets/],
     ['code = 7', undefined, /mixes text with a number/],
     ['coalesce(amount, big)', undefined, /would be rounded to DECIMAL\(38, 0\)/],
     ['cast(amount as decimal)', 'cast(amount as decimal)', /three places/],

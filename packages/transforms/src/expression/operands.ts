@@ -59,7 +59,7 @@ function beyondReason(text: string | null, type: LogicalType): Localized {
 }
 
 /** An all-zero date is NULL, as it is in every target but MySQL. */
-function checked(column: Column, refuse: Refuse): Column {
+export function checked(column: Column, refuse: Refuse): Column {
   for (const [row, text] of beyondSql(column) ?? [])
     if (!ALL_ZERO_DATE.test(text)) refuse(row, beyondReason(text, column.type))
   return column

@@ -50,6 +50,11 @@ const BINDER_FAULTS: readonly (readonly [RegExp, Localized, Localized])[] = [
     say('Use the Explode transform.', '请改用“展开为多行”。'),
   ],
   [
+    /'json_extract\(\w+, BOOLEAN\)'/,
+    say('-> takes all that follows it for its path.', '-> 会把其后的全部内容当作路径。'),
+    say("Put brackets around it, as in (doc->'a'->>'b') = 'x'.", "请加上括号，例如 (doc->'a'->>'b') = 'x'。"),
+  ],
+  [
     /is a table function/,
     say('An expression cannot read a table or file.', '表达式不能读取表或文件。'),
     say('Read it with a source, and use a lookup or a join.', '请用来源节点读取，再使用查找或关联。'),

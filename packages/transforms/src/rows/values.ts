@@ -55,6 +55,9 @@ export function castExactly(
   const misfit: Conversion['misfit'] = (row, why) =>
     refuse(row, () => misfitReason(why, textAt(column, row), { nativeType: typeText(to) }))
   const result = cast(column, to, { zone, round, misfit })
+  // Parsing takes any text that starts with a brace for an array of several dimensions.
+  if (to.kind === 'array' && column.type.kind !== 'array')
+    for (const row of result.outliers?.keys() ?? []) misfit(row, 'unreadable')
   checkAllLengths(result, { zone, round, misfit })
   return result
 }

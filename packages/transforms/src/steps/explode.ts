@@ -54,7 +54,7 @@ function listOf(step: Step<'explode'>, draft: RowDraft, field: Field): Slot {
   )
 }
 
-function bytesOf({ type, offsets, elements, fields }: Column, start: number, end: number): number {
+export function bytesOf({ type, offsets, elements, fields }: Column, start: number, end: number): number {
   if (fields) return fields.reduce((sum, field) => sum + bytesOf(field, start, end), 0)
   if (offsets.length === 0) return (end - start) * widthOf(type)
   const own = elements ? bytesOf(elements, offsets[start]!, offsets[end]!) : offsets[end]! - offsets[start]!
