@@ -13,7 +13,7 @@ import {
   type Variables,
 } from '@penstock/core'
 import {
-  atConnection,
+  atKey,
   locate,
   readConnection,
   readJobFile,
@@ -64,14 +64,14 @@ function readJob(path: string, flags: RunFlags): Job {
     jobId: parse(path).name,
     runId: randomUUID(),
   }
-  const parameters = new Parameters(file.document, inputs)
+  const parameters = atKey(file, ['parameters'], () => new Parameters(file.document, inputs))
   const folder = dirname(realpathSync(path))
   const context = { variables: { ...process.env, ...given, ...parameters.values }, folder, parameters }
 
   const places = new Map(
     [...file.connections].map(([name, written]): [string, UrlParts] => [
       name,
-      atConnection(file, name, () => placeFrom(written, { ...context, what: `Connection "${name}"` })),
+      atKey(file, ['connections', name], () => placeFrom(written, { ...context, what: `Connection "${name}"` })),
     ]),
   )
   refuseUndefinedConnections(file)

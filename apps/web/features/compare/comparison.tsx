@@ -1,4 +1,4 @@
-import { Group, Select } from '@mantine/core'
+import { Box, Group, Select } from '@mantine/core'
 import { IconArrowsLeftRight } from '@tabler/icons-react'
 import dynamic from 'next/dynamic'
 import type { ReactNode } from 'react'
@@ -42,7 +42,7 @@ function SideSelect({ label, editor, value, onChange }: SideSelectProps): ReactN
   })
   return (
     <Select
-      w={250}
+      w={230}
       aria-label={label}
       data={[{ value: sideName(), label: editor.dirty ? history.unsaved : t.current }, ...groups]}
       value={sideName(value)}
@@ -61,20 +61,22 @@ function ComparisonDialog({ editor, sides }: { editor: JobEditor; sides: string 
   const [oldQuery, newQuery] = [useSavedDocument(editor.base.id, before), useSavedDocument(editor.base.id, after)]
   return (
     <Dialog title={t.compare} width={1160} onClose={() => setInUrl({ compare: undefined })}>
-      <Group gap={8} mb="sm" wrap="nowrap">
-        <SideSelect label={t.before} editor={editor} value={before} onChange={(saved) => show(saved, after)} />
-        <IconButton icon={IconArrowsLeftRight} label={t.swap} onClick={() => show(after, before)} />
-        <SideSelect label={t.after} editor={editor} value={after} onChange={(saved) => show(before, saved)} />
-      </Group>
-      <div className={`${layout.card} ${layout.column}`} style={{ height: 'max(320px, 86vh - 130px)' }}>
-        <Loaded query={before ? oldQuery : current}>
-          {(old) => (
-            <Loaded query={after ? newQuery : current}>
-              {(now) => <Differences key={sides} before={old} after={now} />}
-            </Loaded>
-          )}
-        </Loaded>
-      </div>
+      <Box pos="relative">
+        <Group gap={8} mb="sm" wrap="nowrap">
+          <SideSelect label={t.before} editor={editor} value={before} onChange={(saved) => show(saved, after)} />
+          <IconButton icon={IconArrowsLeftRight} label={t.swap} onClick={() => show(after, before)} />
+          <SideSelect label={t.after} editor={editor} value={after} onChange={(saved) => show(before, saved)} />
+        </Group>
+        <div className={`${layout.card} ${layout.column}`} style={{ height: 'max(320px, 86vh - 130px)' }}>
+          <Loaded query={before ? oldQuery : current}>
+            {(old) => (
+              <Loaded query={after ? newQuery : current}>
+                {(now) => <Differences key={sides} before={old} after={now} />}
+              </Loaded>
+            )}
+          </Loaded>
+        </div>
+      </Box>{' '}
     </Dialog>
   )
 }

@@ -58,7 +58,7 @@ function settingOf(path: readonly Step[], wording: Wording): string[] {
     if (itemName) return itemName(item)[locale]
     const label =
       place < within ? KEY_LABELS.get(step) : place === within + 1 ? optionAt(path, wording)?.label : undefined
-    return [label?.[locale] ?? step, item].filter(Boolean).join(' ')
+    return [label?.[locale] ?? (step || words.empty[locale]), item].filter(Boolean).join(' ')
   })
 }
 

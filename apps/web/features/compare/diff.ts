@@ -96,7 +96,7 @@ function unnamedChanges(before: readonly unknown[], after: readonly unknown[], p
 type Item = Readonly<Record<string, unknown>>
 
 function namedChanges(before: readonly Item[], after: readonly Item[], path: readonly Step[], key: string): Change[] {
-  const nameOf = (item: Item): string => String(item[key])
+  const nameOf = (item: Item): string => String(item[key] ?? item.source)
   const { pairs, gone, come } = pairUp(before.map(nameOf), after.map(nameOf))
   function itemChanges(old: Item | undefined, now: Item | undefined): Change[] {
     if (sameValue(old, now)) return []

@@ -10,7 +10,6 @@ import { commonMessages } from '@/i18n/common.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Empty } from '@/ui/empty.tsx'
-import layout from '@/ui/layout.module.css'
 import { matching, SearchInput } from '@/ui/search-input.tsx'
 import { Tag } from '@/ui/tag.tsx'
 import { ChangeTable, MARK_TONES, type Section } from './change-table.tsx'
@@ -79,7 +78,7 @@ export function Differences({ before, after }: { before: JobDocument; after: Job
       <div className={classes.graph}>
         <GraphView {...graph} selected={selected} onSelect={setSelected} />
       </div>
-      <div className={layout.bar}>
+      <div className={classes.tools}>
         {MARKS.map((mark) => {
           const count = sections.filter((section) => section.mark === mark).length
           return (
@@ -95,7 +94,7 @@ export function Differences({ before, after }: { before: JobDocument; after: Job
             {t.showAll}
           </Button>
         )}
-        <SearchInput label={t.search} ml="auto" w={240} value={search} onChange={setSearch} />
+        <SearchInput label={t.search} ml="auto" w={190} value={search} onChange={setSearch} />
       </div>
       {shown.length > 0 ? (
         <ChangeTable key={`${selected} ${wanted}`} sections={shown} />

@@ -3,7 +3,7 @@ import type { Catalog } from '@/i18n/use-messages.ts'
 
 export const compareMessages = {
   compare: say('Compare', '对比'),
-  compareWith: (name: string) => say(`Compare with ${name.toLowerCase()}`, `与${name}对比`),
+  compareWith: (name: string) => say(`Compare with ${name.toLowerCase()}`, `与${name} 对比`),
   compareWithCurrent: say('Compare with current', '与当前内容对比'),
   before: say('Before', '变更前'),
   after: say('After', '变更后'),

@@ -1,4 +1,4 @@
-import { Group, PasswordInput, Select, SimpleGrid, Stack, Text } from '@mantine/core'
+import { Group, PasswordInput, Select, SimpleGrid, Stack, Text, Textarea } from '@mantine/core'
 import { manifestOf } from '@penstock/connectors/manifests'
 import { problemText, type ConnectionOptions } from '@penstock/core'
 import type { ConnectionChoice, PlannedConnection } from '@penstock/studio/contract'
@@ -63,7 +63,7 @@ export function ConnectionRow({ planned, choice, onChange, onSetUp }: Connection
   }
 
   return (
-    <Stack role="group" aria-label={name} className={layout.card} gap={6} p={10}>
+    <Stack role="group" aria-label={name} className={layout.card} flex="none" gap={6} p={10}>
       <Group gap={10} wrap="nowrap">
         <ConnectorIcon connector={connector ?? undefined} size={22} />
         <Stack gap={0} flex={1} miw={0}>
@@ -98,18 +98,20 @@ export function ConnectionRow({ planned, choice, onChange, onSetUp }: Connection
       {'create' in choice && variables.length > 0 && (
         <>
           <SimpleGrid cols={2} spacing="sm" verticalSpacing={6}>
-            {variables.map((variable) => (
-              <PasswordInput
-                key={variable}
-                label={variable}
-                required
-                autoComplete="new-password"
-                value={given.get(variable) ?? ''}
-                onChange={({ currentTarget: { value } }) =>
-                  onChange({ create: true, variables: Object.fromEntries(given.set(variable, value)) })
-                }
-              />
-            ))}
+            {variables.map((variable) => {
+              const input = {
+                label: variable,
+                required: true,
+                value: given.get(variable) ?? '',
+                onChange: ({ currentTarget: { value } }: { currentTarget: { value: string } }): void =>
+                  onChange({ create: true, variables: Object.fromEntries(new Map(given).set(variable, value)) }),
+              }
+              return planned.multiline.includes(variable) ? (
+                <Textarea key={variable} {...input} rows={2} spellCheck={false} className="code-input" />
+              ) : (
+                <PasswordInput key={variable} {...input} autoComplete="new-password" />
+              )
+            })}
           </SimpleGrid>
           <Text size="xs" c="dimmed">
             {t.secretsHelp}

@@ -124,7 +124,7 @@ function ImportForm(props: ImportDialogProps & { readonly file: ChosenFile; read
       />
       <Loaded query={plan}>
         {({ faults, variables: names }) => (
-          <>
+          <Stack gap="sm" mah="max(160px, 86vh - 260px)" style={{ overflow: 'auto' }}>
             {faults.length > 0 && (
               <Notice tone="bad">
                 {faults.map((fault, place) => (
@@ -167,7 +167,7 @@ function ImportForm(props: ImportDialogProps & { readonly file: ChosenFile; read
                 </SimpleGrid>
               </Stack>
             )}
-          </>
+          </Stack>
         )}
       </Loaded>
     </FormDialog>

@@ -56,8 +56,10 @@ function Editor(props: YamlViewProps & { readonly connections: readonly SavedCon
   }
   const applySoon = useDebouncedCallback(apply, { delay: PAUSE_MILLISECONDS, flushOnUnmount: true })
   // Kept text may have been waiting for a connection that now exists.
-  const applyKept = useEffectEvent(() => draft.text !== undefined && apply(text))
-  useEffect(() => void applyKept(), [connections])
+  const applyKept = useEffectEvent(() => {
+    if (draft.unapplied && readingOf(text, connections, document).job) applySoon(text)
+  })
+  useEffect(() => applyKept(), [connections])
 
   const shapes = useShapes(document)
   const faults = useMemo(() => {

@@ -8,8 +8,8 @@ import type { JobDocument } from '../job/document.ts'
 import { tableOptions } from '../job/mapping.ts'
 import { fillVariables, variablesIn, type Variables } from '../job/variables.ts'
 import { say } from '../localized.ts'
-import { invalid, TextError, type PathProblem } from './faults.ts'
-import { refuse, type JobFile, type WrittenConnection } from './read.ts'
+import { invalid, type PathProblem } from './faults.ts'
+import { atKey, refuse, type JobFile, type WrittenConnection } from './read.ts'
 import { renameConnections } from './references.ts'
 
 /** A line break in a variable could add a header to a list of them, so only a whole option may hold one. */
@@ -44,16 +44,6 @@ export function variablesOf(written: WrittenConnection): string[] {
   return [...new Set(texts.flatMap((text) => (typeof text === 'string' ? variablesIn(text) : [])))]
 }
 
-/** Puts what `work` throws at the connection's line. */
-export function atConnection<Result>({ source }: JobFile, name: string, work: () => Result): Result {
-  try {
-    return work()
-  } catch (error) {
-    if (!(error instanceof PenstockError)) throw error
-    throw new TextError([source.faultAt({ path: ['connections', name], inKey: true, problem: error.problem })])
-  }
-}
-
 export function refuseUndefinedConnections({ source, document, connections }: JobFile): void {
   const problems: PathProblem[] = []
   renameConnections(document, (name, path) => {
@@ -73,7 +63,7 @@ export function withUrlOptions(
   const nodes = file.document.nodes.map((node) => {
     const place = node.kind !== 'transform' && places.get(node.connection)
     if (!place) return node
-    const inUrl = atConnection(file, node.connection, () =>
+    const inUrl = atKey(file, ['connections', node.connection], () =>
       optionsFrom(place.tableSettings, manifestOf(place.connection.connector), node.kind),
     )
     return inUrl ? { ...node, options: tableOptions(inUrl, node.options) } : node

@@ -1,11 +1,19 @@
 // YAML, or JSON, which is YAML too, as a job document.
 import { isMap, isSeq } from 'yaml'
 import * as z from 'zod'
-import type { Problem } from '../errors.ts'
+import { PenstockError, type Problem } from '../errors.ts'
 import { jobDocumentSchema, type JobDocument } from '../job/document.ts'
 import { fillAllBut, fillVariables, hasVariable, variablesIn, type Variables } from '../job/variables.ts'
 import { say } from '../localized.ts'
-import { invalid, issueProblems, MOST_FAULTS, TextError, type PathProblem, type TextFault } from './faults.ts'
+import {
+  invalid,
+  issueProblems,
+  MOST_FAULTS,
+  TextError,
+  type Path,
+  type PathProblem,
+  type TextFault,
+} from './faults.ts'
 import { plainValues, type Fill } from './plain-values.ts'
 import { isReference, isRemark } from './references.ts'
 import { isRecord } from './schema-walk.ts'
@@ -42,6 +50,16 @@ const HAS_CONNECTIONS = invalid(
 
 export function refuse(source: YamlSource, problems: readonly PathProblem[]): void {
   if (problems.length > 0) throw new TextError(problems.slice(0, MOST_FAULTS).map((found) => source.faultAt(found)))
+}
+
+/** Puts what `work` throws at the line of a key. */
+export function atKey<Result>({ source }: JobText, path: Path, work: () => Result): Result {
+  try {
+    return work()
+  } catch (error) {
+    if (!(error instanceof PenstockError)) throw error
+    throw new TextError([source.faultAt({ path, inKey: true, problem: error.problem })])
+  }
 }
 
 /** Where `edges` is left out, a source feeds the one sink after it. */

@@ -153,7 +153,8 @@ export async function planConnection(
 ): Promise<PlannedConnection> {
   const variables = variablesOf(written)
   const connection = sketchOf(studio, name, written)?.connection
-  const shown = optionFields(connection ? manifestOf(connection.connector) : {}).flatMap(({ name: option, secret }) => {
+  const fields = optionFields(connection ? manifestOf(connection.connector) : {})
+  const shown = fields.flatMap(({ name: option, secret }) => {
     const value = connection!.options[option]
     return secret || value === undefined || isUnknown(value) ? [] : [[option, value]]
   })
@@ -165,6 +166,11 @@ export async function planConnection(
     connector: connection?.connector ?? null,
     options: Object.fromEntries(shown),
     variables,
+    multiline: variables.filter(
+      (variable) =>
+        typeof written !== 'string' &&
+        fields.some((field) => field.multiline && written[field.name] === `\${${variable}}`),
+    ),
     match: isReadable ? matchOf(studio, name, connection, rows) : null,
     problem,
   }

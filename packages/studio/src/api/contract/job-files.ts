@@ -15,6 +15,7 @@ const plannedConnection = z.object({
   connector: z.string().nullable().describe('Null where a variable gives the whole URL.'),
   options: z.record(z.string(), z.unknown()).describe('Those that the file gives, but for secrets.'),
   variables: z.array(z.string()).describe('They need values if the connection is to be created.'),
+  multiline: z.array(z.string()).describe('Those of them that may hold several lines, as a key does.'),
   match: z
     .object({ id, by: z.enum(['name', 'address']) })
     .nullable()
