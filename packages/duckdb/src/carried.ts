@@ -84,3 +84,8 @@ export function unpack(packed: Column, type: LogicalType): Column {
     outliers: texts && outliersIn(texts),
   })
 }
+
+/** Makes a list of carried values, given as SQL, into a carried list. */
+export function carriedList(list: string): string {
+  return `{f0: ${list}, f1: NULL}`
+}

@@ -11,6 +11,7 @@ import { functionName, nodesOf } from './syntax.ts'
 
 /** Each thread needs its own share of the memory. */
 const MOST_THREADS = 2
+const BLOCK_BYTES = '262144'
 /** DuckDB marks its other functions itself. These are macros, keywords, or marked as steady though they read the clock. */
 const CLOCKS = ['ago', 'current_localtime', 'current_localtimestamp']
 const CLOCK_WORDS = new Set(['current_date', 'current_time', 'current_timestamp', 'localtime', 'localtimestamp'])
@@ -25,6 +26,9 @@ function configuration({ small }: DuckSettings, folder: string): Record<string, 
     memory_limit: small ? '128MiB' : '160MiB',
     threads: String(Math.min(availableParallelism(), MOST_THREADS)),
     temp_directory: folder,
+    // A segment smaller than a block never leaves memory, and a long table has thousands of them.
+    default_block_size: BLOCK_BYTES,
+    initial_column_segment_size: BLOCK_BYTES,
     ...(small && { max_temp_directory_size: '256MiB' }),
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',

@@ -55,17 +55,20 @@ const ABOUT_VALUES = new Set(['conversion', 'out of range', 'invalid input', 'di
 const ABOUT_THE_ENGINE = new Set(['internal', 'fatal', 'transactioncontext', 'connection', 'unknown'])
 const MOST_DETAIL = 600
 
+export function noTemporaryRoom(cause?: unknown): PenstockError {
+  const why = cause instanceof Error ? ` (${cause.message})` : ''
+  return new PenstockError(
+    'server',
+    say(`The transform has no room for its temporary files${why}.`, `转换没有存放临时文件的空间${why}。`),
+    say(
+      'Filter the rows first, or set TMPDIR to a writable folder on a larger disk.',
+      '请先过滤行，或把 TMPDIR 设为更大磁盘上的可写文件夹。',
+    ),
+  )
+}
+
 function outOfRoom(detail: string): PenstockError {
-  if (/max_temp_directory_size|No space left/.test(detail)) {
-    return new PenstockError(
-      'server',
-      say('The transform has used up its room for temporary files.', '转换所用的临时文件空间已用完。'),
-      say(
-        'Filter the rows first, or set TMPDIR to a folder on a larger disk.',
-        '请先过滤行，或把 TMPDIR 设为更大磁盘上的文件夹。',
-      ),
-    )
-  }
+  if (/max_temp_directory_size|No space left/.test(detail)) return noTemporaryRoom()
   return new SqlError(
     say('The query needs more memory at one time than a run may use.', '该查询一次所需的内存超过了单次运行的上限。'),
     say(

@@ -1,12 +1,13 @@
 import type { Duck, DuckSettings } from './contract.ts'
 
 export { beyondSql } from './beyond-sql.ts'
+export { carriedList } from './carried.ts'
 export type * from './contract.ts'
 export { stopQueries } from './ending.ts'
-export { SqlError } from './errors.ts'
+export { noTemporaryRoom, spanIn, SqlError } from './errors.ts'
 export { rowNumbers } from './row-numbers.ts'
 export { quoteName, quoteText, sqlType } from './sql-text.ts'
-export { nodesOf } from './syntax.ts'
+export { functionName, nodesOf } from './syntax.ts'
 
 /** DuckDB itself is loaded here, and by nothing else that this package exports. */
 export async function openDuck(settings: DuckSettings): Promise<Duck> {

@@ -3,6 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import type { Socket } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { noTemporaryRoom } from './errors.ts'
 
 export interface SpillFolder {
   readonly path: string
@@ -14,7 +15,9 @@ export interface SpillFolder {
  * waits for its input to close, as it does however this thread ends, and then removes the folder.
  */
 export async function makeSpillFolder(): Promise<SpillFolder> {
-  const path = await mkdtemp(join(tmpdir(), 'penstock-transform-'))
+  const path = await mkdtemp(join(tmpdir(), 'penstock-transform-')).catch((error: unknown) => {
+    throw noTemporaryRoom(error)
+  })
   const sweeper = spawn('/bin/sh', ['-c', 'read _; rm -rf -- "$0"', path], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,

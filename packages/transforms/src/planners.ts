@@ -1,4 +1,9 @@
 import type { TransformKind } from '@penstock/core'
+import { aggregate } from './blocking/aggregate.ts'
+import { deduplicate } from './blocking/deduplicate.ts'
+import { join } from './blocking/join.ts'
+import { lookup } from './blocking/lookup.ts'
+import { sql } from './blocking/sql.ts'
 import type { Planner } from './step.ts'
 import { cast } from './steps/cast.ts'
 import { compute } from './steps/compute.ts'
@@ -26,6 +31,11 @@ export const PLANNERS = {
   validate,
   explode,
   'row-kind-filter': rowKindFilter,
+  deduplicate,
+  join,
+  lookup,
+  aggregate,
+  sql,
   union,
   'table-merge': union,
 } satisfies { readonly [Kind in TransformKind]?: Planner<Kind> }

@@ -1,0 +1,122 @@
+import { describe, expect, test } from 'vitest'
+import { Bench, shapeOf, table } from '../testing/harness.ts'
+
+const bench = new Bench('Asia/Shanghai')
+const WIDE = `${'9'.repeat(35)}.${'1'.repeat(30)}`
+
+const orders = table(
+  {
+    id: ['uint64!', '18446744073709551615', '2', '3'],
+    who: ['text(8)', 'ann', 'bo', null],
+    price: ['decimal(12,2)', '0.10', '0.20', null],
+    due: ['timestamp(0)', '0000-00-00 00:00:00', '2024-00-01 00:00:00', '2024-02-29 00:00:00'],
+    wide: ['decimal(65,30)', WIDE, null, 'NaN'],
+  },
+  { name: 'orders' },
+)
+const people = table(
+  { who: ['text', 'ann', 'cy'], at: ['instant(6)', '2024-01-01 16:00:00.000001+00', null], n: ['numeric', '9', '10'] },
+  { name: 'people.csv' },
+)
+const both = [orders, people]
+const run = (query: string) => bench.run(both, 'sql', { query })
+
+describe('free SQL', () => {
+  test.each([
+    'select * from orders',
+    'from (from orders where id > 1) order by price desc nulls last limit 5;',
+    `select o.* from orders o left join "people.csv" p on o.who = p.who and p.n > o.id % 7`,
+    `select * from orders where who not in (select 'x' from "people.csv") or true`,
+  ])('keeps the types and the odd values of columns that it only passes on: %s', async (query) => {
+    const made = await bench.apply(both, 'sql', { query })
+    expect(shapeOf(made)).toEqual(shapeOf(orders).map((shape) => shape.replace('!', '')))
+    const { rows, failures } = await bench.read(made)
+    expect(failures).toEqual([])
+    expect(rows.map(([id, , , due, wide]) => [id, due, wide])).toEqual(
+      expect.arrayContaining([
+        ['18446744073709551615', '0000-00-00 00:00:00', WIDE],
+        ['2', '2024-00-01 00:00:00', null],
+        ['3', '2024-02-29 00:00:00', 'NaN'],
+      ]),
+    )
+  })
+
+  test.each([
+    ['select n from "people.csv" order by n desc', ['10', '9']],
+    ['select n from "people.csv" order by 1 desc limit 1', ['10']],
+    ['select a.n from "people.csv" a join "people.csv" b on a.n > b.n', ['10']],
+    ['select n from (select n from "people.csv" union all select 9.5) order by all', ['9', '9.5', '10']],
+    ['with p as (from "people.csv") select max(n) from p', ['10']],
+    ['select n from "people.csv" a where exists (from "people.csv" b where b.n > a.n)', ['9']],
+    ['select n from "people.csv" qualify row_number() over (order by n) = 1', ['9']],
+    ['select n from "people.csv" where n in (select 9)', ['9']],
+    ['select p.n from range(10) r join "people.csv" p on r.range = p.n', ['9']],
+    ['select p.n::int from (select p from "people.csv" p) where p.n > 9', ['10']],
+  ])('sees a wide decimal as a number wherever it looks at it: %s', async (query, expected) => {
+    expect((await run(query)).rows.flat().map(Number)).toEqual(expected.map(Number))
+  })
+
+  test('computes exactly, in the job’s time zone, and reads only what it needs', async () => {
+    const query = `select sum(id) as ids, sum(price) as total, max("at")::date as day, max("at") - timestamptz '2024-01-01 00:00+00' as span
+      from orders left join "people.csv" using (who)`
+    const made = await bench.apply(both, 'sql', { query, name: 'totals' })
+    expect([made.schema.name, ...shapeOf(made)]).toEqual([
+      'totals',
+      'ids decimal(38,0)',
+      'total decimal(38,2)',
+      'day date',
+      'span duration',
+    ])
+    const { rows, asked } = await bench.read(made)
+    expect(rows).toEqual([['18446744073709551620', '0.30', '2024-01-02', '16:00:00.000001']])
+    expect(asked.map(({ columns }) => columns)).toEqual([
+      ['id', 'who', 'price'],
+      ['who', 'at'],
+    ])
+    expect((await run('select count(*) from orders')).asked).toHaveLength(1)
+  })
+
+  test('takes an all-zero date that it computes with as NULL, and rejects other values that it cannot see', async () => {
+    const { rows, failures } = await run('select id, year(due) from orders')
+    expect(rows).toEqual([
+      ['18446744073709551615', null],
+      ['3', '2024'],
+    ])
+    expect(failures).toMatchObject([{ node: 'sql', column: 'due', values: { id: '2' } }])
+  })
+
+  test('tells names apart that SQL would not, and marks what varies', async () => {
+    const made = await bench.apply(table({ a: ['int8', '1'], A: ['int8', '2'] }), 'sql', {
+      query: 'select *, a, random() as r from things',
+    })
+    expect(made.schema.columns.map(({ name, varies }) => `${name}${varies ? '?' : ''}`)).toEqual([
+      'a',
+      'A_1',
+      'a_2',
+      'r?',
+    ])
+    expect((await bench.read(made, { columns: ['A_1', 'a_2'] })).rows).toEqual([['2', '1']])
+  })
+
+  test.each([
+    ["  select '名', nothing from orders", 'nothing'],
+    ["select * from read_csv('a.csv')", "read_csv('a.csv')"],
+    ['select * from order_lines', 'order_lines'],
+  ])('underlines the fault in %s', async (query, part) => {
+    const { at } = await bench.fault(both, 'sql', { query })
+    expect(at).toEqual({ node: 'sql', path: ['options', 'query'], offset: query.indexOf(part), length: part.length })
+  })
+
+  test('fails at the place where a value does', async () => {
+    await expect(run('select who::int from orders')).rejects.toMatchObject({
+      problem: { code: 'query', at: { node: 'sql', offset: 10 }, remedy: { en: expect.stringContaining('TRY') } },
+    })
+  })
+
+  test('without end is stopped', async () => {
+    const made = await bench.apply(both, 'sql', { query: 'select max(hash(range)) from range(1_000_000_000_000_000)' })
+    await expect(bench.read(made, { signal: AbortSignal.timeout(50) })).rejects.toMatchObject({
+      problem: { code: 'stopped' },
+    })
+  })
+})
