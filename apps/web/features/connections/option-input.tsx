@@ -81,7 +81,8 @@ export function OptionInput({ field, value, error, saved, fallback, onChange }: 
       )
     }
     case 'record':
-      return null // Its keys are columns, so the screen that knows them draws it.
+    case 'rows':
+      return null // They take more than one input, so a form draws them itself.
     case 'text':
       if (field.multiline) return <Textarea {...text} rows={3} resize="vertical" className="code-input" />
       return field.secret ? (

@@ -90,7 +90,6 @@ interface RowsInputProps {
 
 /** A list of objects: a line for each, with its rarer options folded under it. */
 export function RowsInput({ field, value, faulty, onChange }: RowsInputProps): ReactNode {
-  const t = useMessages(tableOptionMessages)
   const { locale } = useLocale()
   const label = field.label[locale]
   return (

@@ -36,7 +36,8 @@ const rowsOf = async (...given: Parameters<typeof batchesOf>) =>
   (await batchesOf(...given)).flatMap((batch) => rowTexts(batch))
 const valuesOf = async (rule: Rule, rowCount: number, rest?: Options) =>
   (await rowsOf({ columns: [{ name: 'v', ...rule }], rowCount, ...rest })).flat()
-const distinct = async (rule: Rule, rest?: Options) => [...new Set(await valuesOf(rule, 500, rest))].sort()
+const distinct = async (rule: Rule, rest?: Options) =>
+  [...new Set(await valuesOf(rule, 500, rest))].sort((a, b) => (a === null || (b !== null && a > b) ? 1 : -1))
 
 function limitsOf(type: Exact): readonly [bigint, bigint] {
   return type.kind === 'int' ? intRange(type) : [1n - 10n ** BigInt(type.precision), 10n ** BigInt(type.precision) - 1n]

@@ -2,7 +2,7 @@
 import { PenstockError, say, type ConnectorContext, type Localized } from '@penstock/core'
 import { escapeComponent, redirectTarget } from '../http/addresses.ts'
 import { ApiClient, type ApiReply, type ApiRequest } from '../http/api-client.ts'
-import { headersIn, type HttpOptions } from './manifest.ts'
+import { headersIn, type HttpOptions } from './options.ts'
 
 const MAX_REDIRECTS = 5
 const MAX_QUOTED = 200
@@ -35,6 +35,7 @@ export class Api {
   readonly #headers: Record<string, string> = {}
   readonly #parameters: readonly string[]
   readonly #tokenParameter: readonly string[]
+  readonly #token: string
   readonly #secrets: readonly string[]
 
   constructor(options: HttpOptions, context: ConnectorContext) {
@@ -48,6 +49,7 @@ export class Api {
       this.#headers.authorization = `Basic ${Buffer.from(`${user ?? ''}:${password}`).toString('base64')}`
     if (token && tokenAs === 'bearer') this.#headers.authorization = `Bearer ${token.replace(/^bearer +/i, '')}`
     if (token && tokenAs === 'header') this.#headers[tokenName.toLowerCase()] = token
+    this.#token = token ?? ''
     this.#parameters = pairsOf(urlParameters)
     this.#tokenParameter = token && tokenAs === 'parameter' ? [parameter(tokenName, token)] : []
     this.#secrets = [
@@ -100,7 +102,7 @@ export class Api {
       if (status === 303) request = { ...request, method: 'GET', body: undefined }
       if (redirects === MAX_REDIRECTS)
         throw this.#redirected(say(`more than ${MAX_REDIRECTS} times`, `超过 ${MAX_REDIRECTS} 次`))
-      if (request.method !== 'GET' && !this.isOwn(url))
+      if (!this.isOwn(url) && (request.method !== 'GET' || this.#holdsSecret(url)))
         throw this.#redirected(say(`to ${url.origin}`, `到 ${url.origin}`))
       request = { ...request, url }
     }
@@ -111,6 +113,15 @@ export class Api {
     const masked = this.#secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
     const line = masked.replace(/[\s\p{Cc}]+/gu, ' ').trim()
     return line.length > MAX_QUOTED ? `${line.slice(0, MAX_QUOTED).toWellFormed()}…` : line
+  }
+
+  /** Many servers carry a request's path and query over into a redirect. */
+  #holdsSecret({ href, searchParams }: URL): boolean {
+    const own = new URLSearchParams([...this.#parameters, ...this.#tokenParameter].join('&'))
+    return (
+      [...own].some(([name, value]) => searchParams.has(name, value)) ||
+      (this.#token !== '' && href.includes(this.#token))
+    )
   }
 
   #redirected(how: Localized): PenstockError {

@@ -1,36 +1,20 @@
 // One reply of a source: its rows, and what it says about further ones.
-import { EVERY_ITEM, jsonPathText, listNames, parseJsonPath, PenstockError, readJson, say } from '@penstock/core'
-import type { JsonPath, JsonValue, Localized } from '@penstock/core'
-import { fileInMemory, JsonDocument, type Span } from '@penstock/formats/json/document'
-import { recordsPath } from '@penstock/formats/json/envelope'
+import { EVERY_ITEM, jsonPathText, listNames, PenstockError, say } from '@penstock/core'
+import type { JsonPath, Localized } from '@penstock/core'
+import { fileInMemory, JsonDocument } from '@penstock/formats/json/document'
 import type { Answer, Api } from './api.ts'
+import { findRows, signsOf, type Signs } from './envelope.ts'
 import type { HttpSourceOptions } from './manifest.ts'
 import { isWebPage, outerMembers, reportedError, reportedFault, webPageError } from './refusals.ts'
 
-/** Usual names, in lower case and without punctuation. */
-const ROWS = /^(?:data|items|results?|records|rows|value|list|content|entries)$/
-const NEXT =
-  /^(?:odata)?next(?:page)?(?:link|url|uri|href|cursor|token|marker)?$|^(?:end|continuation)(?:cursor|token)$/
-const HAS_MORE = /^has(?:more|next)(?:pages?)?$/
-const TOTAL = /^(?:odata)?count$|^total(?:count|rows|records|items|results|elements|size)?$/
-const HOLDERS = /^(?:meta(?:data)?|links|paging|pagination|page|pageinfo|cursors?|responsemetadata|next)$/
-
 const NO_CONTENT = 204
 
-const plain = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, '')
-
-export interface Page {
+export interface Page extends Signs {
   readonly number: number
   readonly url: URL
   readonly count: number
   /** The rows, as JSON Lines. */
   readonly lines: Buffer
-  /** A cursor or link. Null where the reply says that there is none, and undefined where it says nothing. */
-  readonly next: JsonValue | undefined
-  /** What goes by a usual name for that, or is in the `Link` header. */
-  readonly usualNext: { readonly at: string; readonly value: JsonValue } | undefined
-  readonly hasMore: boolean | undefined
-  readonly total: number | undefined
   readonly layout: Layout
 }
 
@@ -69,87 +53,6 @@ export function pagePlace(table: string, number: number): Localized {
 
 export function pageSubject(table: string, number: number): Localized {
   return say(`the request for page ${number} of "${table}"`, `“${table}”第 ${number} 页的请求`)
-}
-
-function findRows(document: JsonDocument, { records }: HttpSourceOptions): Pick<Layout, 'path' | 'notes'> {
-  const { outer } = records === undefined ? document : { outer: undefined }
-  if (!outer?.lists[0]) return { path: parseJsonPath(records ?? '$')!, notes: [] }
-  const wrapped = recordsPath(outer, new Set())
-  const usual = outer.lists.filter((keys) => ROWS.test(plain(keys.at(-1)!)))
-  // An object with an id is a row itself, whatever lists it holds.
-  const isRow = outer.others.some((keys) => keys.join() === 'id')
-  const path = wrapped.length > 0 ? wrapped : usual.length === 1 && !isRow ? usual[0]! : []
-  const list = jsonPathText(path.length > 0 ? path : outer.lists[0])
-  const note =
-    path.length > 0
-      ? say(`The rows are the items of ${list}.`, `${list} 中的每一项读作一行。`)
-      : say(
-          `The reply is one object, and is read as one row. For the items of ${list}, make that the JSON path of the rows ("records").`,
-          `响应只有一个对象，按一行读取。如需读取 ${list} 中的各项，请将其设为数据行的 JSON 路径（records）。`,
-        )
-  return { path, notes: [note] }
-}
-
-/** The members that may describe the page: those around its rows, and within their `meta`, `links` and the like. */
-function surroundings(document: JsonDocument, path: JsonPath): [path: string[], value: Span][] {
-  const within = (keys: string[], object: Span): [string[], Span][] =>
-    [...document.members(object)].flatMap(([key, value]): [string[], Span][] => {
-      const own = [...keys, key]
-      const isOnPath = own.every((step, i) => step === path[i])
-      if (isOnPath && own.length === path.length) return []
-      const isHolder = (isOnPath || (HOLDERS.test(plain(key)) && keys.length < 4)) && document.isObject(value)
-      return isHolder ? within(own, value) : [[own, value]]
-    })
-  return path.length > 0 && document.roots.length === 1 ? within([], document.roots[0]!) : []
-}
-
-function linkHeader({ headers }: Answer): string | undefined {
-  const links = String(headers.link ?? '').matchAll(/<([^<>]*)>([^<]*)/g)
-  const isNext = (about: string): boolean =>
-    /;\s*rel\s*=\s*("[^"]*"|[^\s;,]*)/i
-      .exec(about)?.[1]!
-      .toLowerCase()
-      .split(/[\s"]+/)
-      .includes('next') === true
-  return [...links].find(([, , about]) => isNext(about!))?.[1]
-}
-
-function signsOf(
-  document: JsonDocument,
-  answer: Answer,
-  path: JsonPath,
-  options: HttpSourceOptions,
-): Pick<Page, 'next' | 'usualNext' | 'hasMore' | 'total'> {
-  const around = surroundings(document, path)
-  const named = (name: RegExp): [string[], Span][] =>
-    around.filter(([keys]) => name.test(plain(keys.at(keys.at(-1) === 'href' ? -2 : -1) ?? '')))
-  const textsAt = (given: string | undefined, name: RegExp): string[] =>
-    (given === undefined ? named(name).map(([, span]) => span) : document.select(parseJsonPath(given)!)).map((span) =>
-      document.text(span),
-    )
-  const valueOf = (json: string): JsonValue => (/^(?:""|false)$/.test(json) ? null : (readJson(json) ?? null))
-  const link = linkHeader(answer)
-  const candidates = [
-    ...(link === undefined ? [] : [{ at: 'Link', value: link }]),
-    ...named(NEXT).map(([keys, span]) => ({ at: jsonPathText(keys), value: valueOf(document.text(span)) })),
-  ]
-  const usualNext =
-    candidates.find(({ value }) => isLink(value)) ?? candidates.find(({ value }) => value) ?? candidates[0]
-  const [next] = options.next === undefined ? [] : textsAt(options.next, NEXT)
-  const [more] = textsAt(options.hasMore, HAS_MORE)
-  const totals = options.total === 'none' ? [] : textsAt(options.total, TOTAL)
-  const counted = options.total === undefined ? [...totals, String(answer.headers['x-total-count'])] : totals
-  const numbers = counted.flatMap((json) => /^"?(\d{1,15})"?$/.exec(json)?.[1] ?? []).map(Number)
-  return {
-    next: options.next === undefined ? usualNext?.value : next === undefined ? undefined : valueOf(next),
-    usualNext,
-    hasMore: more === undefined ? undefined : /^"?(?:true|1)"?$/.test(more),
-    total: numbers.length > 0 ? Math.max(...numbers) : undefined,
-  }
-}
-
-export function isLink(value: JsonValue | undefined): value is string {
-  return typeof value === 'string' && /^(?:https?:\/\/|\/[\w-]+[/?]|\.{0,2}\/?[\w./-]*\?\S*=)/i.test(value)
 }
 
 function noRows(place: Localized, path: JsonPath, document: JsonDocument, api: Api): PenstockError {
@@ -194,7 +97,7 @@ export async function readPage(
       say('Check the path, and run again.', '请检查路径，然后重新运行。'),
     )
   const members = outerMembers(document)
-  const { path, notes } = first ?? findRows(document, options)
+  const { path, notes } = first ?? findRows(document, options, place)
   // The last `[*]` only spells out what a list means anyway, and an empty list must still be found.
   const holders = document.select(path.at(-1) === EVERY_ITEM ? path.slice(0, -1) : path)
   const rows = (path.at(-1) === EVERY_ITEM ? document.select(path) : holders)

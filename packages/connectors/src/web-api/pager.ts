@@ -2,7 +2,8 @@
 import { hash } from 'node:crypto'
 import { formatCount, JsonNumber, PenstockError, say, writeJson, type Localized } from '@penstock/core'
 import type { ApiRequest } from '../http/api-client.ts'
-import { isLink, pageSubject, readPage, type Page, type PageOf } from './page.ts'
+import { isLink } from './envelope.ts'
+import { pageSubject, readPage, type Page, type PageOf } from './page.ts'
 import { isSuccess, statusError } from './refusals.ts'
 import type { Requests } from './requests.ts'
 

@@ -26,8 +26,8 @@ const MULTI_STATUS = 207
 const MAX_REPLY_BYTES = 48 << 20
 
 const SAY_WHEN = say(
-  'If that reply means success, say so in "acceptedWhen", such as code=1.',
-  '如果该响应表示成功，请在 acceptedWhen 中说明，例如 code=1。',
+  'If that reply means success, say so in "acceptedWhen": such as code=1, or status for any 2xx.',
+  '如果该响应表示成功，请在 acceptedWhen 中说明，例如 code=1，或填 status 表示任何 2xx 响应。',
 )
 
 export class HttpMessenger implements Messenger {

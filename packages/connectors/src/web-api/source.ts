@@ -1,6 +1,6 @@
 // A table is the rows of all its pages. Its columns come from the first of them, through the reader of JSON files.
 import { parseOrThrow, PenstockError, say, toProblem } from '@penstock/core'
-import type { Batch, ColumnSchema, ReadRequest, Source, TableOptions, TableSchema } from '@penstock/core'
+import type { Batch, ColumnSchema, Localized, ReadRequest, Source, TableOptions, TableSchema } from '@penstock/core'
 import { describeJson, SAMPLE_RECORDS, type Description } from '@penstock/formats/json/describe'
 import { fileInMemory } from '@penstock/formats/json/document'
 import { readJsonBatches } from '@penstock/formats/json/read'
@@ -35,6 +35,17 @@ const keyOf = (table: string, options: HttpSourceOptions): string => JSON.string
 function sampleOf(pages: readonly Page[]): Buffer {
   const cut = ({ lines }: Page): Buffer => lines.subarray(0, lines.indexOf(0x0a, 2 * SAMPLE_BYTES) + 1 || undefined)
   return Buffer.concat(pages.map(cut))
+}
+
+/** A table of one page looks just like a mistyped path to the next. */
+function lonePageNotes({ next, hasMore }: Page, { paging }: HttpSourceOptions): Localized[] {
+  if ((paging !== 'cursor' && paging !== 'link') || next !== undefined || hasMore === false) return []
+  return [
+    say(
+      'The first reply has no cursor or link, so it is the only page. If there are more, check that JSON path ("next").',
+      '第一个响应中没有游标或链接，因此只有这一页。如果还有更多数据，请检查其 JSON 路径（next）。',
+    ),
+  ]
 }
 
 function noColumns(table: string): PenstockError {
@@ -87,7 +98,11 @@ export class HttpSource implements Source {
         columns: description.columns.map(({ schema }) => schema),
         estimatedRows: pager.isDone ? pages.reduce((sum, { count }) => sum + count, 0) : pages[0]!.total,
         selection: JSON.stringify([options.parameters, options.body, options.records]),
-        notes: [...pages[0]!.layout.notes, ...description.notes.map((note) => forReplies(say('', ''), note))],
+        notes: [
+          ...pages[0]!.layout.notes,
+          ...lonePageNotes(pages[0]!, options),
+          ...description.notes.map((note) => forReplies(say('', ''), note)),
+        ],
         details: { options, description: { ...description, notes: [] } } satisfies Details,
       }
     } catch (error) {

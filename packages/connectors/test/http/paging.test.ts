@@ -171,6 +171,13 @@ test.each<[string, TableOptions, Handler, RegExp]>([
     () => ({ data: page(1), next: 'x' }),
     /the next one is at \$\.next/,
   ],
+  [
+    'has more of an oddly named list',
+    {},
+    () => ({ kind: 'x', people: page(1), has_more: true }),
+    /has more than the 1 row/,
+  ],
+  ['pages two lists', { paging: 'page' }, () => ({ a: page(1), b: page(2) }), /several lists: \$\.a, \$\.b.*"records"/],
   ['says that it has more', {}, () => ({ data: page(1), hasMore: true }), /Choose its way of paging/],
   ['says so elsewhere', { hasMore: 'a.b', records: 'data' }, () => ({ data: page(1), a: { b: 1 } }), /has more than/],
   ['counts more', {}, () => ({ data: page(1), meta: { total: 2 } }), /2 rows by its own count, and gave 1.*Choose/],
@@ -212,6 +219,17 @@ test.each<[string, TableOptions, Handler, RegExp]>([
   ],
 ])('an API that %s fails the table', async (_, options, handle, message) => {
   await expect(read(handle, options)).rejects.toThrow(message)
+})
+
+test('a cursor of 0 is the end, and a path that finds none is pointed out', async () => {
+  const handle: Handler = ({ number }) => ({ data: page(number), at: number === 0 ? 7 : 0 })
+  expect(idsOf(await read(handle, { paging: 'cursor', next: 'at' }))).toEqual([0, 1])
+  const { catalog } = await connect(await serve(handle))
+  const [table] = await catalog.describeTables(['t'], {
+    side: 'source',
+    optionsOf: () => ({ paging: 'cursor', next: 'ta' }),
+  })
+  expect(table!.notes!.at(-1)!.en).toContain('it is the only page')
 })
 
 test('the checks for further rows can be turned off', async () => {

@@ -65,6 +65,21 @@ test('a next link, or a redirected POST, does not lead to another origin', async
   expect(other.asked).toEqual([])
 })
 
+test.each([
+  { urlParameters: `key=${CANARY}` },
+  { token: `${CANARY} +`, tokenAs: 'parameter', tokenName: 'key' },
+  { token: CANARY, tokenAs: 'path' },
+])('a redirect that would carry %j to another origin is not followed', async (options) => {
+  const other = await serve(() => [{ id: 1 }])
+  const reading = read(
+    ({ url }, response) => response.writeHead(301, { location: other.origin + url.pathname + url.search }).end(),
+    {},
+    options,
+  )
+  await expect(reading).rejects.toThrow(/redirected the request to http[^?]*\. Give the address/)
+  expect(other.asked).toEqual([])
+})
+
 test('a refusal by another origin says why it had no token', async () => {
   const other = await serve((_, response) => response.writeHead(401).end())
   const reading = read(

@@ -50,7 +50,8 @@ export function schemaOf({ source }: SourcePart): TableSchema | undefined {
 export function pathOf(given: SourcePart): unknown[] {
   const { from, table, stream } = given
   const { path } = tableOptions(from.node.options, table.options)
-  return [path, schemaOf(given)?.selection, stream?.rowRecipe].filter((part) => part !== undefined)
+  const selections = (stream?.leaves ?? [given]).map((leaf) => schemaOf(leaf)?.selection)
+  return [path, ...selections, stream?.rowRecipe].filter((part) => part !== undefined)
 }
 
 export function targetOf(

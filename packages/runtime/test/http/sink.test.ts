@@ -127,7 +127,7 @@ test('several requests go at once when allowed', async () => {
   const { promise: allThere, resolve } = Promise.withResolvers<string>()
   const api = await serve(({ number }) => (number === 2 && resolve(''), allThere))
   expect(await send(api, { options: { requestsAtOnce: 3 } })).toMatchObject({ written: 10 })
-  expect(api.asked.flatMap(({ body }) => idsIn(body)).sort()).toEqual(range(10))
+  expect(api.asked.flatMap(({ body }) => idsIn(body)).sort((a, b) => a - b)).toEqual(range(10))
 })
 
 test('with a cursor, each run sends only the new rows', async () => {
