@@ -37,7 +37,11 @@ export function parseOptions(): BenchOptions {
         Object.keys(SHAPES),
       ),
     )
-    .option('--rows <count>', 'rows in each table (default: 1M; 100 for many-tables, 10M for incremental)', count)
+    .option(
+      '--rows <count>',
+      'rows in each table (default: 1M; 100 for many-tables, 3M for join, 10M for incremental)',
+      count,
+    )
     .option('--repeats <count>', 'runs of each tool', count, 3)
     .option('--tools <a,b>', 'the tools to time', toolNames, Object.keys(TOOLS))
     .parse()

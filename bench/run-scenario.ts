@@ -8,7 +8,8 @@ import { TOOLS } from './tools/index.ts'
 
 /** Times a scenario's trials in turn, through each of Penstock's interfaces that was asked for. */
 export async function runScenario(name: ScenarioName, options: BenchOptions, signal: AbortSignal): Promise<void> {
-  for (const tool of options.tools.filter((candidate) => candidate === 'cli' || candidate === 'studio')) {
+  const interfaces = 'hasSteps' in SCENARIOS[name] ? ['cli'] : ['cli', 'studio']
+  for (const tool of options.tools.filter((candidate) => interfaces.includes(candidate))) {
     await using cleanup = new AsyncDisposableStack()
     const servers = new Set<string>()
     const scratch = async (dialect: Dialect): Promise<ScratchDatabase> => {
@@ -19,7 +20,13 @@ export async function runScenario(name: ScenarioName, options: BenchOptions, sig
     }
     const session = cleanup.adopt(await TOOLS[tool].open(), async (opened) => opened.close?.())
     console.error(`Setting up ${name} for ${tool}`)
-    const trials = await SCENARIOS[name].trials({ shape: SHAPES[options.shape], rows: options.rows, session, scratch })
+    const trials = await SCENARIOS[name].trials({
+      shape: SHAPES[options.shape],
+      rows: options.rows,
+      session,
+      scratch,
+      cleanup,
+    })
     const results = trials.map(({ label }): Result => ({ tool: label, runs: [] }))
     for (let round = 1; round <= options.repeats; round++) {
       for (const [index, trial] of trials.entries()) {

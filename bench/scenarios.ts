@@ -1,27 +1,12 @@
-// Work other than a first copy, from MariaDB to Postgres. Each scenario sets up its tables once, then gives trials.
-import type { ScratchDatabase } from '@penstock/testing'
+// Work other than a first copy. Each scenario sets up its tables once, then gives trials.
 import { assertContents, checksums } from './checksum.ts'
 import { measure } from './measure.ts'
-import { tableSql, type Shape } from './shapes.ts'
+import { tableSql } from './shapes.ts'
 import { generateRows } from './source.ts'
 import { clientCommand } from './tools/floor.ts'
-import type { Copy, Measurement, Session } from './work.ts'
-
-export interface Trial {
-  readonly label: string
-  /** Does its own setting up and checking, outside the timing. */
-  run(): Promise<Measurement>
-  /** For runs that must change nothing, one check after the last is enough. */
-  check?(): Promise<void>
-}
-
-export interface Stage {
-  readonly shape: Shape
-  readonly rows: number
-  /** Penstock, through one of its interfaces. */
-  readonly session: Session
-  readonly scratch: (dialect: 'mysql' | 'postgres') => Promise<ScratchDatabase>
-}
+import { joinTrials, rowWiseTrials } from './transform-scenarios.ts'
+import type { Stage, Trial } from './trial.ts'
+import type { Copy, Measurement } from './work.ts'
 
 const CURSOR = 'updated'
 
@@ -119,7 +104,9 @@ export const SCENARIOS = {
       ]
     },
   },
-} satisfies Record<string, { readonly rows: number; trials(stage: Stage): Promise<Trial[]> }>
+  transform: { rows: 1_000_000, hasSteps: true, trials: rowWiseTrials },
+  join: { rows: 3_000_000, hasSteps: true, trials: joinTrials },
+} satisfies Record<string, { readonly rows: number; readonly hasSteps?: true; trials(stage: Stage): Promise<Trial[]> }>
 
 export type ScenarioName = keyof typeof SCENARIOS
 

@@ -43,6 +43,11 @@ export interface Tables {
   readonly timeDigits?: number | undefined
 }
 
+export interface Step {
+  readonly transform: string
+  readonly options: object
+}
+
 /** What every tool is asked: create these tables in an empty target, with their rows and their key. */
 export interface Copy<Ends extends End = ScratchDatabase> extends Tables {
   readonly source: Ends
@@ -51,6 +56,8 @@ export interface Copy<Ends extends End = ScratchDatabase> extends Tables {
   readonly cursor?: string
   readonly mode?: 'upsert'
   readonly verify?: boolean
+  /** Makes it a job file, which only the command line runs. Two tables are the left and right of the first step. */
+  readonly steps?: readonly Step[]
 }
 
 export interface Measurement {

@@ -36,6 +36,35 @@ async function convertArgs({ source, target, shape, tables }: Copy<End>, folder:
   return ['tsfile', ...Object.entries(places).map(([flag, path]) => `--${flag}=${path}`)]
 }
 
+async function jobArgs({ source, target, tables, steps = [] }: Copy<End>, folder: string): Promise<string[]> {
+  const sources = tables.map((name) => ({ id: name, kind: 'source', connection: name, tables: [{ name }] }))
+  const chain = [
+    ...steps.map((step, at) => ({ id: `step${at}`, kind: 'transform', ...step })),
+    { id: 'sink', kind: 'sink', connection: 'target' },
+  ]
+  const ports = tables.length > 1 ? ['left', 'right'] : ['in']
+  const job = {
+    connections: {
+      ...Object.fromEntries(tables.map((name) => [name, isFiles(source) ? fileOf(source, name) : source.url])),
+      target: targetUrl(target),
+    },
+    nodes: [...sources, ...chain],
+    edges: [
+      ...sources.map(({ id }, at) => ({ from: id, to: chain[0]!.id, toPort: ports[at] })),
+      ...chain.slice(1).map(({ id }, at) => ({ from: chain[at]!.id, to: id })),
+    ],
+    settings: { parallelism: PARALLELISM },
+  }
+  const file = join(folder, 'job.json')
+  await writeFile(file, JSON.stringify(job))
+  return ['run', file]
+}
+
+function argsFor(work: Copy<End>, folder: string): Promise<string[]> | string[] {
+  if (work.steps) return jobArgs(work, folder)
+  return isFiles(work.target) && work.target.format === 'tsfile' ? convertArgs(work, folder) : syncArgs(work)
+}
+
 export const penstockCli: Tool = {
   series: true,
   async open() {
@@ -46,8 +75,7 @@ export const penstockCli: Tool = {
     return {
       note: `launched by Node ${version.trim()}`,
       copy: async (work) => {
-        const args =
-          isFiles(work.target) && work.target.format === 'tsfile' ? await convertArgs(work, folder) : syncArgs(work)
+        const args = await argsFor(work, folder)
         return measure({ file: USERS_NODE, args: [LAUNCHER, ...args, '--json'], env: { PENSTOCK_DATA_DIR: folder } })
       },
       close: () => rm(folder, { recursive: true }),
