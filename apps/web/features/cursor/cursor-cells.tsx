@@ -48,7 +48,7 @@ export function CursorCell({
       value={column?.name ?? null}
       error={cursor !== undefined && !column}
       disabled={choices.columns.length === 0}
-      allowDeselect={false}
+      allowDeselect={optional === true}
       clearable={optional && table.reading.cursor !== undefined}
       clearButtonProps={{ 'aria-label': common.clear }}
       onChange={(name) => (name ? choose(name) : onChange({ cursor: undefined, lookback: undefined }))}

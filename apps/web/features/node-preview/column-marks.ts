@@ -5,8 +5,7 @@ export type ColumnMarks = ReadonlyMap<string, ColumnMark>
 
 /** Its type and all that is known of its values. */
 function contentOf({ columns, rows, profiles }: PortPreview, place: number): string {
-  const { type, recipe } = columns[place]!
-  return JSON.stringify([type, recipe, profiles[place], rows.map((row) => row[place])])
+  return JSON.stringify([columns[place]!.type, profiles[place], rows.map((row) => row[place])])
 }
 
 /** What a node does to the columns at one of its ports. For a join, those from the right count as new. */

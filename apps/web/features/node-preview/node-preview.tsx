@@ -65,7 +65,7 @@ function Obstacle({ document, node, shapes, state, onOpen }: NodePreviewProps): 
       </Empty>
     )
   }
-  return problem.code === 'invalid' ? (
+  return problem.code === 'invalid' && problem.at?.offset === undefined ? (
     <Empty icon={IconAdjustments} title={t.unfinished} description={description} />
   ) : (
     <Empty icon={IconAlertTriangle} title={t.broken} description={description} />

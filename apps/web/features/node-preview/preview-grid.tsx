@@ -26,10 +26,10 @@ function widthsOf({ columns, rows, profiles }: PortPreview): number[] {
   })
 }
 
-/** The least scroll that shows all of a column and cuts none at the left edge. */
-function startFor(widths: readonly number[], place: number, room: number): number | undefined {
+/** The least scroll that shows a column, and those up to `last` that fit, with none cut at the left edge. */
+function startFor(widths: readonly number[], place: number, last: number, room: number): number | undefined {
   if (place < 0 || room === 0) return undefined
-  const end = widths.slice(0, place + 1).reduce((sum, width) => sum + width, 0)
+  const end = widths.slice(0, last + 1).reduce((sum, width) => sum + width, 0)
   let start = 0
   for (let first = 0; first < place && end - start > room; first++) start += widths[first]!
   return start
@@ -71,7 +71,9 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
     overscan: 2,
   })
   const focused = columns.findIndex(({ name }) => name === focus)
-  const start = startFor(widths, focused, down.scrollRect?.width ?? 0)
+  let last = focused
+  while (marks.has(columns[last]?.name ?? '') && marks.has(columns[last + 1]?.name ?? '')) last++
+  const start = startFor(widths, focused, last, down.scrollRect?.width ?? 0)
   useEffect(() => {
     if (start !== undefined) scroller.current!.scrollLeft = start
   }, [start, focus])

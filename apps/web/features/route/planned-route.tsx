@@ -43,6 +43,7 @@ export function Planner({ route, source, target, children }: PlannerProps): Reac
   const targetNames = target?.manifest.names
   const takesPaths = seriesModelAt(source) === 'tree'
   const definesTables = source?.manifest.source?.definesTables !== undefined
+  const takesFiles = source?.manifest.levels.includes('folder')
   const parameters = useJobParameters()
   const tables = useMemo(
     () =>
@@ -51,10 +52,11 @@ export function Planner({ route, source, target, children }: PlannerProps): Reac
         target: targetTables.data,
         targetNames,
         takesPaths,
+        takesFiles,
         definesTables,
         fill: parameters && ((name) => parameters.fillAll(name)),
       }),
-    [route, sourceTables.data, targetTables.data, targetNames, takesPaths, definesTables, parameters],
+    [route, sourceTables.data, targetTables.data, targetNames, takesPaths, takesFiles, definesTables, parameters],
   )
   const failed = [sourceTables, targetTables].find(({ error }) => error)
   if (route.source.allTables && sourceTables.isPending) return <LoadingRows />

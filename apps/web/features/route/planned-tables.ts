@@ -13,6 +13,7 @@ import {
   type SourceTable,
   type TableSummary,
 } from '@penstock/core'
+import { parseFileName } from '@penstock/formats/options'
 
 /** One table of a job as a run would take it now. */
 export interface PlannedTable extends TableSummary {
@@ -38,6 +39,7 @@ export interface Catalogs {
   readonly takesPaths?: boolean
   /** A table is whatever its options say, so none is missing. */
   readonly definesTables?: boolean
+  readonly takesFiles?: boolean
   /** Fills parameters into a name. */
   readonly fill?: (name: string) => string
 }
@@ -84,6 +86,9 @@ export function shardColumnOf(source: SourceNode, { reading }: PlannedTable): st
 export function planTables({ source, sink }: Route, catalogs: Catalogs): PlannedTable[] {
   const { fill = (name: string): string => name } = catalogs
   const findSource = nameFinder(catalogs.source ?? [])
+  // A file is listed without its extension, and may be named with it.
+  const findFile = (name: string): TableSummary | undefined =>
+    catalogs.takesFiles ? findSource(parseFileName(name).stem) : undefined
   const findTarget = nameFinder(catalogs.target ?? [])
   const writings = new Map(sink.tables.map((table) => [table.source, table]))
   const merged = new Set(
@@ -98,7 +103,7 @@ export function planTables({ source, sink }: Route, catalogs: Catalogs): Planned
   const tables = [...readings.values()].map((reading): Omit<PlannedTable, 'clashes'> => {
     const { name, query } = reading
     const isOwn = isDefined(reading) || (catalogs.definesTables === true && reading.options !== undefined)
-    const found = isOwn ? undefined : findSource(fill(name))
+    const found = isOwn ? undefined : (findSource(fill(name)) ?? findFile(fill(name)))
     const isPath = catalogs.takesPaths === true && isSeriesPath(name)
     const writing = writings.get(name)
     const wanted = wantedTableName(isPath && !query ? withoutStars(name) : name, sink.naming, writing?.name)

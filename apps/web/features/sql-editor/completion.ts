@@ -1,5 +1,7 @@
 import {
+  closeCompletion,
   insertCompletionText,
+  selectedCompletion,
   snippetCompletion,
   type Completion,
   type CompletionContext,
@@ -7,7 +9,8 @@ import {
 } from '@codemirror/autocomplete'
 import { SQLDialect } from '@codemirror/lang-sql'
 import { syntaxTree } from '@codemirror/language'
-import type { Extension } from '@codemirror/state'
+import { Prec, type Extension } from '@codemirror/state'
+import { keymap, type EditorView } from '@codemirror/view'
 import { typeText, type FlowTable } from '@penstock/core'
 import * as words from './words.ts'
 
@@ -99,7 +102,21 @@ export function sqlCompletions({
   }
 }
 
+/** Enter after a word that is already complete starts a new line. */
+function leaveWholeWord(view: EditorView): false {
+  const { state } = view
+  const { label = '', apply } = selectedCompletion(state) ?? {}
+  const { head } = state.selection.main
+  const isTyped = state.sliceDoc(Math.max(0, head - label.length), head).toLowerCase() === label.toLowerCase()
+  if (isTyped && (!apply || words.sqlName(label) === label)) closeCompletion(view)
+  return false
+}
+
 export function sqlLanguage(scope: SqlScope): Extension {
   const { language } = DUCKDB
-  return [language, language.data.of({ autocomplete: sqlCompletions(scope) })]
+  return [
+    language,
+    language.data.of({ autocomplete: sqlCompletions(scope) }),
+    Prec.highest(keymap.of([{ key: 'Enter', run: leaveWholeWord }])),
+  ]
 }
