@@ -1,9 +1,13 @@
 import { useHotkeys } from '@mantine/hooks'
 
+export const OVERLAYS = '[role=dialog], [role=menu]'
+const TAKES_TEXT = 'input:not([type=radio], [type=checkbox]), textarea, select, [contenteditable]'
+
 /** Whether a key or a paste is meant for the page itself, and not for an input, a menu or a dialog. */
 export function isForPage({ target, defaultPrevented }: Event): boolean {
-  const inInput = target instanceof Element && target.closest('input, textarea, select, [contenteditable]') !== null
-  return !defaultPrevented && !inInput && !document.querySelector('[role=dialog], [role=menu]')
+  // The key may already have closed the dialog that it was pressed in.
+  const taken = target instanceof Element && target.closest(`${TAKES_TEXT}, ${OVERLAYS}`) !== null
+  return !defaultPrevented && !taken && !document.querySelector(OVERLAYS)
 }
 
 /** An action that returns false leaves the key to the browser. */
@@ -18,5 +22,6 @@ export function useShortcuts(shortcuts: readonly Shortcut[]): void {
         { preventDefault: false },
       ]),
     ),
+    [],
   )
 }

@@ -42,6 +42,7 @@ import {
 } from './graph-edits.ts'
 import { freeId, stemOf } from './ids.ts'
 import { withTitles } from './node-title.ts'
+import type { View } from './use-view.ts'
 
 export interface CanvasState {
   readonly document: JobDocument
@@ -50,11 +51,7 @@ export interface CanvasState {
   readonly titleOf: (node: JobNode) => string
   readonly edit: (document: JobDocument) => void
   readonly select: (selection: Selection) => void
-  /** The point of the canvas that lies at these fractions of the window's width and height. */
-  readonly inView: (across: number, down: number) => Point
-  /** Brings a node at this position into view. */
-  readonly reveal: (position: Point) => void
-  readonly focus: (id: string) => void
+  readonly view: View
 }
 
 export function refuse(reason: Localized): void {
@@ -87,8 +84,8 @@ export class CanvasCommands {
   }
 
   #spotFor(node: JobNode, slot: Slot | undefined): Point {
-    const { positions, inView } = this.#state
-    if (!slot) return freeSpot(positions, centredOn(inView(node.kind === 'source' ? 0.14 : 0.5, 0.36)))
+    const { positions, view } = this.#state
+    if (!slot) return freeSpot(positions, centredOn(view.pointAt(node.kind === 'source' ? 0.14 : 0.5, 0.36)))
     if ('edge' in slot) {
       const [from, to] = [positions.get(slot.edge.from)!, positions.get(slot.edge.to)!]
       return snapped({ x: (from.x + to.x) / 2, y: to.y })
@@ -100,12 +97,12 @@ export class CanvasCommands {
 
   /** Gives the new node's id. */
   add(draft: JobNode, slot?: Slot, position = this.#spotFor(draft, slot)): string | undefined {
-    const { document, reveal } = this.#state
+    const { document, view } = this.#state
     const node = { ...draft, id: freeId(stemOf(draft), document.nodes) }
     let grown = withNode(document, node, position)
     if (slot) grown = 'edge' in slot ? spliced(grown, node, slot.edge) : withEdge(grown, edgeTo(grown, slot.port, node))
     if (!this.#grow(grown, selectionOf({ nodes: [node.id] }))) return undefined
-    reveal(grown.layout![node.id]!)
+    view.reveal(grown.layout![node.id]!)
     return node.id
   }
 
@@ -124,7 +121,7 @@ export class CanvasCommands {
     const position = centredOn(point)
     const edge = draft.kind === 'transform' ? edgeUnder(document, positions, position) : undefined
     const id = this.add(draft, edge && { edge }, position)
-    if (id !== undefined) this.#state.focus(id)
+    if (id !== undefined) this.#state.view.focus(id)
   }
 
   refusalOf(edge: Edge): Localized | undefined {
@@ -139,9 +136,9 @@ export class CanvasCommands {
   }
 
   remove(selection = this.#state.selection): void {
-    const { document, edit, select } = this.#state
+    const { document, edit } = this.#state
     if (Object.values(selection).some(({ size }) => size > 0)) edit(without(document, selection))
-    select(selectionOf({}))
+    this.deselect()
   }
 
   copy(selection = this.#state.selection): Fragment | undefined {
@@ -150,14 +147,14 @@ export class CanvasCommands {
   }
 
   /** By default, in the middle of the window. */
-  paste(fragment: Fragment, corner = centredOn(this.#state.inView(0.4, 0.4))): void {
-    const { document, positions, reveal } = this.#state
+  paste(fragment: Fragment, corner = centredOn(this.#state.view.pointAt(0.4, 0.4))): void {
+    const { document, positions, view } = this.#state
     const taken = [...positions.values(), ...(document.notes ?? [])]
     let spot = snapped(corner)
     // Or a second paste would hide the first.
     while (taken.some(({ x, y }) => x === spot.x && y === spot.y)) spot = shifted(spot, 4 * GRID, 4 * GRID)
     const result = pasted(document, fragment, spot)
-    if (this.#grow(result.document, result.selection)) reveal(spot)
+    if (this.#grow(result.document, result.selection)) view.reveal(spot)
   }
 
   duplicate(selection = this.#state.selection): void {
@@ -170,18 +167,23 @@ export class CanvasCommands {
     select(selectionOf({ nodes: document.nodes.map(({ id }) => id), notes: document.notes?.map(({ id }) => id) }))
   }
 
+  deselect(): void {
+    this.#state.select(selectionOf({}))
+  }
+
   tidy(): void {
-    const { document, edit } = this.#state
+    const { document, edit, view } = this.#state
     edit(withPositions(document, tidyPositions(document)))
+    view.fit()
   }
 
   addNote(): void {
-    const { document, positions, inView } = this.#state
+    const { document, positions, view } = this.#state
     const { notes = [] } = document
     const taken = new Map([...positions, ...notes.map((note) => [`note ${note.id}`, note] as const)])
-    const note = { id: freeId('note', notes), text: '', ...freeSpot(taken, inView(0.36, 0.14)) }
+    const note = { id: freeId('note', notes), text: '', ...freeSpot(taken, view.pointAt(0.36, 0.14)) }
     if (this.#grow(withNotes(withPositions(document), [...notes, note]), selectionOf({ notes: [note.id] })))
-      this.#state.reveal(note)
+      view.reveal(note)
   }
 
   changeNote(changed: Note): void {

@@ -2,8 +2,8 @@ import { Box } from '@mantine/core'
 import { useLocalStorage } from '@mantine/hooks'
 import type { JobDocument, JobNode } from '@penstock/core'
 import { IconDragDrop } from '@tabler/icons-react'
-import { MiniMap, ReactFlowProvider, useReactFlow } from '@xyflow/react'
-import { useCallback, useMemo, useRef, useState, type ReactNode } from 'react'
+import { MiniMap, ReactFlowProvider } from '@xyflow/react'
+import { useCallback, useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import { leavingTemplate } from '@/features/editor/job-views.ts'
 import type { JobEditor } from '@/features/editor/use-job-editor.ts'
@@ -18,7 +18,6 @@ import { Dialog } from '@/ui/dialog.tsx'
 import { Empty } from '@/ui/empty.tsx'
 import layout from '@/ui/layout.module.css'
 import { useLatest } from '@/ui/use-latest.ts'
-import { useShortcuts } from '@/ui/use-shortcuts.ts'
 import { useUrlState } from '@/ui/use-url-state.ts'
 import { positionsOf } from './auto-layout.ts'
 import { CanvasCommands } from './canvas-commands.ts'
@@ -27,16 +26,16 @@ import classes from './canvas.module.css'
 import { EditableGraph } from './editable-graph.tsx'
 import { useFlowElements } from './flow-elements.ts'
 import type { Point } from './geometry.ts'
-import { beside, GraphActionsContext, type GraphActions, type Slot } from './graph-actions.ts'
-import { edgeTo, nextPort, selectionOf } from './graph-edits.ts'
+import { GraphActionsContext, type GraphActions, type Slot } from './graph-actions.ts'
+import { edgeTo, selectionOf } from './graph-edits.ts'
 import { ZoomButtons } from './graph-frame.tsx'
 import { canvasMessages } from './messages.ts'
 import { NodeSheet } from './node-sheet.tsx'
 import { useNodeTitle } from './node-title.ts'
 import { OfferList } from './offer-list.tsx'
 import { Palette } from './palette.tsx'
-import { KEYS, ShortcutsDialog } from './shortcuts.tsx'
-import { useClipboard } from './use-clipboard.ts'
+import { ShortcutsDialog } from './shortcuts.tsx'
+import { useCanvasKeys } from './use-canvas-keys.ts'
 import { useRunFigures } from './use-run-figures.ts'
 import { useView } from './use-view.ts'
 
@@ -52,7 +51,6 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
   const edit = (next: JobDocument): void => editor.edit(leavingTemplate(document, next))
   const t = useMessages(canvasMessages)
   const wizard = useMessages(wizardMessages)
-  const flow = useReactFlow()
   const view = useView()
   const titleOf = useNodeTitle()
   const [inUrl, setInUrl] = useUrlState()
@@ -78,17 +76,7 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
     node.type === 'card' && node.data.problem && node.data.figures?.status !== 'failed' ? node.data.id : [],
   )
 
-  const commands = new CanvasCommands({
-    document,
-    positions,
-    selection,
-    titleOf,
-    edit,
-    select,
-    inView: view.pointAt,
-    reveal: view.reveal,
-    focus: view.focus,
-  })
+  const commands = new CanvasCommands({ document, positions, selection, view, titleOf, edit, select })
   const latest = useLatest(commands)
   const actions = useMemo(
     (): GraphActions => ({
@@ -105,24 +93,9 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
   )
   const append = useCallback((node: JobNode) => void latest.current?.append(node), [latest])
 
-  function tidy(): void {
-    commands.tidy()
-    view.fit()
-  }
   function searchPalette(): void {
     flushSync(() => showPalette(true))
     searchBox.current?.select()
-  }
-  /** The node that has the focus, or else the selected one. Undefined while a button or a link has it. */
-  function nodeFor({ target }: KeyboardEvent): JobNode | undefined {
-    const focused = document.nodes.find(({ id }) => view.elementOf(id) === target)
-    return focused ?? (target === globalThis.document.body ? commands.current : undefined)
-  }
-  function addNext(event: KeyboardEvent): void {
-    const node = nodeFor(event) ?? commands.current
-    const port = node && nextPort(document, node)
-    if (port) actions.offer({ port }, beside(view.elementOf(node.id)!))
-    else searchPalette()
   }
   function nextFault(): void {
     const id = faulty[(faulty.indexOf(commands.current?.id ?? '') + 1) % faulty.length]!
@@ -131,31 +104,14 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
     view.focus(id)
   }
 
-  useClipboard(opened ? undefined : commands, view.pointer)
-  useShortcuts(
-    opened
-      ? []
-      : [
-          [KEYS.searchPalette, searchPalette],
-          [KEYS.addNext, addNext],
-          [KEYS.openSelected, (event) => nodeFor(event) !== undefined && actions.open(nodeFor(event)!.id)],
-          [KEYS.addNote, () => commands.addNote()],
-          [KEYS.remove, () => commands.remove()],
-          [KEYS.duplicate, () => commands.duplicate()],
-          [KEYS.selectAll, () => commands.selectAll()],
-          [KEYS.deselect, () => select(selectionOf({}))],
-          [KEYS.tidy, tidy],
-          [KEYS.fit, view.fit],
-          [KEYS.zoomIn, () => flow.zoomIn()],
-          [KEYS.zoomOut, () => flow.zoomOut()],
-          [KEYS.shortcuts, () => setDialog('shortcuts')],
-        ],
-  )
+  const onHelp = (): void => setDialog('shortcuts')
+  useCanvasKeys({ enabled: !opened, job: document, commands, actions, view, onSearch: searchPalette, onHelp })
 
-  function closeNode(): void {
-    setInUrl({ node: undefined })
-    if (opened) view.focus(opened.id)
-  }
+  // A node gets the focus back once its panel has gone.
+  const openedId = opened?.id
+  useEffect(() => (openedId === undefined ? undefined : (): void => view.focus(openedId)), [openedId, view])
+
+  const closeNode = (): void => setInUrl({ node: undefined })
   function closeOffer({ slot }: { slot: Slot }): void {
     setOffer(undefined)
     if ('port' in slot) view.focus(slot.port.node)
@@ -186,7 +142,7 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
               faulty={faulty.length}
               checkError={shapes.error}
               onTogglePalette={() => showPalette(!paletteShown)}
-              onTidy={tidy}
+              onTidy={() => commands.tidy()}
               onAddNote={() => commands.addNote()}
               onNextFault={nextFault}
               onDialog={setDialog}
@@ -220,10 +176,14 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
           document={document}
           {...offer}
           onAdd={(node) => {
+            setOffer(undefined)
             const id = commands.add(node, offer.slot)
             if (id !== undefined) actions.open(id)
           }}
-          onLink={(port, node) => commands.link(edgeTo(document, port, node))}
+          onLink={(port, node) => {
+            closeOffer(offer)
+            commands.link(edgeTo(document, port, node))
+          }}
           onClose={() => closeOffer(offer)}
         />
       )}

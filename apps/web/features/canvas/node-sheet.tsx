@@ -1,5 +1,6 @@
 import { useWindowEvent } from '@mantine/hooks'
 import { useEffect, useRef, type ReactNode } from 'react'
+import { OVERLAYS } from '@/ui/use-shortcuts.ts'
 import classes from './canvas.module.css'
 
 interface NodeSheetProps {
@@ -18,9 +19,7 @@ export function NodeSheet({ label, onClose, children }: NodeSheetProps): ReactNo
   const closesOther = useRef(false)
   useWindowEvent(
     'keydown',
-    () =>
-      (closesOther.current =
-        document.querySelector('[role=dialog], [role=menu], input[aria-expanded=true], input[data-expanded]') !== null),
+    () => (closesOther.current = document.querySelector(`${OVERLAYS}, input[data-expanded]`) !== null),
     { capture: true },
   )
   useWindowEvent('keydown', ({ key, defaultPrevented, isComposing }) => {

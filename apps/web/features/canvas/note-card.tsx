@@ -29,6 +29,7 @@ export function NoteCard({ data: note, selected }: NodeProps<NoteNode>): ReactNo
           defaultValue={note.text}
           onChange={(event) => actions.changeNote({ ...note, text: event.currentTarget.value })}
           onKeyDown={({ key, currentTarget }) => key === 'Escape' && currentTarget.parentElement?.focus()}
+          onFocus={({ currentTarget }) => currentTarget.setSelectionRange(LONGEST, LONGEST)}
           onBlur={() => setWriting(false)}
         />
       ) : (

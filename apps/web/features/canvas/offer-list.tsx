@@ -58,7 +58,6 @@ export function OfferList({ document, slot, anchor, onAdd, onLink, onClose }: Of
     : fresh.transform
 
   function choose(choice: Choice): void {
-    onClose()
     if (port && existing.includes(choice)) onLink(port, choice.node)
     else onAdd(choice.node)
   }
