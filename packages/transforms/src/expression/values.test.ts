@@ -16,7 +16,7 @@ async function computed(columns: Parameters<typeof table>[0], expression: string
   const from: Table = table({ ...columns, '#': ['int32', ...ids] })
   const out = await bench.apply(from, 'compute', { columns: [{ name: 'result', expression }] })
   const { rows, failures } = await bench.read(out, { columns: ['#', 'result'] })
-  expect(failures.map(({ values }) => values['#']).sort()).toEqual(
+  expect(failures.map(({ values }) => values['#']!).sort()).toEqual(
     ids.filter((id) => !rows.some(([own]) => own === id)).sort(),
   )
   const values = new Map(rows as [string, string | null][])

@@ -28,7 +28,7 @@ describe('the scanner agrees with JSON.parse', () => {
   }))
   const document = fc.tuple(value, fc.nat(1)).map(([own, indent]) => JSON.stringify(own, null, indent))
 
-  test('on what a path finds', () => {
+  test('on what a path finds', async () => {
     const paths = fc.array(fc.oneof(key, fc.integer({ min: -2, max: 2 }), fc.constant(EVERY_ITEM)), { maxLength: 3 })
     const property = fc.property(fc.array(document), paths, (texts, path) => {
       const results = textsOf(extractJson(textColumn(texts), path, 'json', () => expect.unreachable()))
@@ -37,10 +37,10 @@ describe('the scanner agrees with JSON.parse', () => {
         .map((all) => (path.includes(EVERY_ITEM) ? all : all[0]))
       expect(results.map((text) => (text === null ? undefined : JSON.parse(text)))).toEqual(expected)
     })
-    fc.assert(property, SEEDED)
+    await fc.assert(property, SEEDED)
   })
 
-  test('on what is JSON', () => {
+  test('on what is JSON', async () => {
     const damaged = fc
       .tuple(document, fc.nat(), fc.nat(2), fc.constantFrom(...'{}[]",:\\-+.e01u \t'.split(''), ''))
       .map(([text, at, cut, sign]) =>
@@ -58,7 +58,7 @@ describe('the scanner agrees with JSON.parse', () => {
       extractJson(textColumn(texts), [], 'json', (row) => refused.add(row))
       expect(texts.map((text, row) => [text, !refused.has(row)])).toEqual(texts.map((text) => [text, isJson(text)]))
     })
-    fc.assert(property, SEEDED)
+    await fc.assert(property, SEEDED)
   })
 
   test('at any depth', () => {

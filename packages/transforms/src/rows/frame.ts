@@ -1,4 +1,5 @@
-import { bitAt, isPresent, takeColumn, type Column } from '@penstock/core'
+import { bitAt, columnBytes, isPresent, takeColumn, type Column } from '@penstock/core'
+import { concatColumns, sliceColumn } from '@penstock/formats/columnar/rows'
 import type { Slot } from './ops.ts'
 
 /** A batch on its way through row-wise steps. */
@@ -34,6 +35,27 @@ export function takeFrame(frame: Frame, rows: ArrayLike<number>): Frame {
     columns: new Map([...frame.columns].map(([slot, column]) => [slot, takeColumn(column, rows)])),
     kinds: kinds && Uint8Array.from(rows, (row) => kinds[row]!),
   }
+}
+
+/** It shares the frame's memory. */
+export function sliceFrame({ columns, kinds }: Frame, start: number, end: number): Frame {
+  return {
+    length: end - start,
+    columns: new Map([...columns].map(([slot, column]) => [slot, sliceColumn(column, start, end)])),
+    kinds: kinds?.subarray(start, end),
+  }
+}
+
+export function concatFrames(frames: readonly Frame[]): Frame {
+  const length = frames.reduce((sum, frame) => sum + frame.length, 0)
+  const kinds = frames.some((frame) => frame.kinds) ? new Uint8Array(length) : undefined
+  for (let i = 0, at = 0; i < frames.length; at += frames[i++]!.length) kinds?.set(frames[i]!.kinds ?? [], at)
+  const joined = (slot: Slot): Column => concatColumns(frames.map(({ columns }) => columns.get(slot)!))
+  return { length, columns: new Map([...frames[0]!.columns.keys()].map((slot) => [slot, joined(slot)])), kinds }
+}
+
+export function frameBytes({ columns }: Frame): number {
+  return columns.values().reduce((sum, column) => sum + columnBytes(column), 0)
 }
 
 export function rowRange(start: number, end: number): Int32Array {

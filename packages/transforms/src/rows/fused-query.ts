@@ -1,7 +1,17 @@
 // Several expressions and filters as one query.
-import type { Batch } from '@penstock/core'
+import { concatBatches } from '@penstock/formats/columnar/rows'
 import type { ReadHost } from '../contract.ts'
-import { rowRange, rowsWhereTrue, takeFrame, withColumns, withOnly, type Frame } from './frame.ts'
+import {
+  columnsAt,
+  concatFrames,
+  rowRange,
+  rowsWhereTrue,
+  sliceFrame,
+  takeFrame,
+  withColumns,
+  withOnly,
+  type Frame,
+} from './frame.ts'
 import { inputsOf, type Operand, type Slot } from './ops.ts'
 import type { Fusable } from './schedule.ts'
 import { distinctOperands, isAboutValue, operandBatch, type Statement, type Statements } from './statements.ts'
@@ -10,7 +20,7 @@ import { distinctOperands, isAboutValue, operandBatch, type Statement, type Stat
  * It has no WHERE. A filter is a column, so that each node's rows can be counted, and a CASE keeps later expressions
  * from the rows that it dropped, which an optimiser that moves filters would not.
  */
-export function fusedSql(parts: readonly Fusable[], results: readonly Slot[], table: string): string {
+function fusedSql(parts: readonly Fusable[], results: readonly Slot[], table: string): string {
   let [from, items, inLevel] = [table, [] as string[], new Set<Slot>()]
   let guard: Slot | undefined
   const level = (): string => `(select *, ${items.join(', ')} from ${from})`
@@ -53,33 +63,36 @@ export class FusedQuery {
   }
 
   /** Returns the rows that are left to do, if it fails on one of them. */
-  async *run(frame: Frame): AsyncGenerator<Frame, Frame | undefined> {
+  async *run(frames: readonly Frame[]): AsyncGenerator<Frame, Frame | undefined> {
     let isRefused = false
-    const operands = operandBatch(this.operands, frame, () => (isRefused = true))
-    if (isRefused) return frame
-    let done = 0
+    const operands = frames.map((frame) => operandBatch(this.operands, frame, () => (isRefused = true)))
+    if (isRefused) return concatFrames(frames)
+    const waiting = [...frames]
     try {
-      for await (const result of this.statement(operands)) {
-        const start = done
-        done += result.length
-        yield this.survivors(withOnly(frame, this.needed), start, result)
+      for await (const { length, columns } of this.statement(concatBatches(operands))) {
+        const made = withColumns({ length, columns: new Map(), kinds: undefined }, this.results, columns)
+        for (let done = 0; done < length;) {
+          const frame = waiting.shift()!
+          const count = Math.min(frame.length, length - done)
+          if (count < frame.length) waiting.unshift(sliceFrame(frame, count, frame.length))
+          const kept = this.survivors(sliceFrame(frame, 0, count), sliceFrame(made, done, done + count))
+          done += count
+          if (kept.length > 0) yield kept
+        }
       }
       return undefined
     } catch (error) {
       if (!isAboutValue(error)) throw error
-      return takeFrame(frame, rowRange(done, frame.length))
+      return concatFrames(waiting)
     }
   }
 
-  private survivors(frame: Frame, start: number, { length, columns }: Batch): Frame {
-    const made = withColumns({ length, columns: new Map(), kinds: undefined }, this.results, columns)
-    let rows = rowRange(0, length)
+  private survivors(given: Frame, made: Frame): Frame {
+    let rows = rowRange(0, given.length)
     for (const part of this.parts) {
       if (part.kind === 'keep') rows = rowsWhereTrue(made.columns.get(part.condition)!, rows)
       else if (part.kind === 'count' && rows.length > 0) this.host.count(part.table, rows.length)
     }
-    const kept = takeFrame(withOnly(made, this.needed), rows).columns
-    const passed = takeFrame(frame, start === 0 ? rows : rows.map((row) => start + row))
-    return withColumns(passed, [...kept.keys()], [...kept.values()])
+    return takeFrame(withOnly(withColumns(given, this.results, columnsAt(made, this.results)), this.needed), rows)
   }
 }

@@ -3,8 +3,18 @@ import { rowsWhere, type Batch, type Localized } from '@penstock/core'
 import type { Duck } from '@penstock/duckdb'
 import type { ReadHost } from '../contract.ts'
 import { slotsOf, type Made } from '../made.ts'
-import { columnsAt, rowsWhereTrue, takeFrame, withColumns, withOnly, type Frame } from './frame.ts'
+import {
+  columnsAt,
+  frameBytes,
+  rowsWhereTrue,
+  sliceFrame,
+  takeFrame,
+  withColumns,
+  withOnly,
+  type Frame,
+} from './frame.ts'
 import { FusedQuery } from './fused-query.ts'
+import { gathered } from './gather.ts'
 import { LoneExpression } from './lone-expression.ts'
 import type { CodeOp, PickOp, Refuse, Slot, SqlOp } from './ops.ts'
 import { schedule, type Fusable, type Placed, type Query, type Stage } from './schedule.ts'
@@ -13,6 +23,15 @@ import { textAt } from './values.ts'
 
 type Frames = AsyncIterable<Frame> | Iterable<Frame>
 type Pass = (frame: Frame) => Frames
+
+/** For the rows of a group that was joined into one frame. */
+const PIECE_BYTES = 1 << 20
+
+function* inPieces(frame: Frame): Generator<Frame> {
+  const rows = Math.ceil(frame.length / Math.ceil((frameBytes(frame) + 1) / PIECE_BYTES))
+  for (let start = 0; start < frame.length; start += rows)
+    yield sliceFrame(frame, start, Math.min(start + rows, frame.length))
+}
 
 class Chain {
   private readonly host: ReadHost
@@ -23,7 +42,35 @@ class Chain {
     this.statements = statements
   }
 
-  passOf(work: Stage['work'] | Fusable, needed?: ReadonlySet<Slot>): Pass {
+  stage({ work, needed }: Stage, frames: AsyncIterable<Frame>): AsyncIterable<Frame> {
+    return work.kind === 'query' ? this.query(work, needed, frames) : this.through(this.passOf(work, needed), frames)
+  }
+
+  /** Gives no empty frame. */
+  private async *through(pass: Pass, frames: Frames): AsyncGenerator<Frame> {
+    for await (const frame of frames) {
+      for await (const next of pass(frame)) {
+        this.host.signal.throwIfAborted()
+        if (next.length > 0) yield next
+      }
+    }
+  }
+
+  /** Rows on which the query fails take its parts one by one, which finds the step, the row and the reason. */
+  private async *query(
+    { parts }: Query,
+    needed: ReadonlySet<Slot>,
+    frames: AsyncIterable<Frame>,
+  ): AsyncGenerator<Frame> {
+    const query = new FusedQuery(parts, needed, this.statements, this.host)
+    const passes = [...parts.map((part) => this.passOf(part)), (frame: Frame) => inPieces(withOnly(frame, needed))]
+    for await (const group of gathered(frames)) {
+      const rest = yield* query.run(group)
+      if (rest) yield* passes.reduce<Frames>((before, pass) => this.through(pass, before), [rest])
+    }
+  }
+
+  private passOf(work: Exclude<Stage['work'], Query> | Fusable, needed?: ReadonlySet<Slot>): Pass {
     const lean = (frame: Frame): Frame => (needed ? withOnly(frame, needed) : frame)
     switch (work.kind) {
       case 'count':
@@ -39,8 +86,6 @@ class Chain {
         return (frame) => this.pick(work, frame, lean)
       case 'sql':
         return this.lonePass(work)
-      case 'query':
-        return this.queryPass(work, needed!)
     }
   }
 
@@ -79,24 +124,6 @@ class Chain {
     const expression = new LoneExpression(op, this.statements)
     return (frame) => expression.run(frame, this.refuser(op.table, frame))
   }
-
-  /** Rows on which the query fails take its parts one by one, which finds the step, the row and the reason. */
-  private queryPass({ parts }: Query, needed: ReadonlySet<Slot>): Pass {
-    const query = new FusedQuery(parts, needed, this.statements, this.host)
-    const passes = parts.map((part) => this.passOf(part))
-    const { signal } = this.host
-    return async function* (frame) {
-      const rest = yield* query.run(frame)
-      if (rest) for await (const done of through(passes, rest, signal)) yield withOnly(done, needed)
-    }
-  }
-}
-
-async function* through(passes: readonly Pass[], frame: Frame, signal: AbortSignal, from = 0): AsyncGenerator<Frame> {
-  signal.throwIfAborted()
-  if (frame.length === 0) return
-  if (from === passes.length) yield frame
-  else for await (const next of passes[from]!(frame)) yield* through(passes, next, signal, from + 1)
 }
 
 /** Reads the last table of `chain`, each of whose tables is made row by row from the one before. */
@@ -112,12 +139,17 @@ export async function* readChain(
   const { stages, columns: asked } = schedule(chain, wanted)
   const statements = new Statements(duck, host.signal)
   const runner = new Chain(host, statements)
-  const passes = stages.map(({ work, needed }) => runner.passOf(work, needed))
+  async function* given(): AsyncGenerator<Frame> {
+    for await (const { length, kinds, columns: own } of rowsOfBase(asked))
+      if (length > 0) yield { length, kinds, columns: new Map(asked.map((name, i) => [first.get(name)!, own[i]!])) }
+  }
   try {
-    for await (const { length, kinds, columns: given } of rowsOfBase(asked)) {
-      const frame = { length, kinds, columns: new Map(asked.map((name, i) => [first.get(name)!, given[i]!])) }
-      for await (const done of through(passes, frame, host.signal))
-        yield { length: done.length, columns: columnsAt(done, wanted), ...(done.kinds && { kinds: done.kinds }) }
+    for await (const done of stages.reduce<AsyncIterable<Frame>>(
+      (frames, stage) => runner.stage(stage, frames),
+      given(),
+    )) {
+      host.signal.throwIfAborted()
+      yield { length: done.length, columns: columnsAt(done, wanted), ...(done.kinds && { kinds: done.kinds }) }
     }
   } finally {
     await statements.close()

@@ -77,12 +77,12 @@ async function* rowsOfInput(
   step: Uniting,
   place: number,
   wanted: readonly { column: ColumnSchema; source?: ColumnSchema }[],
-  { rowsOf, fail }: Reading,
+  reading: Reading,
 ): AsyncGenerator<Batch> {
   const { name: origin, table } = step.inputs[place]!
   const names = wanted.flatMap(({ source }) => source?.name ?? [])
   const asked = names.length > 0 ? [...new Set(names)] : [table.schema.columns[0]!.name]
-  for await (const batch of rowsOf(place, asked)) {
+  for await (const batch of reading.rowsOf(place, asked)) {
     const { length, kinds } = batch
     const refused = new Set<number>()
     const columns = wanted.map(({ column: { name, type }, source }) => {
@@ -94,7 +94,7 @@ async function* rowsOfInput(
         if (refused.has(row)) return
         refused.add(row)
         const texts = rowTexts(batch, [row])[0]!
-        fail({
+        reading.fail({
           node: step.node.id,
           column: name,
           reason: reason(),

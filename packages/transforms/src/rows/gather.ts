@@ -1,0 +1,24 @@
+// DuckDB plans a query anew each time that it runs, which costs more than running it on one batch.
+import { frameBytes, type Frame } from './frame.ts'
+
+const MOST_BYTES = 8 << 20
+const MOST_ROWS = 100_000
+/** So that the rows of a slow source are not held back. */
+const MOST_WAIT_MS = 500
+const GROWTH = 4
+
+/** Frames in groups. The first is alone and the groups then grow, since a preview reads only the first few rows. */
+export async function* gathered(frames: AsyncIterable<Frame>): AsyncGenerator<Frame[]> {
+  let [group, rows, bytes, since] = [[] as Frame[], 0, 0, 0]
+  let enough = 0
+  for await (const frame of frames) {
+    if (group.push(frame) === 1) since = performance.now()
+    rows += frame.length
+    bytes += frameBytes(frame)
+    if (rows < enough && bytes < MOST_BYTES && performance.now() - since < MOST_WAIT_MS) continue
+    yield group
+    enough = Math.min(rows * GROWTH, MOST_ROWS)
+    ;[group, rows, bytes] = [[], 0, 0]
+  }
+  if (group.length > 0) yield group
+}
