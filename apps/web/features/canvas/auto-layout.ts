@@ -44,13 +44,24 @@ export function tidyPositions(document: Drawing): Positions {
   )
 }
 
+/** Laying out takes too long to repeat for each letter that is typed into a node, which leaves the edges alone. */
+const laidOut = new WeakMap<Drawing['edges'], { readonly outline: string; readonly positions: Positions }>()
+
+function automaticPositions(document: Drawing): Positions {
+  const outline = JSON.stringify(document.nodes.map(({ id }) => id))
+  const known = laidOut.get(document.edges)
+  const positions = known?.outline === outline ? known.positions : tidyPositions(document)
+  laidOut.set(document.edges, { outline, positions })
+  return positions
+}
+
 /** Where each node is drawn: where the document says, or else beside a neighbour that has a place. */
 export function positionsOf(document: Drawing): Positions {
   const stored = new Map(Object.entries(document.layout ?? {}))
   const positions = new Map(
     document.nodes.flatMap(({ id }) => (stored.has(id) ? [[id, stored.get(id)!] as const] : [])),
   )
-  if (positions.size === 0) return tidyPositions(document)
+  if (positions.size === 0) return automaticPositions(document)
   for (const { id } of document.nodes) {
     if (positions.has(id)) continue
     const before = document.edges.find(({ from, to }) => to === id && positions.has(from))

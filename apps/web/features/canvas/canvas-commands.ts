@@ -11,12 +11,11 @@ import {
 } from '@penstock/core'
 import { toastError } from '@/data/query-client.tsx'
 import { tidyPositions } from './auto-layout.ts'
-import { cornerOf, fragmentOf, isEmpty, pasted, type Fragment } from './clipboard.ts'
+import { cornerOf, fragmentOf, isEmpty, offsetsOf, pasted, type Fragment } from './clipboard.ts'
 import {
   centredOn,
   edgeUnder,
   freeSpot,
-  GRID,
   NODE,
   nodeAt,
   PITCH,
@@ -70,6 +69,12 @@ export class CanvasCommands {
     const { document, selection } = this.#state
     const selected = document.nodes.filter(({ id }) => selection.nodes.has(id))
     return selected.length === 1 ? selected[0] : undefined
+  }
+
+  /** Where there are nodes and notes. */
+  get #taken(): Positions {
+    const { document, positions } = this.#state
+    return new Map([...positions, ...(document.notes ?? []).map((note) => [`note ${note.id}`, note] as const)])
   }
 
   /** Whether there was room. */
@@ -146,20 +151,17 @@ export class CanvasCommands {
     return isEmpty(fragment) ? undefined : fragment
   }
 
-  /** By default, in the middle of the window. */
+  /** At `corner`, by default in the middle of the window, or as far below as it takes to cover nothing. */
   paste(fragment: Fragment, corner = centredOn(this.#state.view.pointAt(0.4, 0.4))): void {
-    const { document, positions, view } = this.#state
-    const taken = [...positions.values(), ...(document.notes ?? [])]
-    let spot = snapped(corner)
-    // Or a second paste would hide the first.
-    while (taken.some(({ x, y }) => x === spot.x && y === spot.y)) spot = shifted(spot, 4 * GRID, 4 * GRID)
+    const { document, view } = this.#state
+    const spot = freeSpot(this.#taken, corner, offsetsOf(fragment))
     const result = pasted(document, fragment, spot)
     if (this.#grow(result.document, result.selection)) view.reveal(spot)
   }
 
   duplicate(selection = this.#state.selection): void {
     const fragment = this.copy(selection)
-    if (fragment) this.paste(fragment, freeSpot(this.#state.positions, cornerOf(fragment)))
+    if (fragment) this.paste(fragment, cornerOf(fragment))
   }
 
   selectAll(): void {
@@ -178,10 +180,9 @@ export class CanvasCommands {
   }
 
   addNote(): void {
-    const { document, positions, view } = this.#state
+    const { document, view } = this.#state
     const { notes = [] } = document
-    const taken = new Map([...positions, ...notes.map((note) => [`note ${note.id}`, note] as const)])
-    const note = { id: freeId('note', notes), text: '', ...freeSpot(taken, view.pointAt(0.36, 0.14)) }
+    const note = { id: freeId('note', notes), text: '', ...freeSpot(this.#taken, view.pointAt(0.36, 0.14)) }
     if (this.#grow(withNotes(withPositions(document), [...notes, note]), selectionOf({ notes: [note.id] })))
       view.reveal(note)
   }

@@ -66,9 +66,7 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
   const searchBox = useRef<HTMLInputElement>(null)
   const opened = document.nodes.find(({ id }) => id === inUrl('node'))
 
-  // Laying out takes too long to repeat for each letter that is typed into a node.
-  const outline = document.nodes.map(({ id }) => id).join('\n')
-  const positions = useMemo(() => positionsOf(document), [outline, document.edges, document.layout])
+  const positions = useMemo(() => positionsOf(document), [document])
   const shapes = useShapes(document)
   const figures = useRunFigures(latestRunId, document)
   const elements = useFlowElements(document, positions, { shapes: shapes.data?.nodes, figures })

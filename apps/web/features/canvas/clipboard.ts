@@ -55,10 +55,20 @@ function renamings(added: readonly { id: string }[], present: readonly { id: str
   )
 }
 
+function pointsOf(fragment: Fragment): Point[] {
+  return [...positionsOf(fragment).values(), ...(fragment.notes ?? [])]
+}
+
 /** The top left corner of all that a fragment holds. */
 export function cornerOf(fragment: Fragment): Point {
-  const points = [...positionsOf(fragment).values(), ...(fragment.notes ?? [])]
+  const points = pointsOf(fragment)
   return { x: Math.min(...points.map(({ x }) => x)), y: Math.min(...points.map(({ y }) => y)) }
+}
+
+/** Where its nodes and notes lie, from that corner. */
+export function offsetsOf(fragment: Fragment): Point[] {
+  const { x, y } = cornerOf(fragment)
+  return pointsOf(fragment).map((point) => shifted(point, -x, -y))
 }
 
 /** Adds a fragment with its corner at `corner`. A parameter that the job already has keeps its value. */

@@ -94,13 +94,13 @@ export function edgeUnder({ nodes, edges }: JobDocument, positions: Positions, p
   return best
 }
 
-/** `wanted`, or the first place below it where a node would cover no other. */
-export function freeSpot(positions: Positions, wanted: Point): Point {
+/** `wanted`, or the first place below it where nodes, at these offsets from it, would cover no other. */
+export function freeSpot(positions: Positions, wanted: Point, offsets: readonly Point[] = [{ x: 0, y: 0 }]): Point {
   const covers = ({ x, y }: Point): boolean =>
     [...positions.values()].some(
       (other) => Math.abs(other.x - x) < NODE.width + GAP.x / 2 && Math.abs(other.y - y) < NODE.height + GAP.y / 2,
     )
   let spot = snapped(wanted)
-  while (covers(spot)) spot = shifted(spot, 0, PITCH.y)
+  while (offsets.some(({ x, y }) => covers(shifted(spot, x, y)))) spot = shifted(spot, 0, PITCH.y)
   return spot
 }

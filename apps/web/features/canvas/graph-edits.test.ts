@@ -57,8 +57,8 @@ const graphs = fc
     return document
   })
 
-test('any graph is laid out from left to right, with no node on another', () => {
-  fc.assert(
+test('any graph is laid out from left to right, with no node on another', async () => {
+  await fc.assert(
     fc.property(graphs, (document) => {
       const positions = tidyPositions(document)
       expect(overlaps(positions)).toBe(false)
@@ -105,8 +105,8 @@ test('a node dropped on an edge goes into it, with room made, and deleting it jo
   expect(Object.keys(again.layout!)).toEqual(['validate', 'join', 'out'])
 })
 
-test('deleting nodes leaves no edge that could not have been drawn', () => {
-  fc.assert(
+test('deleting nodes leaves no edge that could not have been drawn', async () => {
+  await fc.assert(
     fc.property(graphs, fc.array(fc.nat(11)), (document, picks) => {
       const nodes = document.nodes.filter((_, index) => picks.includes(index)).map(({ id }) => id)
       const rest = without(document, selectionOf({ nodes }))

@@ -15,7 +15,7 @@ import { NoteCard } from './note-card.tsx'
 const NODE_TYPES = { card: NodeCard, note: NoteCard }
 const EDGE_TYPES = { link: LinkLine }
 
-export const FIT: FitViewOptions<AnyNode> = { maxZoom: 1, padding: { x: '32px', y: '56px' } }
+export const FIT: FitViewOptions<AnyNode> = { maxZoom: 1, padding: { x: '32px', top: '64px', bottom: '104px' } }
 
 export function ZoomButtons(): ReactNode {
   const t = useMessages(canvasMessages)

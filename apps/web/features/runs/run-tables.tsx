@@ -14,7 +14,9 @@ import { Dialog } from '@/ui/dialog.tsx'
 import { IconButton } from '@/ui/icon-button.tsx'
 import { ProblemNotice } from '@/ui/notice.tsx'
 import { runMessages } from './messages.ts'
+import { useRunDocument } from './run-queries.ts'
 import { shownStatus, Status } from './status.tsx'
+import { useTargetName } from './use-target-name.ts'
 
 /** Estimates can be too low, so only a commit fills the bar. */
 function percentDone({ status, read, estimatedRows }: TableReport): number {
@@ -27,6 +29,7 @@ export function RunTables({ run, failedOnly }: { run: RunProgress; failedOnly: b
   const t = useMessages(runMessages)
   const common = useMessages(commonMessages)
   const { locale } = useLocale()
+  const targetName = useTargetName(useRunDocument(run.id).data)
   const [explained, setExplained] = useState<TableReport>()
 
   function progress(table: TableReport): ReactNode {
@@ -62,7 +65,7 @@ export function RunTables({ run, failedOnly }: { run: RunProgress; failedOnly: b
     }))
   const columns: Column<TableReport>[] = [
     { title: t.sourceTable, width: '2fr', cell: ({ name, shard }) => <TableName name={name} shard={shard} /> },
-    { title: t.targetTable, width: '2fr', cell: ({ target }) => <Clipped>{target}</Clipped> },
+    { title: t.targetTable, width: '2fr', cell: (table) => <Clipped>{targetName?.(table) ?? table.target}</Clipped> },
     { title: common.status, width: 136, cell: (table) => <Status status={shownStatus(table)} /> },
     { title: t.progress, width: '3fr', cell: progress },
     { title: t.rowsRead, width: 88, align: 'end', cell: ({ read }) => formatCount(read) },

@@ -2,8 +2,10 @@ import { Anchor, Button, Text } from '@mantine/core'
 import { formatCount, type TableReport } from '@penstock/core'
 import { isActive, type RunProgress } from '@penstock/studio/contract'
 import { useState, type ReactNode } from 'react'
+import { useRunDocument } from '@/features/runs/run-queries.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { Status } from '@/features/runs/status.tsx'
+import { useTargetName } from '@/features/runs/use-target-name.ts'
 import { TableName } from '@/features/shards/table-name.tsx'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -23,6 +25,7 @@ const NOT_FAULTS = ['history', 'pending'] as const
 export function VerificationTable({ run, starter }: { run: RunProgress; starter: RunStarter }): ReactNode {
   const t = useMessages(verificationMessages)
   const { locale } = useLocale()
+  const targetName = useTargetName(useRunDocument(run.id).data)
   const [opened, setOpened] = useState<TableReport>()
   const [repairing, setRepairing] = useState<string>()
 
@@ -64,7 +67,11 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
     },
   })
   const columns: Column<TableReport>[] = [
-    { title: t.table, width: '1fr', cell: ({ name, shard }) => <TableName name={name} shard={shard} /> },
+    {
+      title: t.table,
+      width: '1fr',
+      cell: (table) => <TableName name={targetName?.(table) ?? table.name} shard={table.shard} />,
+    },
     { title: t.outcome, width: 88, cell: outcome },
     { title: t.samples, width: '1fr', cell: samples },
     ...FAULTS.map((kind) => counted(kind, true)),

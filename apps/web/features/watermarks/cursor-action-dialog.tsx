@@ -13,6 +13,8 @@ export interface CursorTask {
   /** All of them when left out. */
   readonly tables?: string[]
   readonly sharded: boolean
+  /** The job has several targets. */
+  readonly fansOut?: boolean
   /** The target takes messages. */
   readonly sends?: boolean
 }
@@ -26,7 +28,7 @@ interface CursorActionDialogProps {
 
 /** Explains an action on watermarks, and starts its run. */
 export function CursorActionDialog({
-  task: { kind, tables, sharded, sends },
+  task: { kind, tables, sharded, fansOut, sends },
   timeZone,
   starter,
   onClose,
@@ -74,7 +76,7 @@ export function CursorActionDialog({
         </div>
       )}
       <Text c="dimmed">
-        {t.appliesTo(tables)} {sharded && t.everyShard}
+        {t.appliesTo(tables)} {sharded && t.everyShard} {fansOut && t.everyTarget}
       </Text>
     </FormDialog>
   )

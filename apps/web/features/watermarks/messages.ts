@@ -42,6 +42,7 @@ export const watermarkMessages = {
         )
   },
   everyShard: say('It covers every shard.', '所有分片都会执行。'),
+  everyTarget: say('It covers every target that a table goes to.', '该表写入的所有目标都会执行。'),
   reload: say('Reload a range', '按范围补数'),
   reloadHelp: say(
     'Reads this range of the cursor again and writes the rows that the target lacks. Nothing is doubled, and the watermark stays.',

@@ -16,11 +16,11 @@ import { useMemo, useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { useJobParameters } from '@/data/job-parameters.ts'
 import { jobProblems, useConnections } from '@/data/studio.ts'
-import { useNodeTitle } from '@/features/canvas/node-title.ts'
 import { catalogMessages } from '@/features/catalog/messages.ts'
 import { cursorMessages } from '@/features/cursor/messages.ts'
 import { routeMessages } from '@/features/route/messages.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
+import { useTargetName } from '@/features/runs/use-target-name.ts'
 import { TableName } from '@/features/shards/table-name.tsx'
 import { commonMessages } from '@/i18n/common.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
@@ -93,8 +93,7 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
     .every((source) =>
       connections?.some(({ id, connector }) => id === source.connection && manifestOf(connector).seriesModel),
     )
-  const sinks = document.nodes.filter((node) => node.kind === 'sink')
-  const titleOf = useNodeTitle()
+  const targetName = useTargetName(document)
   const byTable = useMemo(() => [...Map.groupBy(statuses, ({ table }) => table).values()].flat(), [statuses])
   const shown = matching(byTable, search, ({ table, shard = '' }) => `${table} ${shard}`)
 
@@ -104,7 +103,13 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
   function ask(kind: CursorActionKind, chosen: readonly CursorStatus[]): void {
     const all = chosen.length === statuses.length && chosen.length > 1
     const tables = all ? undefined : [...new Set(chosen.map(({ table }) => table))]
-    setTask({ kind, tables, sharded: chosen.some(({ shard }) => shard), sends: chosen.some(({ sends }) => sends) })
+    setTask({
+      kind,
+      tables,
+      sharded: chosen.some(({ shard }) => shard),
+      fansOut: targetName !== undefined,
+      sends: chosen.some(({ sends }) => sends),
+    })
   }
   function nextRead({ problem, readsFrom, sends }: CursorStatus): ReactNode {
     if (sends === 'nothing-yet') return <Clipped>{t.startsFromNow}</Clipped>
@@ -135,13 +140,11 @@ function WatermarkTable({ document, starter, statuses, query }: WatermarkTablePr
   const targetColumn: Column<CursorStatus> = {
     title: targetTable,
     width: '3fr',
-    cell: ({ target, sink }) => (
-      <Clipped>{[...sinks.filter(({ id }) => id === sink).map(titleOf), target].join(' / ')}</Clipped>
-    ),
+    cell: (status) => <Clipped>{targetName?.(status)}</Clipped>,
   }
   const columns: Column<CursorStatus>[] = [
     { title: t.table, width: '4fr', cell: ({ table, shard }) => <TableName name={table} shard={shard} /> },
-    ...(sinks.length > 1 ? [targetColumn] : []),
+    ...(targetName ? [targetColumn] : []),
     { title: cursor, width: '2fr', cell: (status) => <Clipped>{status.cursor}</Clipped> },
     {
       title: t.watermark,
