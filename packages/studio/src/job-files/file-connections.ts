@@ -16,7 +16,7 @@ import {
   type UrlParts,
   type Variables,
 } from '@penstock/core'
-import { readConnection, variablesOf, type WrittenConnection } from '@penstock/core/job-file'
+import { readConnection, sameValue, variablesOf, type WrittenConnection } from '@penstock/core/job-file'
 import type { PlannedConnection } from '../api/contract.ts'
 import { publicOptions } from '../connections/options.ts'
 import type { Connection as ConnectionRow } from '../generated/client.ts'
@@ -124,7 +124,7 @@ function samePlace(studio: Studio, { connector, options }: Connection, row: Conn
     if (!address && !manifest.levels.some((level) => level === name)) continue
     const isHidden = secret ? ours[name] !== undefined || row.secretNames.includes(name) : isUnknown(ours[name])
     if (isHidden) isSure = false
-    else if ((ours[name] ?? defaultValue) !== (theirs[name] ?? defaultValue)) return 'no'
+    else if (!sameValue(ours[name] ?? defaultValue, theirs[name] ?? defaultValue)) return 'no'
   }
   const [model, savedModel] = [ours, theirs].map((given) => manifest.seriesModel?.(given))
   return model !== savedModel ? 'no' : isSure ? 'yes' : 'perhaps'

@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { databaseSyncJob } from '@penstock/core'
 import { describeWith } from '@penstock/testing/vitest'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { loadConnection } from '../connections/connections.ts'
@@ -94,6 +95,20 @@ describeWith(['postgres'], 'importing a job file', () => {
     await client.exportJob({ body: { document } })
     const stored = await studio.scratch.sql('select c::text from "Connection" c; select d::text from "Draft" d')
     expect([...jar.replies, ...stored].join()).not.toContain('91x')
+  })
+
+  test.each([
+    ['wecom', { url: `https://robot.example/cgi-bin/webhook/send?key=${encodeURIComponent(SECRET)}` }],
+    ['http', { url: 'https://api.example/v1', token: SECRET, headers: `X-Key: ${SECRET}` }],
+    ['s3', { path: 'lake/raw', accessKey: '007', secretKey: SECRET }],
+    ['iotdb', { nodeUrls: 'a.example:6667', sqlDialect: 'table', password: SECRET }],
+    ['generator', {}],
+  ])('a connection to %s is exported with no secret, and matched again', async (connector, options) => {
+    const { client } = studio
+    const { id } = await client.createConnection({ body: { name: `My ${connector}`, connector, options } })
+    const { text } = await client.exportJob({ body: { document: databaseSyncJob({ sink: { connection: id } }) } })
+    expect(text).not.toContain('91x')
+    expect((await plan(text)).connections).toMatchObject([{ connector, match: { id, by: 'name' } }])
   })
 
   test('a path starts at the studio’s folder, and its settings go to the node', async () => {
