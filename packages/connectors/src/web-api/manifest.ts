@@ -37,6 +37,12 @@ const sourceOptions = z.strictObject({
     label: say('Method', '请求方法'),
     choices: { get: say('GET', 'GET'), post: say('POST', 'POST') },
   }),
+  body: option(z.string().trim().min(1).max(1_000_000).optional(), {
+    label: say('Body (JSON)', '请求体（JSON）'),
+    multiline: true,
+    example: '{"status": "open"}',
+    when: { option: 'method', is: ['post'] },
+  }),
   paging: option(z.enum(['auto', 'page', 'offset', 'cursor', 'link', 'none']).default('auto'), {
     label: say('Paging', '分页方式'),
     choices: {
@@ -45,14 +51,8 @@ const sourceOptions = z.strictObject({
       offset: say('Offset', '偏移量'),
       cursor: say('Cursor', '游标'),
       link: say('Next link at a path', '指定下一页链接'),
-      none: say('Only the first reply', '只读取第一个响应'),
+      none: say('None: one reply', '不分页（none）'),
     },
-  }),
-  body: option(z.string().trim().min(1).max(1_000_000).optional(), {
-    label: say('Body (JSON)', '请求体（JSON）'),
-    multiline: true,
-    example: '{"status": "open"}',
-    when: { option: 'method', is: ['post'] },
   }),
   pageParameter: option(name.optional(), {
     label: say('Paging parameter', '分页参数名'),
