@@ -1,14 +1,16 @@
-import { ActionIcon, Button, Group, Stack } from '@mantine/core'
+import { Button, Group, Stack } from '@mantine/core'
 import { formatCount, say } from '@penstock/core'
 import { IconGripVertical, IconPlus, IconX } from '@tabler/icons-react'
 import { useRef, useState, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import { useMessages, type Catalog } from '@/i18n/use-messages.ts'
-import { IconButton } from './icon-button.tsx'
 import classes from './row-list.module.css'
 
 const ROWS_AT_FIRST = 40
 const KEY_STEPS: Readonly<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 }
+
+const GRIP = <IconGripVertical size={14} />
+const CROSS = <IconX size={15} />
 
 const messages = {
   add: say('Add', '添加'),
@@ -69,13 +71,11 @@ export function RowList<Row>(props: RowListProps<Row>): ReactNode {
             data-drop={drag?.to === index && drag.from !== index ? (drag.from < index ? 'after' : 'before') : undefined}
             style={{ opacity: drag?.from === index ? 0.5 : undefined }}
           >
-            <ActionIcon
+            <button
+              type="button"
               aria-label={t.move(index + 1)}
               title={t.move(index + 1)}
               className={classes.grip}
-              w={18}
-              miw={18}
-              style={{ touchAction: 'none' }}
               onKeyDown={(event) => {
                 const step = KEY_STEPS[event.key]
                 if (!step) return
@@ -92,10 +92,17 @@ export function RowList<Row>(props: RowListProps<Row>): ReactNode {
               onPointerUp={() => drag && move(drag.from, drag.to)}
               onLostPointerCapture={() => setDrag(undefined)}
             >
-              <IconGripVertical size={14} />
-            </ActionIcon>
+              {GRIP}
+            </button>
             <div className={classes.body}>{children(row, (changed) => onChange(rows.with(index, changed)), index)}</div>
-            <IconButton icon={IconX} label={t.remove(index + 1)} onClick={() => onChange(rows.toSpliced(index, 1))} />
+            <button
+              type="button"
+              aria-label={t.remove(index + 1)}
+              title={t.remove(index + 1)}
+              onClick={() => onChange(rows.toSpliced(index, 1))}
+            >
+              {CROSS}
+            </button>
           </div>
         ))}
       </Stack>

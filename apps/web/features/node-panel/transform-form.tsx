@@ -4,6 +4,7 @@ import { connectionMessages } from '@/features/connections/messages.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Disclosure } from '@/ui/disclosure.tsx'
+import { useSteady } from '@/ui/use-steady.ts'
 import { formScope, problemsAt } from './form-scope.ts'
 import { panelMessages } from './messages.ts'
 import { NamesPicker } from './pickers.tsx'
@@ -24,9 +25,9 @@ export function TransformForm({ node, shapes, onChange }: TransformFormProps): R
   const { options = {}, only } = node
   const spec = specOf(node.transform)
   const fields = useMemo(() => optionFields(spec), [spec])
-  const { inputs, nodes } = shapes.data
+  const inputs = useSteady(shapes.data.inputs)
   const scope = useMemo(() => formScope(inputs, only), [inputs, only])
-  const { problems } = nodes[node.id]!
+  const { problems } = shapes.data.nodes[node.id]!
   const folded = fields.filter((field) => field.advanced)
   const [open, setOpen] = useState(() => folded.some(({ name }) => options[name] !== undefined))
   const isOpen = open || folded.some(({ name }) => problemsAt(problems, ['options', name]).length > 0)

@@ -1,6 +1,6 @@
 import { Button, Checkbox, Input, Stack } from '@mantine/core'
 import { problemText, type OptionField, type Problem, type TableOptions } from '@penstock/core'
-import type { ReactNode } from 'react'
+import { useMemo, type ReactNode } from 'react'
 import { SqlInput } from '@/features/sql-editor/sql-input.tsx'
 import { sqlName } from '@/features/sql-editor/words.ts'
 import { applies, listOf, withOption } from '@/features/table-options/option-edits.ts'
@@ -9,6 +9,8 @@ import { tidyOptions } from '@/features/table-options/table-options.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { RowList } from '@/ui/row-list.tsx'
+import { useLatest } from '@/ui/use-latest.ts'
+import { useSteady } from '@/ui/use-steady.ts'
 import { problemsAt, type FormScope } from './form-scope.ts'
 import { panelMessages } from './messages.ts'
 import classes from './panel.module.css'
@@ -39,6 +41,25 @@ const PROMPTS = {
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : '')
 const textsOf = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : [])
+
+/** Drawn again only when something of its own changes, so that typing stays quick in a long list. */
+function Row({ form: { tables, offers, ...form }, fields, options, ...row }: OptionInputsProps): ReactNode {
+  const { locale } = useLocale()
+  const path = useSteady(row.path)
+  const problems = useSteady(problemsAt(form.problems, path))
+  const checking = form.checking && fields.some(({ sql }) => sql)
+  const latest = useLatest(row.onChange)
+  return useMemo(() => {
+    const ofRow = problems.find(({ at }) => at?.path?.length === path.length)
+    const own = { form: { tables, offers, problems, checking }, fields, path, options }
+    return (
+      <div className={classes.row}>
+        <OptionInputs {...own} onChange={(changed) => latest.current?.(changed)} />
+        {ofRow && <Input.Error data-wide>{problemText(ofRow, locale)}</Input.Error>}
+      </div>
+    )
+  }, [tables, offers, problems, checking, fields, path, options, latest, locale])
+}
 
 function RowsInput({ form, field, path, value, onChange }: TransformInputProps): ReactNode {
   const t = useMessages(panelMessages)
@@ -74,17 +95,9 @@ function RowsInput({ form, field, path, value, onChange }: TransformInputProps):
         actions={addAll}
         onChange={(changed) => onChange(changed.length > 0 ? changed : undefined)}
       >
-        {(row, change, index) => {
-          const [ofRow] = problemsAt(form.problems, [...path, index]).filter(
-            ({ at }) => at?.path?.length === path.length + 1,
-          )
-          return (
-            <div className={classes.row}>
-              <OptionInputs form={form} fields={fields} path={[...path, index]} options={row} onChange={change} />
-              {ofRow && <Input.Error data-wide>{problemText(ofRow, locale)}</Input.Error>}
-            </div>
-          )
-        }}
+        {(row, change, index) => (
+          <Row form={form} fields={fields} path={[...path, index]} options={row} onChange={change} />
+        )}
       </RowList>
     </Input.Wrapper>
   )

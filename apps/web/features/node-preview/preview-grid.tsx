@@ -1,7 +1,7 @@
 import { clamp } from '@mantine/hooks'
 import { typeText, type PortPreview } from '@penstock/core'
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { useCallback, useEffect, useMemo, useRef, type ReactNode } from 'react'
+import { memo, useCallback, useEffect, useMemo, useRef, type ReactNode } from 'react'
 import { CellValue } from '@/features/catalog/cell-value.tsx'
 import { isNumber } from '@/features/series/chart-model.ts'
 import { startColumnDrag } from '@/features/sql-editor/column-drag.ts'
@@ -15,6 +15,10 @@ const HEAD_HEIGHT = 84
 const ROW_HEIGHT = 26
 const CHARACTER_WIDTH = 7.7
 const ROWS_MEASURED = 30
+
+// Scrolling draws only what comes into view.
+const Value = memo(CellValue)
+const Heading = memo(ColumnHeading)
 
 function widthsOf({ columns, rows, profiles }: PortPreview): number[] {
   const first = rows.slice(0, ROWS_MEASURED)
@@ -108,7 +112,7 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
               draggable={draggable}
               onDragStart={(event) => startColumnDrag(event, column.name)}
             >
-              <ColumnHeading
+              <Heading
                 column={column}
                 type={native ? column.nativeType : typeText(column.type)}
                 profile={profiles[index]}
@@ -137,7 +141,7 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
                   className={classes.cell}
                   data-number={isNumber(column.type) || undefined}
                 >
-                  <CellValue value={rows[place]![index] ?? null} />
+                  <Value value={rows[place]![index] ?? null} />
                 </div>
               ))}
             </div>

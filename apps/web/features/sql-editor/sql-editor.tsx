@@ -1,11 +1,11 @@
 import type { Diagnostic } from '@codemirror/lint'
 import { EditorView } from '@codemirror/view'
 import { problemText, type Problem } from '@penstock/core'
-import { replaceEqualDeep } from '@tanstack/react-query'
-import { useMemo, useState, type ReactNode } from 'react'
+import { useMemo, type ReactNode } from 'react'
 import { useJobParameters } from '@/data/job-parameters.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { CodeEditor, type CodeEditorProps } from '@/ui/code-editor.tsx'
+import { useSteady } from '@/ui/use-steady.ts'
 import { SQL_NAME_TYPE } from './column-drag.ts'
 import { sqlLanguage, type SqlScope } from './completion.ts'
 import { faultRange } from './fault-range.ts'
@@ -30,17 +30,10 @@ const takesColumns = EditorView.domEventHandlers({
   },
 })
 
-/** The same object for as long as it is equal, since a new one closes the editor's completions and tooltips. */
-function useSteady<Value>(value: Value): Value {
-  const [kept, keep] = useState(value)
-  const steady = replaceEqualDeep(kept, value)
-  if (steady !== kept) keep(steady)
-  return steady
-}
-
 export function SqlEditor({ kind, tables, problems, checking, ...editor }: SqlEditorProps): ReactNode {
   const { locale } = useLocale()
   const declared = useJobParameters()?.declared
+  // A new scope would close the list of completions, and new diagnostics their tooltip.
   const scope = useSteady({ kind, tables, parameters: declared?.map(({ name }) => name) ?? [] })
   const extensions = useMemo(() => [sqlLanguage(scope), takesColumns], [scope])
   const diagnostics = checking
