@@ -24,8 +24,6 @@ interface MessageFormProps {
   readonly pending?: ReactNode
   readonly timeZone: string
   readonly hasCursor: boolean
-  /** For a narrow place: the message goes below its options. */
-  readonly stacked?: boolean
   readonly onChange: (sink: SinkNode) => void
 }
 
@@ -46,9 +44,8 @@ export function FirstRunChoice({ sink, onChange }: Pick<MessageFormProps, 'sink'
   )
 }
 
-/** A message sink's options, beside the message that they make. */
-export function MessageForm(props: MessageFormProps): ReactNode {
-  const { sink, manifest, timeZone, hasCursor, stacked, pending, onChange } = props
+export function MessageOptions(props: MessageFormProps & { columns: number }): ReactNode {
+  const { sink, manifest, hasCursor, columns, onChange } = props
   const t = useMessages(alertMessages)
   const connectionText = useMessages(connectionMessages)
   const { options = {} } = sink
@@ -57,8 +54,6 @@ export function MessageForm(props: MessageFormProps): ReactNode {
   const [open, setOpen] = useState(() => advanced.some(({ name }) => options[name] !== undefined))
   const faulty = faultyTableOptions(manifest.sink ?? {}, options)
   const sample = props.sample && asMapped(withSomeRow(props.sample), sink)
-  const own = sink.tables.find(({ source }) => source === props.sample?.table)?.options
-  const filled = useFilled(tableOptions(options, own))
 
   function input(field: OptionField): ReactNode {
     const { name, multiline, defaultValue } = field
@@ -91,34 +86,55 @@ export function MessageForm(props: MessageFormProps): ReactNode {
       </Box>
     )
   }
-  const grid = { cols: stacked ? 1 : 2, spacing: 'sm', verticalSpacing: 10 }
+  const grid = { cols: columns, spacing: 'sm', verticalSpacing: 10 }
   return (
-    <Flex direction={stacked ? 'column' : 'row'} gap={stacked ? 'md' : 28}>
-      <Stack gap={10} flex={stacked ? 'none' : 1} miw={0}>
-        <SimpleGrid {...grid}>
-          {fields.filter((field) => !field.advanced).map(input)}
-          {(hasCursor || sink.firstRun === 'from-now') && <FirstRunChoice sink={sink} onChange={onChange} />}
-        </SimpleGrid>
-        {advanced.length > 0 && (
-          <Disclosure open={open} onChange={setOpen}>
-            {connectionText.advanced}
-          </Disclosure>
-        )}
-        {open && <SimpleGrid {...grid}>{advanced.map(input)}</SimpleGrid>}
-      </Stack>
-      <Box w={stacked ? undefined : '38%'} flex="none">
-        <MessagePreview
-          manifest={manifest}
-          connection={sink.connection}
-          sample={sample && { ...sample, options: filled, timeZone }}
-          madeUp={props.sample?.rows.length === 0}
-        >
-          {pending ?? (
-            <Text c="dimmed" m="auto" ta="center">
-              {t.noSample}
-            </Text>
-          )}
-        </MessagePreview>
+    <Stack gap={10}>
+      <SimpleGrid {...grid}>
+        {fields.filter((field) => !field.advanced).map(input)}
+        {(hasCursor || sink.firstRun === 'from-now') && <FirstRunChoice sink={sink} onChange={onChange} />}
+      </SimpleGrid>
+      {advanced.length > 0 && (
+        <Disclosure open={open} onChange={setOpen}>
+          {connectionText.advanced}
+        </Disclosure>
+      )}
+      {open && <SimpleGrid {...grid}>{advanced.map(input)}</SimpleGrid>}
+    </Stack>
+  )
+}
+
+/** The message that the sample makes, with the button that sends it as a test. */
+export function SampleMessage(props: MessageFormProps): ReactNode {
+  const { sink, manifest, timeZone, pending } = props
+  const t = useMessages(alertMessages)
+  const sample = props.sample && asMapped(withSomeRow(props.sample), sink)
+  const own = sink.tables.find(({ source }) => source === props.sample?.table)?.options
+  const filled = useFilled(tableOptions(sink.options, own))
+  return (
+    <MessagePreview
+      manifest={manifest}
+      connection={sink.connection}
+      sample={sample && { ...sample, options: filled, timeZone }}
+      madeUp={props.sample?.rows.length === 0}
+    >
+      {pending ?? (
+        <Text c="dimmed" m="auto" ta="center">
+          {t.noSample}
+        </Text>
+      )}
+    </MessagePreview>
+  )
+}
+
+/** A message sink's options, beside the message that they make. */
+export function MessageForm(props: MessageFormProps): ReactNode {
+  return (
+    <Flex gap={28}>
+      <Box flex={1} miw={0}>
+        <MessageOptions {...props} columns={2} />
+      </Box>
+      <Box w="38%" flex="none">
+        <SampleMessage {...props} />
       </Box>
     </Flex>
   )

@@ -23,11 +23,13 @@ function hasInput(node: JobNode, { at }: Problem): boolean {
 
 interface SetupViewProps extends PartProps<JobNode> {
   readonly preview: PreviewState
+  /** Takes the place of the rows that leave it. */
+  readonly output?: ReactNode
   readonly children: ReactNode
 }
 
 /** A node's main settings and the faults that no input shows, beside its rows. */
-export function SetupView({ document, node, shapes, preview, onOpen, children }: SetupViewProps): ReactNode {
+export function SetupView({ document, node, shapes, preview, output, onOpen, children }: SetupViewProps): ReactNode {
   const t = useMessages(panelMessages)
   const { locale } = useLocale()
   const faults = shapes.data.nodes[node.id]!.problems.filter((problem) => !hasInput(node, problem))
@@ -54,7 +56,14 @@ export function SetupView({ document, node, shapes, preview, onOpen, children }:
           </div>
         )}
       </section>
-      <NodePreview document={document} node={node} shapes={shapes.data.nodes} state={preview} onOpen={onOpen} />
+      <NodePreview
+        document={document}
+        node={node}
+        shapes={shapes.data.nodes}
+        state={preview}
+        output={output}
+        onOpen={onOpen}
+      />
     </div>
   )
 }

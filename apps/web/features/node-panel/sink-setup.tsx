@@ -4,7 +4,7 @@ import type { ReactNode } from 'react'
 import { seriesModelAt, usePlace, type Place } from '@/data/catalog.ts'
 import { useJobParameters } from '@/data/job-parameters.ts'
 import { useConnections } from '@/data/studio.ts'
-import { MessageForm } from '@/features/alert/message-form.tsx'
+import { MessageOptions, SampleMessage } from '@/features/alert/message-form.tsx'
 import { useNodePreview } from '@/features/node-preview/use-node-preview.ts'
 import { ROLE_OPTIONS } from '@/features/roles/role-model.ts'
 import { routeMessages } from '@/features/route/messages.ts'
@@ -142,8 +142,17 @@ export function SinkSetup(props: SinkProps): ReactNode {
   const place = usePlace(node)
   const preview = useNodePreview(document, node.id)
   const messages = place?.manifest.sink?.messages
+  const message = place &&
+    messages?.show && {
+      sink: node,
+      manifest: place.manifest,
+      sample: preview.data?.inputs[0],
+      timeZone: document.settings.timeZone,
+      hasCursor: hasCursor(sourcesOf(document, node)),
+      onChange,
+    }
   return (
-    <SetupView {...props} preview={preview}>
+    <SetupView {...props} preview={preview} output={message && <SampleMessage {...message} />}>
       <Loaded query={useConnections()}>
         {(connections) => (
           <EndpointInputs node={node} connections={connections} fit={sinkFittedTo} onChange={onChange} />
@@ -151,17 +160,7 @@ export function SinkSetup(props: SinkProps): ReactNode {
       </Loaded>
       {place?.complete && !messages && <Writing {...props} place={place} />}
       {place && !messages?.show && !seriesModelAt(place) && <SinkOptions {...props} manifest={place.manifest} />}
-      {place && messages?.show && (
-        <MessageForm
-          sink={node}
-          manifest={place.manifest}
-          sample={preview.data?.inputs[0]}
-          timeZone={document.settings.timeZone}
-          hasCursor={hasCursor(sourcesOf(document, node))}
-          stacked
-          onChange={onChange}
-        />
-      )}
+      {message && <MessageOptions {...message} columns={1} />}
       <UnusedMappings {...props} />
     </SetupView>
   )

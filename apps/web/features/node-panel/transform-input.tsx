@@ -112,7 +112,9 @@ function TransformInput(props: TransformInputProps): ReactNode {
   // What is only not filled in yet is marked as required, not as wrong.
   const problems = problemsAt(form.problems, path).filter(() => value !== undefined || !field.required)
   const error = problems[0] && problemText(problems[0], locale)
-  const labels = { label: field.label[locale], description: field.help?.[locale], required: field.required, error }
+  // In a list, the first row's help serves them all.
+  const help = path.some((key) => typeof key === 'number' && key > 0) ? undefined : field.help
+  const labels = { label: field.label[locale], description: help?.[locale], required: field.required, error }
   const setText = (text: string): void => onChange(text || undefined)
   if (field.sql) {
     const isQuery = field.sql === 'query'
@@ -161,7 +163,7 @@ function TransformInput(props: TransformInputProps): ReactNode {
   const usual = field.defaultValue as string | number | undefined
   return (
     <PlainInput
-      field={field}
+      field={{ ...field, help }}
       value={isTyped ? value : (value ?? field.defaultValue)}
       fallback={isTyped ? usual?.toString() || field.example : undefined}
       error={error}

@@ -14,6 +14,7 @@ const port = (name: string, columns: ColumnSchema[], row: string[]): PortPreview
   table: 'people',
   columns,
   rows: [row],
+  total: 1,
   sampled: 1,
   profiles: [],
 })

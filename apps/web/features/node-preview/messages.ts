@@ -46,5 +46,10 @@ export const previewMessages = {
       `Covers every row of the sources. The first ${formatCount(shown)} are shown.`,
       `已包含来源的全部行，仅显示前 ${formatCount(shown)} 行。`,
     ),
+  counted: (rows: number, partial: boolean) =>
+    say(
+      `${partial ? 'A sample of each source’s first rows. ' : ''}In a table this wide, the headings count the first ${formatCount(rows)} rows.`,
+      `${partial ? '样本仅包含每个来源开头的部分行。' : ''}字段较多，表头统计只基于前 ${formatCount(rows)} 行。`,
+    ),
   harmless: say('Nothing is written or sent', '不会写入或发送任何数据'),
 } satisfies Catalog

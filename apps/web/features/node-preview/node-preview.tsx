@@ -9,7 +9,7 @@ import {
   type JobNode,
 } from '@penstock/core'
 import { IconAdjustments, IconAlertTriangle, IconPlayerStop, IconPlugConnected, IconTable } from '@tabler/icons-react'
-import { Fragment, useMemo, useState, type ReactNode } from 'react'
+import { Fragment, useMemo, useState, type ReactNode, type UIEvent } from 'react'
 import { useConnections } from '@/data/studio.ts'
 import { useNodeTitle } from '@/features/canvas/node-title.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
@@ -30,6 +30,8 @@ interface NodePreviewProps {
   readonly node: JobNode
   readonly shapes: GraphShapes['nodes']
   readonly state: PreviewState
+  /** Takes the place of the rows that leave the node. */
+  readonly output?: ReactNode
   readonly onOpen?: (nodeId: string) => void
 }
 
@@ -72,9 +74,18 @@ function Obstacle({ document, node, shapes, state, onOpen }: NodePreviewProps): 
   )
 }
 
+/** Where rows pair off, each stays beside what it became. */
+function keepLevel({ target, currentTarget }: UIEvent): void {
+  const scrollers = [...currentTarget.querySelectorAll('[role=table]')].map((table) => table.parentElement!)
+  const moved = scrollers.find((scroller) => scroller === target)
+  // Only the one in use leads, or the other's late echo would pull it back.
+  if (!moved?.matches(currentTarget.matches(':hover') ? ':hover' : ':focus')) return
+  for (const scroller of scrollers) if (scroller !== moved) scroller.scrollTop = moved.scrollTop
+}
+
 /** A sample of the rows that reach a node and leave it, side by side. */
 export function NodePreview(props: NodePreviewProps): ReactNode {
-  const { node, state } = props
+  const { node, state, output } = props
   const { data, error, status } = state
   const t = useMessages(previewMessages)
   const [chosen, setChosen] = useState<Sides>('both')
@@ -82,8 +93,10 @@ export function NodePreview(props: NodePreviewProps): ReactNode {
   const hasInputs = node.kind !== 'source'
   const sides = hasInputs && data?.inputs.length ? chosen : 'outputs'
   const ports = data ? [...data.inputs, ...data.outputs] : []
-  const cut = ports.find(({ rows, sampled }) => rows.length < sampled)
-  const coverage = data?.partial ? t.partial : cut ? t.wholeCut(cut.rows.length) : t.whole
+  const counted = Math.min(...ports.flatMap(({ sampled, total }) => (sampled < total ? sampled : [])))
+  const cut = ports.find(({ rows, total }) => rows.length < total)
+  const ofSources = data?.partial ? t.partial : cut ? t.wholeCut(cut.rows.length) : t.whole
+  const coverage = counted < Infinity ? t.counted(counted, data?.partial === true) : ofSources
   const options = node.kind === 'transform' ? node.options : undefined
   const used = useMemo(() => firstMentioned(options, data?.inputs[0]?.columns ?? []), [options, data])
 
@@ -100,15 +113,21 @@ export function NodePreview(props: NodePreviewProps): ReactNode {
     return shown.map((side, place) => (
       <Fragment key={side}>
         {place > 0 && <div className={classes.gutter} />}
-        <div
-          className={classes.side}
-          data-empty={data[side].length === 0 || undefined}
-          data-stale={(status !== 'current' && side === 'outputs') || undefined}
-        >
-          <PortPanes preview={data} side={side} kind={node.kind} found={found} used={used} />
-          {data[side].length === 0 && <Obstacle {...props} />}
-          {side === 'outputs' && <RejectedRows rejected={data.rejected} />}
-        </div>
+        {side === 'outputs' && output && data.inputs.length > 0 ? (
+          <Box className={classes.side} p="sm">
+            {output}
+          </Box>
+        ) : (
+          <div
+            className={classes.side}
+            data-empty={data[side].length === 0 || undefined}
+            data-stale={(status !== 'current' && side === 'outputs') || undefined}
+          >
+            <PortPanes preview={data} side={side} kind={node.kind} found={found} used={used} />
+            {data[side].length === 0 && <Obstacle {...props} />}
+            {side === 'outputs' && <RejectedRows rejected={data.rejected} />}
+          </div>
+        )}
       </Fragment>
     ))
   }
@@ -121,7 +140,12 @@ export function NodePreview(props: NodePreviewProps): ReactNode {
         onSides={setChosen}
         onFind={setFound}
       />
-      <div className={layout.row}>{body()}</div>
+      <div
+        className={layout.row}
+        onScrollCapture={ports.length === 2 && ports[0]!.total === ports[1]!.total ? keepLevel : undefined}
+      >
+        {body()}
+      </div>
       <div className={layout.footer} style={{ paddingInline: 12 }}>
         {ports.length > 0 && <Clipped dimmed>{coverage}</Clipped>}
         <Text size="xs" c="dimmed" ml="auto" flex="none">

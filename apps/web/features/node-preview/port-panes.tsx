@@ -32,12 +32,12 @@ function Panes({ preview, side, kind, found, used }: PortPanesProps): ReactNode 
     return (
       <section key={`${place} ${port.table}`} aria-label={title} className={classes.port}>
         <div className={classes.title}>
-          <Text fw={600} size="xs" c={isFailed && port.sampled > 0 ? 'var(--bad)' : undefined}>
+          <Text fw={600} size="xs" c={isFailed && port.total > 0 ? 'var(--bad)' : undefined}>
             {title}
           </Text>
           <Clipped dimmed>{port.table}</Clipped>
           <Text size="xs" c="dimmed" ml="auto">
-            {t.size(port.sampled, port.columns.length)}
+            {t.size(port.total, port.columns.length)}
           </Text>
         </div>
         <PreviewGrid

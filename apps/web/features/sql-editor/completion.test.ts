@@ -49,6 +49,8 @@ test('offers what fits the place', () => {
   expect(offered('select p.| from orders o join "people.csv" as p').labels).toEqual(['id', 'email'])
   expect(offered('select o.| from orders o join "people.csv" as p').labels).not.toContain('email')
   expect(offered("id = '${|'").labels).toEqual(['dt'])
+  expect(offered('id is null|').labels).toContain('null')
+  expect(offered('id IS NU|').labels).toContain('NULL')
   expect(offered('su|').labels).toContain('sum')
   expect(offered('su|', 'expression').labels).not.toContain('sum')
   for (const text of ["id = 'i|'", '-- i|', 'id > 1|', '"id"|']) expect(offered(text).labels).toBeUndefined()

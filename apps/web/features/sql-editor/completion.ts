@@ -47,15 +47,20 @@ function columnOptions(tables: readonly FlowTable[]): Completion[] {
   return [...types].map(([name, type]) => nameOption(name, typeText(type), 2))
 }
 
-function wordOptions(kind: SqlScope['kind']): Completion[] {
+/** Keywords follow the case that is being typed, or `null` would rank `nullif` above NULL. */
+function wordOptions(kind: SqlScope['kind'], lower: boolean): Completion[] {
   const isQuery = kind === 'query'
+  const spelt = (word: string): string => (lower ? word.toLowerCase() : word)
   const functions = Object.entries({ ...words.FUNCTIONS, ...(isQuery && words.QUERY_FUNCTIONS) })
   return [
     ...functions.map(([label, takes]) =>
       snippetCompletion(`${label}(${takes && '#{}'})`, { label, detail: `(${takes})` }),
     ),
-    ...[...words.EXPRESSION_KEYWORDS, ...(isQuery ? words.QUERY_KEYWORDS : [])].map((label) => ({ label, boost: 1 })),
-    ...words.TYPES.map((label) => ({ label, boost: -1 })),
+    ...[...words.EXPRESSION_KEYWORDS, ...(isQuery ? words.QUERY_KEYWORDS : [])].map((word) => ({
+      label: spelt(word),
+      boost: 1,
+    })),
+    ...words.TYPES.map((word) => ({ label: spelt(word), boost: -1 })),
   ]
 }
 
@@ -79,7 +84,6 @@ export function sqlCompletions({
 }: SqlScope): (context: CompletionContext) => CompletionResult | null {
   const columns = columnOptions(tables)
   const tableNames = kind === 'query' ? tables.map(({ name }) => nameOption(name, undefined, 1)) : []
-  const others = wordOptions(kind)
   return (context) => {
     const { state, pos, explicit } = context
     const parameter = context.matchBefore(/\$\{[\w.]*/)
@@ -98,6 +102,7 @@ export function sqlCompletions({
     if (qualifier) return offer(columnOptions(tablesCalled(qualifier, state.doc.toString(), tables)))
     if (kind === 'query' && /\b(?:from|join)\s+$/i.test(before)) return offer(tableNames)
     if (inQuotes) return offer([...columns, ...tableNames])
+    const others = wordOptions(kind, /^[a-z]/.test(state.sliceDoc(from, pos)))
     return from < pos || explicit ? offer([...columns, ...tableNames, ...others]) : null
   }
 }

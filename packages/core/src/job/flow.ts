@@ -43,7 +43,9 @@ export interface ColumnProfile {
 export interface PortPreview extends Preview {
   readonly port: string
   readonly table: string
-  /** How many rows the profiles cover. `rows` are the first of them. */
+  /** How many rows of the sample are here. */
+  readonly total: number
+  /** How many of those the profiles cover. `rows` are the first of them. */
   readonly sampled: number
   readonly profiles: readonly ColumnProfile[]
 }

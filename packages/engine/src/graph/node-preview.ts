@@ -73,6 +73,7 @@ function portPreview(
     table,
     columns,
     rows: firstRows(batches, SHOWN_ROWS).flatMap((batch) => rowTexts(batch).map((row) => row.map(shownText))),
+    total: batches.reduce((sum, { length }) => sum + length, 0),
     sampled: profiled.reduce((sum, { length }) => sum + length, 0),
     profiles: columns.map((_, i) => profileOf(profiled.map((batch) => batch.columns[i]!))),
   }
