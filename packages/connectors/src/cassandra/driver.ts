@@ -2,6 +2,8 @@
 // rows go in as bytes, with no object for each value.
 import { auth, Client, policies, types, type ExecutionOptions, type Host, type HostMap } from 'cassandra-driver'
 // @ts-expect-error An internal module, which has no types.
+import Connection from 'cassandra-driver/lib/connection.js'
+// @ts-expect-error An internal module, which has no types.
 import requests from 'cassandra-driver/lib/requests.js'
 // @ts-expect-error An internal module, which has no types.
 import streams from 'cassandra-driver/lib/streams.js'
@@ -74,6 +76,36 @@ request.writeQueryParameters = function (writer, ...rest) {
   body.writeUInt32BE(Math.floor(timestamp / 2 ** 32), values.length + 5)
   body.writeUInt32BE(timestamp >>> 0, values.length + 9)
   writer.add(body)
+}
+
+/**
+ * Requests in flight, by stream. The driver has a Map, whose outgrown tables each point to the next: once one is old,
+ * every later request outlives the young collections, and a long load holds a hundred megabytes of them.
+ */
+class Operations {
+  private readonly slots: unknown[] = []
+
+  get(stream: number): unknown {
+    return this.slots[stream]
+  }
+
+  set(stream: number, operation: unknown): void {
+    this.slots[stream] = operation
+  }
+
+  delete(stream: number): void {
+    this.slots[stream] = undefined
+  }
+
+  values(): unknown[] {
+    return this.slots.filter(Boolean)
+  }
+}
+
+const connection = (Connection as { prototype: { bindSocketListeners: () => void } }).prototype
+const { bindSocketListeners } = connection
+connection.bindSocketListeners = function () {
+  bindSocketListeners.call(Object.assign(this, { _operations: new Operations() }))
 }
 
 type Plan = (error: Error, hosts: Iterator<Host>) => void

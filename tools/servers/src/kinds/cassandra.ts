@@ -13,8 +13,8 @@ const INTERNALS = [
 ]
 
 /**
- * One node that requires a login and offers TLS. It also takes the port after the client's. `fast` turns on Java's
- * optimising compiler, which costs more than it saves in a short test.
+ * One node that requires a login and offers TLS. `fast` turns on Java's optimising compiler,
+ * which costs more than it saves in a short test.
  */
 export function cassandra({ fast }: { readonly fast: boolean }): ServerKind {
   return {
@@ -24,7 +24,9 @@ export function cassandra({ fast }: { readonly fast: boolean }): ServerKind {
     crashSignal: 'SIGKILL',
     install: () => program.install(),
     files({ port }) {
-      const seeds = [{ seeds: `${HOST}:${port + 1}` }]
+      // Below the range that the kernel hands out, where the port after a private server's is often taken.
+      const storagePort = 10_000 + (port % 10_000)
+      const seeds = [{ seeds: `${HOST}:${storagePort}` }]
       const settings = {
         cluster_name: 'penstock',
         num_tokens: 4,
@@ -37,7 +39,7 @@ export function cassandra({ fast }: { readonly fast: boolean }): ServerKind {
         listen_address: HOST,
         rpc_address: HOST,
         native_transport_port: port,
-        storage_port: port + 1,
+        storage_port: storagePort,
         seed_provider: [{ class_name: 'org.apache.cassandra.locator.SimpleSeedProvider', parameters: seeds }],
         authenticator: 'PasswordAuthenticator',
         authorizer: 'CassandraAuthorizer',

@@ -72,8 +72,8 @@ function overridden(column: string, text: string, known: UserTypes): CqlType {
 }
 
 /** A Cassandra column's own type, where its values still have it. */
-function sameType({ nativeType, type }: ColumnSchema): CqlType | undefined {
-  const own = nativeType === 'counter' ? undefined : parseType(nativeType)
+function sameType({ nativeType, type, madeType }: ColumnSchema): CqlType | undefined {
+  const own = madeType || nativeType === 'counter' ? undefined : parseType(nativeType)
   return own && JSON.stringify(logicalType(own)) === JSON.stringify(type) ? own : undefined
 }
 

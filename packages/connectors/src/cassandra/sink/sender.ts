@@ -56,17 +56,15 @@ export class Sender {
     return new Promise((resolve) => this.waiting.push(resolve))
   }
 
-  /** Counts work as in flight until it ends. */
-  async occupy(bytes: number, work: Promise<unknown>): Promise<void> {
+  occupy(bytes: number): void {
     this.inFlight++
     this.bytes += bytes
-    try {
-      await work
-    } finally {
-      this.inFlight--
-      this.bytes -= bytes
-      for (const wake of this.waiting.splice(0)) wake()
-    }
+  }
+
+  release(bytes: number): void {
+    this.inFlight--
+    this.bytes -= bytes
+    for (const wake of this.waiting.splice(0)) wake()
   }
 
   /**

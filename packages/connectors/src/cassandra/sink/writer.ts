@@ -44,7 +44,7 @@ export class CassandraWriter implements TaskWriter {
   private readonly absent: number
   /** Before all of this task's writes, so that a deletion never takes one of them. */
   private readonly startedAt: number
-  private readonly pending = new Set<Promise<void>>()
+  private pending = 0
   private failure: { readonly error: unknown } | undefined
   private merged = 0
 
@@ -96,7 +96,7 @@ export class CassandraWriter implements TaskWriter {
   async finish(): Promise<void> {}
 
   async close(): Promise<void> {
-    await Promise.all(this.pending)
+    await this.settled()
   }
 
   private requests(
@@ -218,22 +218,30 @@ export class CassandraWriter implements TaskWriter {
       while (sender.isFull) await sender.room()
       if (this.failure) return this.drain()
       const request = requestFor(row)
-      const sent: Promise<void> = sender
-        .occupy(request.values.length, send ? send(request, row) : sender.send(request))
-        .then(
-          () => void this.pending.delete(sent),
-          (error: unknown) => {
-            this.pending.delete(sent)
-            this.failure ??= { error }
-          },
-        )
-      this.pending.add(sent)
+      void this.follow(request.values.length, send ? send(request, row) : sender.send(request))
     }
+  }
+
+  private async follow(bytes: number, work: Promise<unknown>): Promise<void> {
+    const { sender } = this.state
+    this.pending++
+    sender.occupy(bytes)
+    try {
+      await work
+    } catch (error) {
+      this.failure ??= { error }
+    }
+    this.pending--
+    sender.release(bytes)
+  }
+
+  private async settled(): Promise<void> {
+    while (this.pending > 0) await this.state.sender.room()
   }
 
   /** No row counts as written before this has passed. */
   private async drain(): Promise<void> {
-    await Promise.all(this.pending)
+    await this.settled()
     const { failure } = this
     this.failure = undefined
     if (failure) throw failure.error
