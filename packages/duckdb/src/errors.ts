@@ -59,7 +59,7 @@ export function noTemporaryRoom(cause?: unknown): PenstockError {
   const why = cause instanceof Error ? ` (${cause.message})` : ''
   return new PenstockError(
     'server',
-    say(`The transform has no room for its temporary files${why}.`, `转换没有存放临时文件的空间${why}。`),
+    say(`The job has no room for its temporary files${why}.`, `作业没有存放临时文件的空间${why}。`),
     say(
       'Filter the rows first, or set TMPDIR to a writable folder on a larger disk.',
       '请先过滤行，或把 TMPDIR 设为更大磁盘上的可写文件夹。',

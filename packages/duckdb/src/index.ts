@@ -1,10 +1,11 @@
 import type { Duck, DuckSettings } from './contract.ts'
 
+export { BatchFile, type Spooled } from './batch-file.ts'
 export { beyondSql } from './beyond-sql.ts'
 export { carriedList } from './carried.ts'
 export type * from './contract.ts'
 export { stopQueries } from './ending.ts'
-export { noTemporaryRoom, spanIn, SqlError } from './errors.ts'
+export { spanIn, SqlError } from './errors.ts'
 export { rowNumbers } from './row-numbers.ts'
 export { quoteName, quoteText, sqlType } from './sql-text.ts'
 export { functionName, nodesOf } from './syntax.ts'

@@ -1,5 +1,5 @@
 // Sources for tables that several targets take.
-import type { Batch, OpenRelation, ReadRequest, Source } from '@penstock/core'
+import type { Batch, DeviceHead, InventoryEntry, OpenRelation, ReadRequest, Source } from '@penstock/core'
 import { Spool } from './spool.ts'
 
 /** The source with some of its methods replaced. It has the optional ones only if the source does. */
@@ -29,11 +29,15 @@ function remembering<Answer>(): (question: unknown, ask: () => Promise<Answer>) 
   }
 }
 
-/** A bound must be noted before the rows are read. Where targets share the rows, they must share the first bound too. */
+/**
+ * A bound, or the version of a file, must be noted before the rows are read. Where targets share the rows, they must
+ * share the first such note too.
+ */
 export function withOneBound(source: Source): Source {
   const now = remembering<Awaited<ReturnType<Source['now']>>>()
   const probes = remembering<Batch[]>()
-  const heads = remembering<Awaited<ReturnType<NonNullable<Source['latestByDevice']>>>>()
+  const heads = remembering<DeviceHead[]>()
+  const files = remembering<InventoryEntry[]>()
   return overriding(source, {
     now: () => now(null, () => source.now()),
     async *read(request) {
@@ -45,6 +49,7 @@ export function withOneBound(source: Source): Source {
     ...(source.latestByDevice && {
       latestByDevice: (relation, through) => heads([through], () => source.latestByDevice!(relation, through)),
     }),
+    ...(source.inventory && { inventory: (relation) => files(null, () => source.inventory!(relation)) }),
   })
 }
 
@@ -57,15 +62,12 @@ export interface SharedSource {
 /** Reads the table once, in one piece and with these columns, for all who want the same rows of it. */
 export function shared(source: Source, columns: readonly string[]): SharedSource {
   const spools = new Map<string, Spool>()
-  const all: Spool[] = []
   async function* read(request: ReadRequest): AsyncGenerator<Batch> {
     if (isProbe(request)) return yield* source.read(request)
     const { relation, where = [] } = request
     const key = JSON.stringify([where, relation.onlyFiles])
-    if (spools.get(key)?.isBroken !== false) {
-      all.push(new Spool(source.read({ relation, columns, where })))
-      spools.set(key, all.at(-1)!)
-    }
+    // One that is spent closes as its last reader leaves.
+    if (spools.get(key)?.isSpent !== false) spools.set(key, new Spool(source.read({ relation, columns, where })))
     const places = request.columns.map((name) => columns.indexOf(name))
     for await (const batch of spools.get(key)!.read())
       yield { ...batch, columns: places.map((place) => batch.columns[place]!) }
@@ -73,8 +75,7 @@ export function shared(source: Source, columns: readonly string[]): SharedSource
   return {
     source: overriding(source, { open: async () => WHOLE, read }),
     async close() {
-      spools.clear()
-      await Promise.all(all.splice(0).map((spool) => spool.close()))
+      await Promise.all([...spools.values()].map((spool) => spool.close()))
     },
   }
 }

@@ -28,14 +28,38 @@ test('every reader gets every batch, in whatever turns they read, and the source
   await fc.assert(property, { seed: 7, numRuns: 60 })
 })
 
-test('a reader that comes after a failure meets it too, and never takes the rows before it for all', async () => {
+test('a reader that is behind a failure meets it too, and never takes the rows before it for all', async () => {
   const spool = new Spool(
     (async function* () {
       yield batchOf(['a'])
       throw new Error('cut')
     })(),
   )
+  const behind = spool.read()
+  await behind.next()
   await expect(Array.fromAsync(spool.read())).rejects.toThrow('cut')
-  await expect(Array.fromAsync(spool.read())).rejects.toThrow('cut')
+  expect(spool.isSpent).toBe(true)
+  await expect(Array.fromAsync(behind)).rejects.toThrow('cut')
   await spool.close()
+})
+
+test('the source is freed when the last reader leaves early, and what was read never passes for all', async () => {
+  let isFreed = false
+  const spool = new Spool(
+    (async function* () {
+      try {
+        for (;;) yield batchOf(['a'])
+      } finally {
+        isFreed = true
+      }
+    })(),
+  )
+  const readers = [spool.read(), spool.read()]
+  for (const reader of readers) await reader.next()
+  await readers[0].return(undefined)
+  await readers[1].next()
+  expect([isFreed, spool.isSpent]).toEqual([false, false])
+  await readers[1].return(undefined)
+  expect([isFreed, spool.isSpent]).toEqual([true, true])
+  await expect(Array.fromAsync(spool.read())).rejects.toThrow()
 })

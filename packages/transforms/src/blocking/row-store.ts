@@ -1,8 +1,8 @@
 // Rows that a step only passes on stay out of DuckDB, which sees their keys and numbers. So neither their size nor
 // their types matter to it.
 import { nullColumn, takeRows, type Batch, type LogicalType } from '@penstock/core'
+import { BatchFile, type Spooled } from '@penstock/duckdb'
 import { concatBatches, sliceRows } from '@penstock/formats/columnar/rows'
-import { Spool, type Spooled } from './spool.ts'
 
 /** Rows that are brought into memory together. */
 const PART_BYTES = 8 << 20
@@ -46,7 +46,7 @@ class Run {
 
 export class RowStore {
   readonly types: readonly LogicalType[]
-  private readonly spool = new Spool(PART_BYTES)
+  private readonly spool = new BatchFile(PART_BYTES)
   private readonly parts: Stored[][] = [[]]
   private partBytes = 0
   private length = 0

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { batchBytes, type Batch } from '@penstock/core'
-import { noTemporaryRoom } from '@penstock/duckdb'
+import { noTemporaryRoom } from './errors.ts'
 
 /** Gives a batch back. */
 export type Spooled = () => Batch | Promise<Batch>
@@ -17,7 +17,7 @@ async function namelessFile(): Promise<FileHandle> {
 }
 
 /** Keeps batches for later: the first in memory, and the rest in a file that is gone however the process ends. */
-export class Spool {
+export class BatchFile {
   private room: number
   private file: FileHandle | undefined
   private end = 0
@@ -26,6 +26,7 @@ export class Spool {
     this.room = memoryBytes
   }
 
+  /** Calls must not overlap one another, or `close`. */
   async put(batch: Batch): Promise<Spooled> {
     this.room -= batchBytes(batch)
     if (this.room >= 0) return () => batch
