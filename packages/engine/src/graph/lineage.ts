@@ -25,9 +25,20 @@ function lost(node: TransformNode, message: Localized): PenstockError {
 
 function cursorAfter(node: TransformNode, { table: { schema }, cursor }: Made, derived: Derived): string | undefined {
   const before = cursor === undefined ? undefined : findByName(schema.columns, cursor)?.name
-  // A cursor that the source lacks is reported with the mapping.
-  if (before === undefined) return cursor
   const name = nodeName(node)
+  if (before === undefined) {
+    // A cursor that no table has is reported with the mapping.
+    if (cursor === undefined || !findByName(derived.schema.columns, cursor)) return cursor
+    throw new PenstockError(
+      'invalid',
+      say(
+        `The cursor "${cursor}" is made by "${name}", and the source has no such column.`,
+        `增量字段“${cursor}”由“${name}”生成，来源中没有该字段。`,
+      ),
+      say('Choose one of the source’s own columns, by its name there.', '请按来源中的名称选择来源自身的字段。'),
+      { node: node.id },
+    )
+  }
   const copies = [...derived.carried].filter(([, from]) => from === before).map(([copy]) => copy)
   const after = copies.includes(before) ? before : copies[0]
   if (after === undefined) {

@@ -120,16 +120,24 @@ function allIntoOne(node: TransformNode, given: readonly Flow[], apply: Apply): 
   return typeof name === 'string' ? { ...flow, name, plainName: name } : flow
 }
 
+/** A folder that is listed for new files shows a table only while it has some. */
+const mayComeAndGo = ({ origin: { from } }: Flow): boolean => from.node.onlyNewFiles === true && from.node.allTables
+
+/** The tables that the patterns name, and the others. */
 function chosen(
   node: TransformNode,
   flows: readonly Flow[],
   patterns: readonly string[] | undefined,
-): [Flow[], Flow[]] {
-  const matches = patterns ? tableMatcher(patterns) : (): boolean => true
-  const taken = flows.filter(matches)
+): [readonly Flow[], readonly Flow[]] {
+  if (!patterns) return [flows, []]
+  const matches = tableMatcher(patterns)
+  const [taken, others] = [flows.filter(matches), flows.filter((flow) => !matches(flow))]
+  const names = new Set(taken.flatMap(({ name, plainName }) => [name, plainName]))
+  const unmet = patterns.filter((pattern) => !names.has(pattern) && !taken.some(tableMatcher([pattern])))
   // A mistyped name must not let through, say, the rows that were to be masked.
-  if (taken.length > 0 || flows.length === 0) return [taken, flows.filter((flow) => !matches(flow))]
-  const [name, wanted, there] = [nodeName(node), listNames(patterns ?? []), listNames(flows.map((flow) => flow.name))]
+  if (others.length === 0 || (taken.length > 0 && (unmet.length === 0 || flows.some(mayComeAndGo))))
+    return [taken, others]
+  const [name, wanted, there] = [nodeName(node), listNames(unmet), listNames(flows.map((flow) => flow.name))]
   throw refusal(
     node,
     say(

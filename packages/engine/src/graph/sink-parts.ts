@@ -25,7 +25,7 @@ function partOf({ name, plainName, shard, origin }: Flow, made: Made | Problem, 
   const part = { ...origin, name, plainName, shard, from: { ...origin.from, source: streams.sourceOf(table) } }
   if (isLeaf(table) && !streams.isShared(table)) return part
   const leaves = [...tablesBehind([table])].filter(isLeaf).map((leaf) => leaf.part)
-  const stream = { leaves, rowRecipe, isDerived: !isLeaf(table), release: () => streams.release(table) }
+  const stream = { origin, leaves, rowRecipe, isDerived: !isLeaf(table), release: () => streams.release(table) }
   if (isLeaf(table)) return { ...part, stream }
   return { ...part, stream, table: { ...origin.table, cursor }, source: { ...table.schema, name } }
 }

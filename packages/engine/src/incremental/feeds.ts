@@ -4,7 +4,7 @@ import { relationOf, type Unit } from '../plan/units.ts'
 import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
 import type { CursorState } from '../state/cursor-states.ts'
-import type { TableMemory } from '../state/table-memory.ts'
+import { nextRecipes, type TableMemory } from '../state/table-memory.ts'
 import { deviceBounds, deviceWindow, groupDevices, latestOf } from './device-windows.ts'
 import { Cursor, type Window } from './cursor.ts'
 import { positionOf } from './position.ts'
@@ -33,7 +33,7 @@ async function windowFeed(
   context: RunContext,
 ): Promise<Feed> {
   const late = await lateColumns(unit, context)
-  const { redone } = await context.memories.get(unit)
+  const { redone } = nextRecipes(await context.memories.get(unit), mapping)
   return {
     where: window && [window.source],
     comparison: comparisonOf(unit, mapping, { window: window?.target, late, redone, forgiving: true }),
@@ -78,7 +78,7 @@ export async function planIncrement(unit: Unit, mapping: TableMapping, context: 
   // Into an empty target every row is judged afresh.
   const tracker = new RejectedTracker(cursor, compares ? state.rejected : undefined)
   const late = await lateColumns(unit, context)
-  const { redone } = await context.memories.get(unit)
+  const { redone } = nextRecipes(await context.memories.get(unit), mapping)
   const groups = heads && watermark !== undefined ? groupDevices(heads, state.devices, watermark, cursor) : undefined
   const feed: Feed = {
     ...(compares && (await windowFeed(unit, mapping, window, context))),

@@ -14,9 +14,10 @@ function sharedParts({ parts }: Marks, columns: readonly string[]): Part[] {
   return shared[0] === parts[0] ? shared.slice(0, 1) : shared
 }
 
+/** With the cursor's position, which tells rows apart even where its column is not among the parts. */
 function hashesOf(marks: Marks, parts: readonly Part[]): Int32Array {
   const digests = parts.map((part): Column => marks.batch.columns[marks.parts.indexOf(part) + 1]!)
-  return hashRows(marks.batch.length, digests)
+  return hashRows(marks.batch.length, [marks.batch.columns[0]!, ...digests])
 }
 
 /** One share of the rows that were sent, counting duplicates. */

@@ -61,7 +61,7 @@ export function groupByParents<Item>(
 
 /** Shards of one table go one after another. Overwrites are tied together only in a sync. */
 export function groupUnits(units: readonly Unit[], isSync: boolean): Group[] {
-  const sizeOf = (unit: Unit): number => schemaOf(unit.stream?.leaves[0] ?? unit)?.estimatedRows ?? 0
+  const sizeOf = (unit: Unit): number => schemaOf(unit.stream?.origin ?? unit)?.estimatedRows ?? 0
   const writers = Map.groupBy(units, targetPlace)
   const parentsOf = (unit: Unit): Unit[] => {
     const siblings = writers.get(targetPlace(unit))!

@@ -24,6 +24,17 @@ function refused(unit: Unit, en: string, zh: string, remedy?: Localized): Unit {
   }
 }
 
+function remedyForRivals(rivals: readonly Unit[]): Localized | undefined {
+  const [first] = rivals as [Unit]
+  if (rivals.some(({ name }) => name !== first.name)) return undefined
+  return rivals.every(({ into }) => into.node === first.into.node)
+    ? say('Put a union before the target, or rename one.', '请在目标之前添加“合并行”，或重命名其中一张。')
+    : say(
+        'These targets are in one place, so rename the table before one of them.',
+        '这些目标位于同一位置，请在其中一个目标之前重命名该表。',
+      )
+}
+
 /** A table of another name that fills the same place, where either would clear it first. */
 function clashing(unit: Unit, sharers: readonly Unit[]): Unit | undefined {
   const clears = ({ into: { node } }: Unit): boolean => node.mode === 'overwrite' || node.create === 'recreate'
@@ -94,7 +105,7 @@ async function unitsOf(
   )
   await listPorts(flows, nodes, counts)
   // Those that share a source go side by side, so that its rows need not be kept for long.
-  return [...Map.groupBy(planned.flat(), (unit) => unit.stream?.leaves[0] ?? unit).values()].flat()
+  return [...Map.groupBy(planned.flat(), (unit) => unit.stream?.origin ?? unit).values()].flat()
 }
 
 export async function planJob(
@@ -128,16 +139,13 @@ export async function planJob(
     )
     if (isShared) {
       const list = listNames(rivals.map(({ name }) => name))
-      const remedy = rivals.every(({ name }) => name === unit.name)
-        ? say('Put a union before the target, or rename one.', '请在目标之前添加“合并行”，或重命名其中一张。')
-        : undefined
       // Each needs a report of its own, though two may be alike in all else.
       const own = { ...unit, key: `${unit.key}.${place}` }
       return refused(
         own,
         `${list} would all be written to "${targetName}".`,
         `${list} 都会写入“${targetName}”。`,
-        remedy,
+        remedyForRivals(rivals),
       )
     }
     const other = clashing(unit, sharers)

@@ -29,7 +29,8 @@ export interface SourcePart {
   readonly plainName?: string
   /** Set where transforms make its rows, or other targets share them. `from` and `table` are then its first source's. */
   readonly stream?: {
-    /** The source tables that it is made from. */
+    /** The source table that first inputs lead back to, and all that it is made from. */
+    readonly origin: SourcePart
     readonly leaves: readonly SourcePart[]
     readonly isDerived: boolean
     /** A hash of the steps that decide which rows it has. */

@@ -99,6 +99,9 @@ export async function prepareFeed(
       ? verifyFeed(unit, mapping, action.deleteExtras === true, context)
       : reloadFeed(unit, mapping, action, context))
     if (unit.cursor !== undefined) await lowerBound(unit, mapping, context)
+    // It may be the first to write rows since a step was edited.
+    const { recipes, redone } = mapped.memory
+    if (recipes ?? redone) await memories.change(unit, { recipes, redone })
     return feed
   }
 

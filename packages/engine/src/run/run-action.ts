@@ -133,10 +133,11 @@ export async function runAction(
   const memories = new TableMemories(store)
   const plan = async (job: FilledJob, retries = 0): Promise<readonly Unit[]> => {
     try {
-      return await withTags(
-        unitsFor(action, await planJob(endpoints, job, action.kind, progress.newCounts())),
-        memories,
-      )
+      const planned = await planJob(endpoints, job, action.kind, progress.newCounts())
+      const units = unitsFor(action, planned)
+      // No rows are to be kept for the targets that the action leaves out.
+      for (const { stream } of new Set(planned).difference(new Set(units))) await stream?.release()
+      return await withTags(units, memories)
     } catch (error) {
       // A server that cannot be reached at all is more likely a mistake, which should not take a minute to hear of.
       const wait = RETRY_SECONDS[retries]

@@ -40,8 +40,8 @@ async function verifyAfter(
     { ...host, onEvent: logOnly },
     connectors,
   )
-  const identity = ({ name, shard, target }: RunReport['tables'][number]): string =>
-    JSON.stringify([name, shard, target])
+  const identity = ({ name, shard, sink, target }: RunReport['tables'][number]): string =>
+    JSON.stringify([name, shard, sink, target])
   const checks = new Map(report.tables.map((table) => [identity(table), table]))
   const tables = synced.tables.map((table) => {
     const { verification, error } = checks.get(identity(table)) ?? {}

@@ -2,7 +2,7 @@
 import { hasCode, listNames, PenstockError, say, type TableMapping } from '@penstock/core'
 import { targetHasRows } from '../incremental/watermark.ts'
 import { namedPartition, ownRanges, shardRanges } from '../plan/own-rows.ts'
-import { schemaOf, type Unit } from '../plan/units.ts'
+import { schemaOf, targetPlace, type Unit } from '../plan/units.ts'
 import type { RunContext } from './context.ts'
 
 /** For a load with no cursor. */
@@ -59,7 +59,7 @@ export async function refuseUnshardedRows(unit: Unit): Promise<void> {
 export async function warnOfLostShards(units: readonly Unit[], { progress }: RunContext): Promise<void> {
   for (const shards of Map.groupBy(
     units.filter(({ shard }) => shard),
-    ({ targetName }) => targetName,
+    targetPlace,
   ).values()) {
     const [first] = shards as [Unit]
     if (!shards.every(schemaOf)) continue

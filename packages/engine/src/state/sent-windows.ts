@@ -47,7 +47,10 @@ export class SentWindows<Store extends StateReader = StateStore> {
     work: unknown,
     unit: Unit,
   ): Promise<SentWindows<Store>> {
-    const { from, into, table, cursor, shard, targetName } = unit
+    const { from, into, shard, targetName } = unit
+    // By the cursor's name in the source, since a step may rename it.
+    const { table } = unit.stream?.origin ?? unit
+    const cursor = table.cursor ?? from.node.cursor
     const key = shortHash(from.address, into.address, table.name, cursor?.toLowerCase(), shard?.value, targetName)
     const folder = `${sentFolder(jobKey)}/${key}`
     const identity = { reads: shortHash(table.query, table.filter, ...pathOf(unit)), work: shortHash(work) }

@@ -1,6 +1,6 @@
 import type { StateReader, StateStore, TableMapping, WriteMode } from '@penstock/core'
 import type { Evolution, SchemaState } from '../mapping/schema-change.ts'
-import { shortHash, type Unit } from '../plan/units.ts'
+import { schemaOf, shortHash, type Unit } from '../plan/units.ts'
 import { RouteStates } from './route-states.ts'
 
 /** How a source table has been written to a target table so far, whatever the job, filter or cursor. */
@@ -12,7 +12,10 @@ export interface TableMemory {
   /** The target columns that were filled from the source, and those that joined them later, oldest first. */
   readonly loaded?: readonly string[]
   readonly late?: readonly (readonly string[])[]
-  /** How transforms last made each target column that they make, and the columns for which that has ever changed. */
+  /**
+   * How transforms last made each target column that they make, and the columns for which that has ever changed. One
+   * that is no longer filled is remembered too, as '' if it was copied.
+   */
   readonly recipes?: Readonly<Record<string, string>>
   readonly redone?: readonly string[]
   /** The constants that every row so far has had, by target column. */
@@ -48,7 +51,7 @@ export function steadyConstants(unit: Unit, { constants }: TableMemory): Record<
   return Object.fromEntries(steady.map(({ target, constant }) => [target, constant]))
 }
 
-export function convertsTimes({ source, target, fields }: TableMapping): boolean {
+function convertsTimes({ source, target, fields }: TableMapping): boolean {
   return fields.some((field) => {
     const from = source.columns.find(({ name }) => name === field.source)?.type.kind
     const into = target.columns.find(({ name }) => name === field.target)?.type.kind
@@ -57,13 +60,26 @@ export function convertsTimes({ source, target, fields }: TableMapping): boolean
   })
 }
 
-function nextRecipes(known: TableMemory, { source, fields }: TableMapping): Pick<TableMemory, 'recipes' | 'redone'> {
-  const made = new Map(source.columns.map(({ name, recipe }) => [name, recipe]))
-  const recipes = new Map(fields.map((field) => [field.target, made.get(field.source ?? '')]))
-  const was = new Map(Object.entries(known.recipes ?? {}))
-  const changed = known.loaded?.filter((name) => recipes.has(name) && recipes.get(name) !== was.get(name)) ?? []
+/** A step that makes a column of an instant, or an instant of another column, may go by the job's zone. */
+function stepsUseZone({ stream }: Unit, { source }: TableMapping): boolean {
+  const columns = [source, ...(stream?.leaves.map(schemaOf) ?? [])].flatMap((table) => table?.columns ?? [])
+  return source.columns.some(({ recipe }) => recipe) && columns.some(({ type }) => type.kind === 'instant')
+}
+
+/** With this mapping counted in, whether or not a sync has yet run with it. */
+export function nextRecipes(memory: TableMemory, mapping: TableMapping): Pick<TableMemory, 'recipes' | 'redone'> {
+  const known = mapping.exists ? memory : {}
+  const made = new Map(mapping.source.columns.map(({ name, recipe }) => [name, recipe]))
+  const recipes = new Map(
+    mapping.fields.flatMap(({ source, target }) => (source === undefined ? [] : [[target, made.get(source) ?? '']])),
+  )
+  const was = new Map([
+    ...(known.loaded ?? []).map((name) => [name, ''] as const),
+    ...Object.entries(known.recipes ?? {}),
+  ])
+  const changed = [...was].filter(([name, recipe]) => (recipes.get(name) ?? recipe) !== recipe).map(([name]) => name)
   const redone = [...new Set([...(known.redone ?? []), ...changed])]
-  const present = [...recipes].filter((entry): entry is [string, string] => entry[1] !== undefined)
+  const present = [...new Map([...was, ...recipes])].filter(([name, recipe]) => recipe || !recipes.has(name))
   return {
     recipes: present.length > 0 ? Object.fromEntries(present) : undefined,
     redone: redone.length > 0 ? redone : undefined,
@@ -86,7 +102,7 @@ export function nextMemory(
   return {
     schema: state,
     mode: unit.into.node.mode,
-    timeZone: convertsTimes(mapping) ? timeZone : undefined,
+    timeZone: convertsTimes(mapping) || stepsUseZone(unit, mapping) ? timeZone : undefined,
     loaded: columns,
     late: added.length > 0 ? [...late, added] : late,
     ...nextRecipes(known, mapping),

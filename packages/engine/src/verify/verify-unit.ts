@@ -18,6 +18,7 @@ import type { Unit } from '../plan/units.ts'
 import type { RunContext } from '../run/context.ts'
 import type { Feed } from '../run/feed.ts'
 import { readerOf } from '../run/readers.ts'
+import { nextRecipes } from '../state/table-memory.ts'
 import { Verifier } from './verifier.ts'
 
 function cannotRepair(): PenstockError {
@@ -39,7 +40,7 @@ export async function verifyFeed(
 ): Promise<Feed & { verifier: Verifier }> {
   const { keys, fields, cursorField } = mapping
   const memory = await context.memories.get(unit)
-  const comparison = comparisonOf(unit, mapping, { redone: memory.redone })
+  const comparison = comparisonOf(unit, mapping, { redone: nextRecipes(memory, mapping).redone })
   // `penstock verify` does not know how the table was synced, so the last sync's mode has a say.
   const modes = [unit.into.node.mode, memory.mode ?? 'append']
   // A target with no unique key may hold each version of a row, so a repair adds one more.

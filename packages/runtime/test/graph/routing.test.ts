@@ -117,11 +117,14 @@ describeWith(['mariadb', 'postgres'], 'a graph', () => {
 
   test('a step for a table that is not there stops the run, so that nothing passes unmasked', async () => {
     const [from, to] = [await scratch('mariadb', SHOP), await scratch('postgres')]
-    const mask = step('mask', { columns: [{ column: 'name' }] }, { only: ['custmers'] })
-    const { errors } = await graph({ from: source(from, ['customers']), mask, to: sink(to) }, [
-      'from > mask > to',
-    ]).run()
-    expect(errors).toEqual(['"mask" applies to custmers, and no such table reaches it.'])
+    await from.sql('create table staff like customers')
+    for (const only of [['custmers'], ['staff', 'custmers']]) {
+      const mask = step('mask', { columns: [{ column: 'name' }] }, { only })
+      const { errors } = await graph({ from: source(from, ['customers', 'staff']), mask, to: sink(to) }, [
+        'from > mask > to',
+      ]).run()
+      expect(errors).toEqual(['"mask" applies to custmers, and no such table reaches it.'])
+    }
     expect(await own(to)).toEqual([])
   })
 
