@@ -1,4 +1,4 @@
-import { copyBytes, gatherBytes, newCells } from './cells.ts'
+import { copyBytes } from './cells.ts'
 import { bitAt, makeColumn, newBitmap, setBit, viewOf, widthOf, type Batch, type Column } from './column.ts'
 
 type Rows = ArrayLike<number>
@@ -7,6 +7,20 @@ function takeBits(bitmap: Uint8Array, rows: Rows): Uint8Array {
   const taken = newBitmap(rows.length)
   for (let i = 0; i < rows.length; i++) if (bitAt(bitmap, rows[i]!)) setBit(taken, i)
   return taken
+}
+
+/** Rows that follow each other, as most do after a filter, are copied in one piece. */
+function takeBytes({ data, offsets }: Column, rows: Rows): Partial<Column> {
+  const count = rows.length
+  const ends = new Int32Array(count + 1)
+  for (let i = 0, total = 0; i < count; i++) ends[i + 1] = total += offsets[rows[i]! + 1]! - offsets[rows[i]!]!
+  const taken = new Uint8Array(ends[count]!)
+  const [from, to] = [viewOf(data), viewOf(taken)]
+  for (let first = 0, next = 1; first < count; first = next++) {
+    while (next < count && rows[next] === rows[next - 1]! + 1) next++
+    copyBytes(from, offsets[rows[first]!]!, to, ends[first]!, ends[next]! - ends[first]!)
+  }
+  return { data: taken, offsets: ends }
 }
 
 function takeValues(column: Column, rows: Rows): Partial<Column> {
@@ -33,13 +47,7 @@ function takeValues(column: Column, rows: Rows): Partial<Column> {
     }
     return { offsets: taken, elements: takeColumn(elements, inner) }
   }
-  const cells = newCells(data, rows.length)
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i]!
-    cells.starts[i] = offsets[row]!
-    cells.lengths[i] = offsets[row + 1]! - offsets[row]!
-  }
-  return gatherBytes(cells, type)
+  return takeBytes(column, rows)
 }
 
 function takeSparse<Value>(byRow: ReadonlyMap<number, Value> | undefined, rows: Rows): Map<number, Value> | undefined {

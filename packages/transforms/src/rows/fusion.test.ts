@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { ROW_KINDS, type Batch, type RowFailure, type TransformKind } from '@penstock/core'
+import { batchBytes, ROW_KINDS, type Batch, type RowFailure, type TransformKind } from '@penstock/core'
 import { SEEDED } from '@penstock/core/testing'
 import * as duckdb from '@penstock/duckdb'
 import type { Derived, ReadHost, Table } from '../contract.ts'
@@ -137,6 +137,21 @@ test('a row that fails after a mask is shown masked', async () => {
   ])
 })
 
+test('small batches are gathered, and none comes out large, with or without a failing row', async () => {
+  const ids = Array.from({ length: 3_000 }, (_, row) => String(row))
+  const from = table({ id: ['int32', ...ids], text: ['text', ...ids.map((id) => id.padEnd(2_000))] })
+  for (const expression of ['id + 1', 'id + 1 + 0 // (id - 2500)']) {
+    const { rows, batches } = await bench.read((await chained(from, [computing('next', expression)]))[0]!, {
+      batchRows: 70,
+    })
+    const kept = expression === 'id + 1' ? ids : ids.toSpliced(2_500, 1)
+    expect(rows.map(([id, text, next]) => [id, text!.trim(), next])).toEqual(
+      kept.map((id) => [id, id, String(Number(id) + 1)]),
+    )
+    expect(Math.max(...batches.map(batchBytes))).toBeLessThan(1_100_000)
+  }
+})
+
 test('a long chain runs', async () => {
   const columns = Array.from({ length: 110 }, () => ({ name: 'id', expression: '-id' }))
   expect((await bench.run(people, 'compute', { columns })).values.id).toEqual(['0', '1', '2', '3'])
@@ -176,7 +191,8 @@ test('a read ends its input when it is left, stopped, or told of one failure too
     signal: stop.signal,
   }
   const read = (own = host): AsyncIterable<Batch> => bench.transformer.read(out!, ['share'], own)
-  for await (const _ of read()) break
+  let batches = 0
+  for await (const _ of read()) if (++batches === 3) break
   const full = { ...host, fail: () => expect.unreachable('too many') }
   await expect(Array.fromAsync(read(full))).rejects.toThrow('too many')
   await expect(Array.fromAsync(read({ ...host, count: () => stop.abort() }))).rejects.toMatchObject({

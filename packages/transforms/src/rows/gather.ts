@@ -22,3 +22,24 @@ export async function* gathered(frames: AsyncIterable<Frame>): AsyncGenerator<Fr
   }
   if (group.length > 0) yield group
 }
+
+/**
+ * Fetches the next item while one is in use, or source and sink would take turns with each group. It waits for that
+ * fetch before it ends, so `endSoon` must cut it short.
+ */
+export async function* readingAhead<Item>(items: AsyncGenerator<Item>, endSoon: () => void): AsyncGenerator<Item> {
+  let next: Promise<IteratorResult<Item>> | undefined
+  try {
+    for (let result = await items.next(), isFirst = true; !result.done; isFirst = false) {
+      // A preview may want no more than the first.
+      next = isFirst ? undefined : items.next()
+      next?.catch(() => {})
+      yield result.value
+      result = await (next ?? items.next())
+    }
+  } finally {
+    endSoon()
+    await next?.catch(() => {})
+    await items.return(undefined)
+  }
+}

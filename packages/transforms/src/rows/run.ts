@@ -14,7 +14,7 @@ import {
   type Frame,
 } from './frame.ts'
 import { FusedQuery } from './fused-query.ts'
-import { gathered } from './gather.ts'
+import { gathered, readingAhead } from './gather.ts'
 import { LoneExpression } from './lone-expression.ts'
 import type { CodeOp, PickOp, Refuse, Slot, SqlOp } from './ops.ts'
 import { schedule, type Fusable, type Placed, type Query, type Stage } from './schedule.ts'
@@ -34,6 +34,8 @@ function* inPieces(frame: Frame): Generator<Frame> {
 }
 
 class Chain {
+  /** No more rows are wanted of the input. */
+  isEnding = false
   private readonly host: ReadHost
   private readonly statements: Statements
 
@@ -64,7 +66,7 @@ class Chain {
   ): AsyncGenerator<Frame> {
     const query = new FusedQuery(parts, needed, this.statements, this.host)
     const passes = [...parts.map((part) => this.passOf(part)), (frame: Frame) => inPieces(withOnly(frame, needed))]
-    for await (const group of gathered(frames)) {
+    for await (const group of readingAhead(gathered(frames), () => (this.isEnding = true))) {
       const rest = yield* query.run(group)
       if (rest) yield* passes.reduce<Frames>((before, pass) => this.through(pass, before), [rest])
     }
@@ -140,8 +142,10 @@ export async function* readChain(
   const statements = new Statements(duck, host.signal)
   const runner = new Chain(host, statements)
   async function* given(): AsyncGenerator<Frame> {
-    for await (const { length, kinds, columns: own } of rowsOfBase(asked))
+    for await (const { length, kinds, columns: own } of rowsOfBase(asked)) {
+      if (runner.isEnding) return
       if (length > 0) yield { length, kinds, columns: new Map(asked.map((name, i) => [first.get(name)!, own[i]!])) }
+    }
   }
   try {
     for await (const done of stages.reduce<AsyncIterable<Frame>>(

@@ -85,7 +85,9 @@ describe('cast', () => {
     const { values, failures } = await bench.run(table({ v }), 'cast', { columns })
     const fits = (row: number): boolean => expected[row] !== null || v[row + 1] === null
     expect(values.v).toEqual(expected.filter((_, row) => fits(row)))
-    expect(failures.map((failure) => failure.values.v)).toEqual(v.slice(1).filter((_, row) => !fits(row)))
+    expect(failures.map((failure) => failure.values.v!).sort()).toEqual(
+      (v.slice(1) as string[]).filter((_, row) => !fits(row)).sort(),
+    )
   })
 
   test('rounds only when asked to, and says why it rejects', async () => {
