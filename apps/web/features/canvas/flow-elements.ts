@@ -41,8 +41,10 @@ export type CardData = {
 export type LinkData = {
   readonly edge: Edge
   readonly rows?: number
-  /** Rows are passing now. */
-  readonly live: boolean
+  /** Rows a second, while some are passing. */
+  readonly rate?: number
+  /** It leads into a node that failed. */
+  readonly failed: boolean
   readonly mark?: Mark
   /** A node is held over it, and would be inserted. */
   readonly aimedAt?: boolean
@@ -185,7 +187,13 @@ export function useFlowElements(document: JobDocument, positions: Positions, ove
           target: flowId('card', edge.to),
           targetHandle: edge.toPort,
           ariaLabel: canvasMessages.link(from.title, to.title)[locale],
-          data: { edge, rows: flow?.rows, live, mark: entry(marks?.edges, key) },
+          data: {
+            edge,
+            rows: flow?.rows,
+            rate: (live && flow?.rate) || undefined,
+            failed: to.figures?.status === 'failed',
+            mark: entry(marks?.edges, key),
+          },
         },
       ]
     })

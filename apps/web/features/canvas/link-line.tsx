@@ -15,20 +15,22 @@ import { edgeKey } from './marks.ts'
 import { canvasMessages } from './messages.ts'
 
 /** More digits would not fit between two nodes. */
-const MOST_IN_FULL = 99_999
+const MOST_IN_FULL = 999_999
 
 export function LinkLine({ sourceX, sourceY, targetX, targetY, data, selected }: EdgeProps<Link>): ReactNode {
   const t = useMessages(canvasMessages)
   const { locale } = useLocale()
   const actions = use(GraphActionsContext)
   const [hovered, setHovered] = useState(false)
-  const { edge, rows, live, mark, aimedAt } = data
+  const { edge, rows, rate, failed, mark, aimedAt } = data
   const middle = { x: (sourceX + targetX) / 2, y: (sourceY + targetY) / 2 }
+  const level = Math.abs(sourceY - targetY) < 40
   return (
     // React passes the pointer's events on from the tools, though they are drawn elsewhere.
     <g
       className={classes.link}
-      data-live={live || undefined}
+      data-live={rate !== undefined || undefined}
+      data-failed={failed || undefined}
       data-mark={mark}
       data-lit={aimedAt || selected || (actions && hovered) || undefined}
       onPointerEnter={({ buttons }) => setHovered(buttons === 0)}
@@ -37,9 +39,14 @@ export function LinkLine({ sourceX, sourceY, targetX, targetY, data, selected }:
       <BaseEdge path={curvePath({ x: sourceX, y: sourceY }, { x: targetX - 4, y: targetY })} />
       <path className={classes.arrow} d={`M${targetX},${targetY} l-7,-4 v8 z`} />
       {rows !== undefined && (
-        <text className={classes.rows} x={middle.x} y={middle.y} dy={Math.abs(sourceY - targetY) < 40 ? -7 : 4}>
+        <text className={classes.rows} x={middle.x} y={middle.y} dy={level ? -7 : 4}>
           <title>{t.rows(rows)}</title>
           {rows > MOST_IN_FULL ? formatBrief(rows, locale) : formatCount(rows)}
+        </text>
+      )}
+      {rate !== undefined && (
+        <text className={classes.rate} x={middle.x} y={middle.y} dy={level ? 15 : 17}>
+          {t.perSecond(formatBrief(rate, locale))}
         </text>
       )}
       {actions && (hovered || selected) && (

@@ -82,7 +82,7 @@ function sourceParts(node: SourceNode, locale: Locale): (string | false)[] {
 
 function sinkParts({ mode, options, folder, schema, database }: SinkNode, locale: Locale): (string | undefined)[] {
   const format = typeof options?.['format'] === 'string' ? formatTitle(options['format']) : undefined
-  return [format, wizardMessages[mode][locale], folder ?? schema ?? database]
+  return format && mode === 'append' ? [format] : [format, wizardMessages[mode][locale], folder ?? schema ?? database]
 }
 
 /** It leaves out what `title` already says. */

@@ -11,7 +11,7 @@ export interface NodeFigures {
   /** The rows are committed in the target. */
   readonly written?: boolean
   readonly rejected: number
-  /** Rows a second, while it runs. */
+  /** Rows a second, while some are passing. */
   readonly rate?: number
   /** By output port. */
   readonly ports: ReadonlyMap<string, PortFlow>
@@ -69,7 +69,7 @@ export function runFigures(document: JobDocument, run: RunProgress): RunFigures 
         written,
       } = node.kind === 'sink' ? arrivals(node, tables) : { written: false, ...ports.get('out') }
       const live = status === 'running' && isActive(run.status)
-      return [node.id, { status, rows, written, rejected, rate: live ? rate : undefined, ports, failure }]
+      return [node.id, { status, rows, written, rejected, rate: (live && rate) || undefined, ports, failure }]
     }),
   )
 }
