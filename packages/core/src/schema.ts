@@ -57,8 +57,11 @@ export interface ColumnSchema {
   readonly perDevice?: boolean
   /** A decimal that was inferred from text, so its precision says nothing of its values. */
   readonly guessed?: boolean
-  /** A transform may give the same source row another value in each run, so rows are not compared by it. */
-  readonly varies?: boolean
+  /**
+   * A transform may give the same source row another value in each run, so rows are not compared by it. With
+   * `by-input`, only when a parameter or a table that is looked up has changed.
+   */
+  readonly varies?: true | 'by-input'
   /** Set where transforms make its values. It changes whenever the way in which they do so does. */
   readonly recipe?: string
   /** A transform chose its type, so `nativeType` is Penstock's own spelling and not that of the table's connector. */

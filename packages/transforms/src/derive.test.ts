@@ -115,7 +115,7 @@ describe('varies and recipe', () => {
     for (const expression of ['now()', 'current_date', 'random()', 'uuid()', 'ago(interval 1 day)', 'age("at")'])
       expect([expression, (await made(expression)).varies]).toEqual([expression, true])
     expect((await made('upper(code)')).varies).toBeUndefined()
-    expect((await made("'a'", source, "'${p}'")).varies).toBe(true)
+    expect((await made("'a'", source, "'${p}'")).varies).toBe('by-input')
     const varying = await bench.apply(source, 'compute', computing('random()', 'r'))
     expect((await made('r + 1', varying)).varies).toBe(true)
     expect((await made('id + 1', varying)).varies).toBeUndefined()
@@ -127,7 +127,7 @@ describe('varies and recipe', () => {
         await bench.apply(source, 'replace', { column: 'code', find: 'a', replacement: 'b' }, { filled }),
         'code',
       ).varies,
-    ).toBe(true)
+    ).toBe('by-input')
   })
 
   test('a recipe changes with the derivation, and with nothing else', async () => {

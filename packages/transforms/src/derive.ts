@@ -20,7 +20,8 @@ export function originOf(
   from: readonly ColumnSchema[],
 ): Origin {
   const written = Object.entries(settings).map(([path, value]) => filled.get(path) ?? value)
-  const varies = Object.keys(settings).some((path) => filled.has(path)) || from.some((column) => column.varies)
+  const followsInput = Object.keys(settings).some((path) => filled.has(path)) || from.some((column) => column.varies)
+  const varies = from.some((column) => column.varies === true) || (followsInput && 'by-input')
   return { recipe: digest(node.transform, written, from.map(recipeOf)), ...(varies && { varies }) }
 }
 

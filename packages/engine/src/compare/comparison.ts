@@ -37,6 +37,7 @@ export function comparisonOf(
   { window, within = [], late = [], redone = [], forgiving }: ComparisonOptions,
 ): Comparison {
   const { source, target, keys, cursorField } = mapping
+  const { mode } = unit.into.node
   const own = ownRanges(unit)
   // Any other constant may change from run to run, and says nothing about the source's row.
   const compared = mapping.fields.filter((field) => {
@@ -45,7 +46,9 @@ export function comparisonOf(
       source.columns.find(({ name }) => name === field.source),
       target.columns.find(({ name }) => name === field.target),
     ]
-    if (from?.varies || (unit.into.node.mode === 'append' && redone.includes(field.target))) return false
+    // Without its key, upsert would take a key's older rows for new ones.
+    const isKey = mode === 'upsert' && keys.includes(field.target) && from?.varies === 'by-input'
+    if ((from?.varies && !isKey) || (mode === 'append' && redone.includes(field.target))) return false
     // Rows may disagree on what the target keeps once for their device.
     if (into?.perDevice && (forgiving || !from?.perDevice)) return false
     return !forgiving || readsBackAsWritten(from, into)
@@ -53,7 +56,7 @@ export function comparisonOf(
   const columns = compared.map((field) => field.target)
   const places = (names: readonly string[]): number[] =>
     names.map((name) => columns.indexOf(name)).filter((place) => place >= 0)
-  const keepsLatest = unit.into.node.mode === 'upsert' && mayRepeatKeys(mapping)
+  const keepsLatest = mode === 'upsert' && mayRepeatKeys(mapping)
   return {
     fields: compared.map((field) => mapping.fields.indexOf(field)),
     target: mapping.exists

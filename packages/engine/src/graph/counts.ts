@@ -10,9 +10,22 @@ export interface Tally {
   rejected: number
 }
 
+type Reading = Tally & { readonly split: string }
+
+/** For each of some tables, what each read has made of it. Plain JSON. */
+export type Readings = readonly (readonly (readonly [key: string, reading: Reading])[])[]
+
+/** Carries the counts of a table, and of all that it is made from, between processes. */
+export interface Trace {
+  /** One of them has several takers, and so is made once, in one process. */
+  readonly isShared: boolean
+  readings(): Readings
+  absorb(readings: Readings): void
+}
+
 /** Rows by table. A part that is read again, as in a retry or a second pass, takes the place of its last reading. */
 export class Counts {
-  private readonly tallies = new Map<Table, Map<string, Tally & { readonly split: string }>>()
+  private readonly tallies = new Map<Table, Map<string, Reading>>()
   private readonly ports: { readonly node: string; readonly port: string; readonly tables: readonly Table[] }[] = []
   private readonly onChange: () => void
 
@@ -43,6 +56,17 @@ export class Counts {
   resplit(table: Table, splits: readonly Split[]): void {
     const [readings, kept] = [this.tallies.get(table), new Set(splits.map(splitKey))]
     for (const [key, { split }] of readings ?? []) if (!kept.has(split)) readings!.delete(key)
+  }
+
+  readingsOf(tables: readonly Table[]): Readings {
+    return tables.map((table) => [...(this.tallies.get(table) ?? [])])
+  }
+
+  absorb(tables: readonly Table[], readings: Readings): void {
+    for (const [i, table] of tables.entries())
+      for (const [key, reading] of readings[i] ?? [])
+        this.tallies.set(table, (this.tallies.get(table) ?? new Map<string, Reading>()).set(key, reading))
+    this.onChange()
   }
 
   get all(): PortCount[] {

@@ -54,7 +54,7 @@ export class Flows {
     this.transformer = once(async () => {
       const { createTransformer } = await import('@penstock/transforms')
       const { timeZone } = job.document.settings
-      return endpoints.closeLater(createTransformer({ timeZone, small: settings.small }))
+      return endpoints.closeLater(createTransformer({ timeZone, now: job.now, small: settings.small }))
     })
   }
 

@@ -22,7 +22,8 @@ export const settled = (flow: Flow): Promise<Made | Problem> => flow.make().catc
 function partOf({ name, plainName, shard, origin }: Flow, made: Made | Problem, streams: Streams): SourcePart {
   if ('code' in made) return { ...origin, name, plainName, shard, source: made }
   const { table, cursor, rowRecipe } = made
-  const part = { ...origin, name, plainName, shard, from: { ...origin.from, source: streams.sourceOf(table) } }
+  const from = { ...origin.from, source: streams.sourceOf(table) }
+  const part = { ...origin, name, plainName, shard, from, trace: streams.traceOf(table) }
   if (isLeaf(table) && !streams.isShared(table)) return part
   const leaves = [...tablesBehind([table])].filter(isLeaf).map((leaf) => leaf.part)
   const stream = { origin, leaves, rowRecipe, isDerived: !isLeaf(table), release: () => streams.release(table) }

@@ -1,6 +1,6 @@
 import type { Batch, ReadRequest, Relation, Source } from '@penstock/core'
 import type { Derived, Table, Transformer } from '@penstock/transforms'
-import type { Counts } from './counts.ts'
+import type { Counts, Trace } from './counts.ts'
 import { derivedSource, type Supplier } from './derived-source.ts'
 import { inputTables, isLeaf, tablesBehind, type Leaf } from './flow.ts'
 import { isProbe, overriding, shared, withOneBound, type SharedSource } from './shared-source.ts'
@@ -73,6 +73,15 @@ export class Streams implements Supplier {
     const source = this.sources.get(table) ?? this.make(table)
     this.sources.set(table, source)
     return source
+  }
+
+  traceOf(table: Table): Trace {
+    const tables = [...tablesBehind([table])]
+    return {
+      isShared: tables.some((each) => this.isShared(each)),
+      readings: () => this.counts.readingsOf(tables),
+      absorb: (readings) => this.counts.absorb(tables, readings),
+    }
   }
 
   /** One sink is done with this table. */

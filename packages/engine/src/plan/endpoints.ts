@@ -21,6 +21,7 @@ export interface Connectors {
 
 export interface SourceEnd extends Endpoint {
   readonly node: SourceNode
+  readonly place: Shard
   readonly source: Source
 }
 
@@ -58,7 +59,8 @@ export class Endpoints {
   async source(node: SourceNode, place: Shard): Promise<SourceEnd> {
     const [manifest, endpoint] = await this.open(node.id, place)
     if (!endpoint.source) throw cannot(manifest, 'be read', '作为来源')
-    return { ...endpoint, node, source: endpoint.source }
+    const { connection, database, schema, folder } = place
+    return { ...endpoint, node, place: { connection, database, schema, folder }, source: endpoint.source }
   }
 
   async sink(node: SinkNode): Promise<SinkEnd> {

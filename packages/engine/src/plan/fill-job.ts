@@ -10,6 +10,8 @@ export interface FilledJob {
   readonly values: string
   /** Two runs that differ in one of these have different rows to load, so neither goes on with the other's work. */
   readonly work: Readonly<Record<string, string>>
+  /** What `now()` gives in transforms, where several processes must agree on it. */
+  readonly now?: number
 }
 
 export function describeValues(values: Readonly<Record<string, string>>): string {

@@ -14,6 +14,7 @@ import {
   type TableSchema,
   type TableSummary,
 } from '@penstock/core'
+import type { Trace } from '../graph/counts.ts'
 import type { Endpoints, SourceEnd } from './endpoints.ts'
 
 export interface SourcePart {
@@ -27,6 +28,8 @@ export interface SourcePart {
   readonly shard?: { readonly column: string; readonly value: string }
   /** What a target is named after, where that is not up to `source`. */
   readonly plainName?: string
+  /** Set once it is on its way to a sink. */
+  readonly trace?: Trace
   /** Set where transforms make its rows, or other targets share them. `from` and `table` are then its first source's. */
   readonly stream?: {
     /** The source table that first inputs lead back to, and all that it is made from. */

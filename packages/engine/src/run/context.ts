@@ -1,4 +1,5 @@
 import type { JobSettings, RunAction, StateStore } from '@penstock/core'
+import type { Spread } from '../pool/spread.ts'
 import type { CursorStates } from '../state/cursor-states.ts'
 import type { FileStates } from '../state/file-states.ts'
 import type { Journal } from '../state/journal.ts'
@@ -21,4 +22,6 @@ export interface RunContext {
   /** Runs a task or a commit under the run's one concurrency limit. */
   readonly inSlot: <Result>(work: () => Promise<Result>) => Promise<Result>
   readonly keptRows: KeptRows
+  /** Set where tasks may run in other processes. */
+  readonly spread?: Spread
 }

@@ -16,6 +16,7 @@ import { mayRepeatKeys, uniqueTargetKeys } from '../mapping/keys.ts'
 import { fixedPartition } from '../mapping/partitions.ts'
 import { splitCount } from '../plan/split-count.ts'
 import { relationOf, shortHash, type Unit } from '../plan/units.ts'
+import { spreadNotice, staysNotice, type Spread } from '../pool/spread.ts'
 import type { RunContext } from './context.ts'
 import type { Feed } from './feed.ts'
 import { mapUnit, prepareFeed } from './prepare-unit.ts'
@@ -112,6 +113,20 @@ function loadShape(
   }
 }
 
+/** The pool, if the unit's tasks go there. The log says whether they do. */
+function spreadFor(
+  unit: Unit,
+  tasks: number,
+  feed: Feed,
+  { claim, first }: Attempt,
+  { spread, progress }: RunContext,
+): Spread | undefined {
+  if (!spread) return undefined
+  const reason = spread.whyStays(unit, feed, claim.recorded)
+  if (first && tasks > 0) progress.logTable(unit, 'info', reason ? staysNotice(reason) : spreadNotice(tasks))
+  return reason ? undefined : spread
+}
+
 /** Runs every task to its end, stopping the others at the first failure, which it then throws. */
 async function runTasks(
   unit: Unit,
@@ -137,25 +152,23 @@ async function runTasks(
     choose: verifier && ((reader, writer) => verifier.compare(reader, writer)),
     async beforeFinish(receipt) {
       await rejects.save()
-      if (!direct) return
+      if (!direct) return receipt
       await beforeCommit(receipt)
       progress.update(unit, { status: 'committing' })
       if (!attempt.claim.recorded) await journal.beginCommit(attempt.key.id)
+      return receipt
     },
   }
 
   let total = staged
   progress.update(unit, { read: staged.read, rejected: staged.rejected })
-  await Promise.all(
-    tasks.map((task) =>
-      context.inSlot(() =>
-        runTask(task, host).then(
-          (receipt) => (total = addReceipts(total, receipt)),
-          (error: unknown) => failure.abort(error),
-        ),
-      ),
-    ),
-  )
+  const spread = spreadFor(unit, tasks.length, feed, attempt, context)
+  const run = (task: Task): Promise<unknown> =>
+    (spread ? spread.run(unit, task, host, context) : runTask(task, host)).then(
+      (receipt) => (total = addReceipts(total, receipt)),
+      (error: unknown) => failure.abort(error),
+    )
+  await Promise.all(tasks.map((task) => (spread?.inSlot ?? context.inSlot)(() => run(task))))
   if (hasCode(failure.signal.reason, 'rejected')) await rejects.save()
   failure.signal.throwIfAborted()
   if (!direct) await beforeCommit(total)

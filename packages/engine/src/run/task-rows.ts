@@ -64,6 +64,8 @@ export function pickRows(rows: Rows, picked: readonly number[]): Rows {
 export class TaskRows {
   read = 0
   rejected = 0
+  /** Some rows were lost before they got here, so not even their keys are known. */
+  hasFailures = false
   private readonly plan: RowPlan
   private readonly host: RowHost
   private readonly conformer: Conformer
@@ -140,6 +142,7 @@ export class TaskRows {
 
   private async accountFailures({ failures = [] }: Batch): Promise<void> {
     const { name: table, primaryKey } = this.plan.read.relation.schema
+    this.hasFailures ||= failures.length > 0
     for (const { column, reason, values } of failures) {
       const key = primaryKey
         .filter((name) => name in values)

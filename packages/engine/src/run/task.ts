@@ -19,8 +19,8 @@ export interface TaskHost extends RowHost {
   readonly sink: Sink
   /** Takes the place of `TaskRows.wanted`, for a repair. */
   readonly choose?: (rows: TaskRows, writer: TaskWriter) => AsyncGenerator<Rows>
-  /** The last chance to fail before the task's rows are kept. */
-  beforeFinish(receipt: Receipt): Promise<void>
+  /** The last chance to fail before the task's rows are kept. Gives the receipt to keep with them. */
+  beforeFinish(receipt: Receipt): Promise<Receipt>
 }
 
 class Tally {
@@ -90,14 +90,13 @@ export async function runTask(task: Task, host: TaskHost): Promise<Receipt> {
     else if (host.choose) for await (const batch of batchesOf(wanted, tally)) await writer.write([batch])
     else await writer.write(batchesOf(wanted, tally))
     const losses = writer.losses?.()
-    const receipt = {
+    const receipt = await host.beforeFinish({
       ...losses,
       read: reader.read,
       written: tally.written - (losses?.skipped ?? 0),
       rejected: reader.rejected,
       zeroDates: Object.fromEntries(tally.zeroDates),
-    }
-    await host.beforeFinish(receipt)
+    })
     await writer.finish(receipt)
     return receipt
   } finally {

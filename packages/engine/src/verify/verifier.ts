@@ -1,6 +1,8 @@
 import {
   MAX_SAMPLES_PER_KIND,
+  PenstockError,
   rowTexts,
+  say,
   takeRows,
   type Batch,
   type Difference,
@@ -22,6 +24,20 @@ export interface VerifyOptions {
   readonly deleteExtras: boolean
   /** Rows whose cursor is beyond this have simply not been synced yet. */
   readonly syncedThrough?: { readonly field: number; readonly position: bigint }
+}
+
+function extrasUnknown(): PenstockError {
+  return new PenstockError(
+    'invalid',
+    say(
+      'A step rejects some source rows, so the rows that seem extra may be theirs. None was deleted.',
+      '有些源数据行被转换步骤拒绝，看似多余的行可能正是它们，因此没有删除任何行。',
+    ),
+    say(
+      'Correct those rows or filter them out first, or repair without deleting.',
+      '请先修正或过滤掉这些行，或在修复时不删除多余行。',
+    ),
+  )
 }
 
 /** Counts and samples one table's differences. */
@@ -75,6 +91,7 @@ export class Verifier {
       this.sample('extra', batch, extra)
       this.completeSamples(batch, counterparts)
       if (!writer || !options.deleteExtras || extra.length === 0) continue
+      if (reader.hasFailures) throw extrasUnknown()
       await writer.remove(this.columns, takeRows(batch, extra))
       counts.deleted += extra.length
     }

@@ -32,6 +32,20 @@ function cannotRepair(): PenstockError {
   )
 }
 
+function nothingToCompare({ targetName }: Unit): PenstockError {
+  return new PenstockError(
+    'invalid',
+    say(
+      `Every column of "${targetName}" may differ from run to run, so its rows cannot be compared.`,
+      `“${targetName}”的每个字段在各次运行中都可能不同，因此无法比对。`,
+    ),
+    say(
+      'Let a column of the source, such as its key, reach the target.',
+      '请让来源的某个字段（例如主键）原样到达目标。',
+    ),
+  )
+}
+
 export async function verifyFeed(
   unit: Unit,
   mapping: TableMapping,
@@ -41,6 +55,7 @@ export async function verifyFeed(
   const { keys, fields, cursorField } = mapping
   const memory = await context.memories.get(unit)
   const comparison = comparisonOf(unit, mapping, { redone: nextRecipes(memory, mapping).redone })
+  if (comparison.fields.length === 0) throw nothingToCompare(unit)
   // `penstock verify` does not know how the table was synced, so the last sync's mode has a say.
   const modes = [unit.into.node.mode, memory.mode ?? 'append']
   // A target with no unique key may hold each version of a row, so a repair adds one more.

@@ -50,6 +50,24 @@ describeWith(['postgres'], 'after an expression is edited', () => {
   })
 })
 
+describeWith(['postgres'], 'verify behind a step', () => {
+  test('does not delete as extra a row whose source row the step now rejects', async () => {
+    const { from, to, version } = await editedJob()
+    const job = version(step('cast', { columns: [{ column: 'n', type: 'int32' }] }))
+    await job.ok()
+    await from.sql(`update t set n = 'two' where id = 2`)
+    const { errors } = await job.run({ kind: 'verify', repair: true, deleteExtras: true })
+    expect(errors).toEqual([expect.stringContaining('None was deleted.')])
+    expect(await lines(to, 'select n from t order by id')).toEqual(['1', '2', '3'])
+  })
+
+  test('says so when no column can be compared', async () => {
+    const [from, to] = [await scratch('postgres', 'create table t as select 1 as n'), await scratch('postgres')]
+    const job = graph({ from: source(from, ['t']), any: compute('n', 'random()'), to: sink(to) }, ['from > any > to'])
+    expect((await job.run({ kind: 'verify' })).errors).toEqual([expect.stringContaining('cannot be compared')])
+  })
+})
+
 describeWith(['postgres'], 'an incremental graph', () => {
   test('stops to ask when the time zone changes under a step that uses it', async () => {
     const { to, version } = await editedJob()

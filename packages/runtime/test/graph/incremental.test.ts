@@ -75,6 +75,24 @@ describeWith(['mariadb', 'postgres'], 'an incremental graph', () => {
     expect(await lines(to, 'select id, name from t order by id')).toEqual(['1|one', '2|two', '3|one', '4|uno'])
   })
 
+  test('upsert by a key that is looked up keeps the latest row, run after run', async () => {
+    const [from, to] = await pair()
+    await from.sql(`insert into t values (4, 1, '2024-01-03 00:00:01')`)
+    const job = graph(
+      {
+        from: source(from, ['t'], BY_TIME),
+        kinds: source(from, ['kinds']),
+        look: step('lookup', { on: [{ left: 'kind', right: 'id' }] }),
+        to: sink(to, { mode: 'upsert', tables: [{ source: 't', keys: ['name'] }] }),
+      },
+      ['from > look:left > to', 'kinds > look:right'],
+    )
+    await job.ok()
+    await job.ok()
+    expect(await lines(to, 'select name, id from t order by name')).toEqual(['one|4', 'two|2'])
+    await job.ok({ kind: 'verify' })
+  })
+
   test('each target of a fan-out keeps its own watermark', async () => {
     const [[from, a], b] = [await pair(), await scratch('postgres')]
     const check = step('validate', { rules: [{ condition: 'kind = 1' }] })

@@ -72,7 +72,7 @@ export const lookup: Planner<'lookup'> = (step) => {
   const added = taken.map(({ column }) => ({
     ...column,
     nullable: column.nullable || step.options.onMissing === 'null',
-    varies: true,
+    varies: column.varies ?? ('by-input' as const),
   }))
   const carried = new Map(left.columns.map(({ name }) => [name, name]))
   const schema = followingTable(left, [...left.columns, ...added], carried)
