@@ -12,6 +12,9 @@ import {
   type RunRequest,
   type SharedState,
   type StateReader,
+  type TaskLine,
+  type TaskOutcome,
+  type TaskRequest,
 } from '@penstock/core'
 import * as engine from '@penstock/engine'
 import { redactor } from './redaction.ts'
@@ -29,6 +32,13 @@ function redactingErrors<Result>(connections: readonly Connection[], work: Promi
 export async function runJob(request: RunRequest, host: RunHost): Promise<RunReport> {
   const redact = redactor(Object.values(request.connections))
   return redact(await engine.runJob(request, { ...host, onEvent: (event) => host.onEvent(redact(event)) }, connectors))
+}
+
+/** Runs one task of a job that another process coordinates. It never fails: what went wrong is in the outcome. */
+export async function runPoolTask(request: TaskRequest, line: TaskLine): Promise<TaskOutcome> {
+  const redact = redactor(Object.values(request.connections))
+  const tell: TaskLine['tell'] = (note) => line.tell({ ...note, text: JSON.stringify(redact(JSON.parse(note.text))) })
+  return redact(await engine.runPoolTask(request, { ...line, tell }, connectors))
 }
 
 export function inspect<Kind extends InspectionKind>(

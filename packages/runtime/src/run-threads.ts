@@ -1,7 +1,18 @@
 import { extname } from 'node:path'
 import { Worker } from 'node:worker_threads'
-import { toProblem, type RunHost, type RunReport, type RunRequest, type TableReport } from '@penstock/core'
-import type { FromThread, ToThread } from './thread-messages.ts'
+import {
+  toProblem,
+  type Problem,
+  type RunEvent,
+  type RunHost,
+  type RunReport,
+  type RunRequest,
+  type TableReport,
+  type TaskLine,
+  type TaskOutcome,
+  type TaskRequest,
+} from '@penstock/core'
+import type { FromThread, Services, ToThread } from './thread-messages.ts'
 
 /** Beside this file, whether that is the source or the bundle. */
 const ENTRY = new URL(`./run-thread${extname(import.meta.url)}`, import.meta.url)
@@ -9,6 +20,17 @@ const ENTRY = new URL(`./run-thread${extname(import.meta.url)}`, import.meta.url
 const STOP_MILLISECONDS = 60_000
 /** A thread that has not answered by then is stuck, and is terminated. */
 const END_MILLISECONDS = 2000
+
+/** A run or a task, as its thread's parent sees it. */
+interface Errand<Result> {
+  readonly start: ToThread
+  /** Between them they answer the thread's calls. */
+  readonly services: readonly (Partial<Services> | undefined)[]
+  readonly signal: AbortSignal
+  readonly onEvent?: (event: RunEvent) => void
+  /** The result if the thread gives none. */
+  readonly failed: (error: Problem) => Result
+}
 
 function startThread(): Worker {
   const thread = new Worker(ENTRY)
@@ -28,7 +50,7 @@ async function endThread(thread: Worker): Promise<void> {
 }
 
 /**
- * Gives each run a thread of its own, so that the caller's heartbeats and cancellation never wait for data, and a
+ * Gives each run or task a thread of its own, so that the caller's heartbeats and cancellation never wait for data, and a
  * run's memory goes when it ends. One thread is always kept started.
  */
 export class RunThreads {
@@ -37,13 +59,49 @@ export class RunThreads {
   private closed = false
 
   /** Never fails: what went wrong is in the report. */
-  async run(request: RunRequest, host: RunHost): Promise<RunReport> {
+  run(request: RunRequest, { store, pool, signal, onEvent }: RunHost): Promise<RunReport> {
+    const start = performance.now()
+    const tables: TableReport[] = []
+    return this.onThread({
+      start: { kind: 'run', request, spreads: pool !== undefined },
+      services: [store, pool],
+      signal,
+      onEvent(event) {
+        if (event.kind === 'progress') for (const table of event.tables) tables[table.index] = table
+        onEvent(event)
+      },
+      failed(error): RunReport {
+        const status = signal.aborted ? 'stopped' : 'failed'
+        const settled = tables.map((table): TableReport =>
+          ['waiting', 'running', 'committing'].includes(table.status) ? { ...table, status } : table,
+        )
+        return { status, seconds: Math.round(performance.now() - start) / 1000, resumed: false, tables: settled, error }
+      },
+    })
+  }
+
+  /** Never fails: what went wrong is in the outcome. */
+  runTask(request: TaskRequest, { shared, tell, signal }: TaskLine): Promise<TaskOutcome> {
+    return this.onThread<TaskOutcome>({
+      start: { kind: 'task', request },
+      services: [shared, { tell }],
+      signal,
+      failed: (error) => ({ error }),
+    })
+  }
+
+  async close(): Promise<void> {
+    this.closed = true
+    await Promise.all([...[...this.running].map(endThread), this.spare?.terminate()])
+  }
+
+  private async onThread<Result>(errand: Errand<Result>): Promise<Result> {
     const thread = this.spare && this.spare.threadId !== -1 ? this.spare : startThread()
     this.spare = undefined
     this.running.add(thread)
     thread.ref()
     try {
-      return await runOn(thread, request, host)
+      return await runOn(thread, errand)
     } finally {
       this.running.delete(thread)
       void endThread(thread)
@@ -51,48 +109,33 @@ export class RunThreads {
       if (!this.closed) this.spare ??= startThread()
     }
   }
-
-  async close(): Promise<void> {
-    this.closed = true
-    await Promise.all([...[...this.running].map(endThread), this.spare?.terminate()])
-  }
 }
 
-function runOn(thread: Worker, request: RunRequest, { store, signal, onEvent }: RunHost): Promise<RunReport> {
-  const start = performance.now()
-  const { promise, resolve } = Promise.withResolvers<RunReport>()
+function runOn<Result>(thread: Worker, { start, services, signal, onEvent, failed }: Errand<Result>): Promise<Result> {
+  const { promise, resolve } = Promise.withResolvers<Result>()
   const send = (message: ToThread): void => thread.postMessage(message)
-  const tables: TableReport[] = []
   let deadline: NodeJS.Timeout | undefined
 
-  const fail = (cause: unknown): void => {
-    const error = toProblem(signal.aborted ? signal.reason : cause)
-    const status = signal.aborted ? 'stopped' : 'failed'
-    const settled = tables.map((table): TableReport =>
-      ['waiting', 'running', 'committing'].includes(table.status) ? { ...table, status } : table,
-    )
-    resolve({ status, seconds: Math.round(performance.now() - start) / 1000, resumed: false, tables: settled, error })
-  }
+  const fail = (cause: unknown): void => resolve(failed(toProblem(signal.aborted ? signal.reason : cause)))
   const stop = (): void => {
     send({ kind: 'stop' })
     deadline = setTimeout(fail, STOP_MILLISECONDS)
   }
   thread.on('error', fail).on('exit', () => fail(new Error('the run’s thread ended')))
   thread.on('message', (message: FromThread) => {
-    if (message.kind === 'report') resolve(message.report)
-    else if (message.kind === 'event') {
-      if (message.event.kind === 'progress') for (const table of message.event.tables) tables[table.index] = table
-      onEvent(message.event)
-    } else if (message.kind === 'store') {
+    if (message.kind === 'result') resolve(message.result as Result)
+    else if (message.kind === 'event') onEvent?.(message.event)
+    else if (message.kind === 'call') {
       const { call, method, args } = message
-      ;(Reflect.apply(store[method], store, args) as Promise<unknown>).then(
-        (result) => send({ kind: 'stored', call, result }),
+      const service = services.find((each) => each?.[method])!
+      ;(Reflect.apply(service[method]!, service, args) as Promise<unknown>).then(
+        (result) => send({ kind: 'answer', call, result }),
         (error: unknown) =>
-          send({ kind: 'stored', call, failure: error instanceof Error ? error.message : String(error) }),
+          send({ kind: 'answer', call, failure: error instanceof Error ? error.message : String(error) }),
       )
     }
   })
-  send({ kind: 'run', request })
+  send(start)
   if (signal.aborted) stop()
   else signal.addEventListener('abort', stop)
   return promise.finally(() => {

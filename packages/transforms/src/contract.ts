@@ -55,6 +55,8 @@ export interface ReadHost {
 
 export interface TransformerSettings {
   readonly timeZone: string
+  /** What `now()` gives, in milliseconds. By default, the time at which the transformer is made. */
+  readonly now?: number
   /** For a preview: less memory and disk may be used. */
   readonly small?: boolean
 }

@@ -9,11 +9,12 @@ import type { Planner, Reading, Step } from './step.ts'
 class DuckTransformer implements Transformer {
   private readonly settings: TransformerSettings
   private readonly zone: TimeZone
-  private readonly now = Date.now()
+  private readonly now: number
   private opened: Promise<Duck> | undefined
 
   constructor(settings: TransformerSettings) {
     this.settings = settings
+    this.now = settings.now ?? Date.now()
     this.zone = new TimeZone(settings.timeZone)
   }
 

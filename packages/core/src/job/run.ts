@@ -7,6 +7,7 @@ import type { RunAction } from './action.ts'
 import type { JobDocument } from './document.ts'
 import type { PortCount } from './flow.ts'
 import type { RunInputs } from './parameters.ts'
+import type { TaskPool } from './pool.ts'
 import type { Verification } from './verification.ts'
 
 export interface RunRequest {
@@ -33,6 +34,8 @@ export interface RunHost {
   /** Aborting stops the run: tables not yet committed stay unchanged. */
   readonly signal: AbortSignal
   readonly onEvent: (event: RunEvent) => void
+  /** Takes the tasks that can run in other processes. */
+  readonly pool?: TaskPool
 }
 
 /** `skipped` means that an earlier, unfinished run had committed the table. */

@@ -44,7 +44,8 @@ export class Spread {
     if (manifest.sink?.idempotent)
       return say(`${manifest.title} cannot shut out a lost worker`, `${manifest.title} 无法阻止失联的 Worker 继续写入`)
     if (!recorded) return say('the target keeps no commit records', '目标无法保存提交记录')
-    if (unit.trace?.isShared !== false) return say('its rows are read once for several uses', '其数据只读取一次并供多处使用')
+    if (unit.trace?.isShared !== false)
+      return say('its rows are read once for several uses', '其数据只读取一次并供多处使用')
     const asks = (unit.stream?.leaves ?? [unit]).some(
       ({ from }) => this.endpoints.manifestOf(from.node.connection)?.source?.mayHaveEffect,
     )
@@ -78,7 +79,7 @@ export class Spread {
       return rejected
     }
     try {
-      for (let answer: number | undefined; ; ) {
+      for (let answer: number | undefined; ;) {
         const news = await pool.next(id, ended.aborted ? undefined : answer)
         if ('receipt' in news) return news.receipt
         if ('error' in news) throw ended.aborted ? ended.reason : PenstockError.from(news.error)

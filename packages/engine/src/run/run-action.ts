@@ -25,6 +25,7 @@ import { groupUnits, type Group } from '../plan/groups.ts'
 import { withTags } from '../plan/own-rows.ts'
 import { planJob } from '../plan/plan-job.ts'
 import { isIncremental, type Unit } from '../plan/units.ts'
+import { Spread } from '../pool/spread.ts'
 import { CursorStates } from '../state/cursor-states.ts'
 import { FileStates } from '../state/file-states.ts'
 import { Journal } from '../state/journal.ts'
@@ -117,7 +118,7 @@ export interface ActionResult {
 /** Never fails: what went wrong is in the report and the log. */
 export async function runAction(
   request: RunRequest,
-  { signal, store, onEvent }: RunHost,
+  { signal, store, onEvent, pool }: RunHost,
   connectors: Connectors,
 ): Promise<ActionResult> {
   const start = performance.now()
@@ -160,15 +161,15 @@ export async function runAction(
   try {
     const [problem] = checkJob(request.document, endpoints.manifestOf)
     if (problem) throw PenstockError.from(problem)
-    const job = fillJob(request.document, endpoints, {
-      time: Date.now(),
-      runId,
-      ...request.inputs,
-    })
+    const now = Date.now()
+    const inputs = { time: now, runId, ...request.inputs }
+    const job = { ...fillJob(request.document, endpoints, inputs), now }
     const { document, values, work } = job
     journal = await Journal.open(store, request, work)
     if (journal.finishedReport) return { report: journal.finishedReport, finishedRuns: journal.finishedRuns }
-    const parallelism = settings.parallelism ?? defaultParallelism()
+    const spread = pool && new Spread(pool, { inputs, now }, endpoints, await pool.slots(), settings.parallelism)
+    const ownParallelism = settings.parallelism ?? defaultParallelism()
+    const parallelism = spread?.parallelism ?? ownParallelism
     const context: RunContext = {
       action,
       settings,
@@ -180,7 +181,8 @@ export async function runAction(
       files: new FileStates(store, request.jobKey),
       memories,
       progress,
-      inSlot: pLimit(parallelism),
+      inSlot: pLimit(ownParallelism),
+      spread,
       keptRows: new KeptRows((rows) => store.keepRejects(runId, rows)),
     }
     if (values) progress.log('info', say(`Parameters: ${values}`, `参数：${values}`))
