@@ -52,6 +52,7 @@ export class Pager {
     if (mayBeOver && PAST_THE_END.includes(answer.status)) return this.#end()
     if (!isSuccess(answer)) throw statusError(api, answer, pageSubject(table, number))
     const page = await readPage(this.#of, answer, number, this.#last?.layout)
+    if (number === 1) await this.#checkFirst(page)
     const twin = page.count > 0 ? this.#note(digest(page.lines), number) : undefined
     if (twin === number - 1 && mayBeOver) return this.#end()
     if (twin)
@@ -75,6 +76,25 @@ export class Pager {
     this.#request = this.#after(page)
     if (!this.#request) this.#end()
     return page
+  }
+
+  /** With no total to show it, an API that counts from 0 would lose its first page unnoticed. */
+  async #checkFirst(first: Page): Promise<void> {
+    const { api, options } = this.#of
+    if (options.paging !== 'page' || options.firstPage !== undefined || first.total !== undefined) return
+    const answer = await api.fetch(this.#requests.at(new JsonNumber('0')))
+    // One that counts from 1 refuses page 0, or gives no rows, or those of page 1.
+    const zero = isSuccess(answer)
+      ? await readPage(this.#of, answer, 0, first.layout).catch(() => undefined)
+      : undefined
+    const rowsOf = ({ lines }: Page): string[] => lines.toString('latin1').split('\n').filter(Boolean)
+    const known = new Set(rowsOf(first))
+    if (!zero?.count || rowsOf(zero).some((row) => known.has(row))) return
+    throw this.#fault(
+      'page 0 has rows that page 1 lacks, so the API seems to count from 0.',
+      '第 0 页有第 1 页没有的数据，该 API 的页码似乎从 0 开始。',
+      say('Set "firstPage" to 0, or to 1 if that is wrong.', '请将 firstPage 设为 0；如果并非如此，请设为 1。'),
+    )
   }
 
   #counted(pages: number, rows: number): JsonNumber | undefined {

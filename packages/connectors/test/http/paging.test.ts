@@ -145,7 +145,12 @@ const page = (id: number): object[] => [{ id }]
 
 test.each<[string, TableOptions, Handler, RegExp]>([
   ['ignores the parameter', { paging: 'page' }, () => page(1), /page 2 has the same rows as page 1.*pageParameter/],
-  ['goes round', { paging: 'page' }, ({ number }) => page(number % 3), /page 4 has the same rows as page 1/],
+  [
+    'goes round',
+    { paging: 'page', firstPage: 1 },
+    ({ number }) => page(number % 3),
+    /page 4 has the same rows as page 1/,
+  ],
   [
     'gives a cursor again',
     { paging: 'cursor' },
@@ -194,14 +199,26 @@ test.each<[string, TableOptions, Handler, RegExp]>([
     /7 rows by its own count, and gave 4.*firstPage/,
   ],
   [
-    'loses a page in the middle',
+    'counts from 0 and gives no total',
     { paging: 'page' },
+    ({ query }) => items(7, Number(query.page) * 3, 3),
+    /page 0 has rows that page 1 lacks.*firstPage/,
+  ],
+  [
+    'has all its rows on page 0',
+    { paging: 'page' },
+    ({ query }) => items(2, Number(query.page) * 3, 3),
+    /page 0 has rows/,
+  ],
+  [
+    'loses a page in the middle',
+    { paging: 'page', firstPage: 1 },
     ({ number }, response) => (number < 2 ? page(number) : response.writeHead(404).end()),
     /page 3 of "items" with 404 Not Found/,
   ],
   [
     'reports an error in place of a page',
-    { paging: 'page' },
+    { paging: 'page', firstPage: 1 },
     ({ number }) => (number < 2 ? { code: 0, msg: '', data: page(number) } : { code: 5001, msg: 'busy', data: null }),
     /page 3 of "items" with an error: code: 5001, msg: "busy"/,
   ],

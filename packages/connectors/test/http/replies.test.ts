@@ -157,7 +157,7 @@ test('dropped connections and server errors are tried again `retry` times, and n
     if (number === 2) return response.writeHead(200).write('[{"id":2}', () => response.destroy()) && response
     return Number(query.page) < 3 ? [{ id: Number(query.page) }] : []
   }
-  expect(idsOf(await read(flaky, { paging: 'page' }, { retry: 2 }))).toEqual([1, 2])
+  expect(idsOf(await read(flaky, { firstPage: 1, paging: 'page' }, { retry: 2 }))).toEqual([1, 2])
   await expect(read(flaky, { paging: 'page' }, { retry: 1 })).rejects.toMatchObject({ problem: { code: 'transient' } })
 })
 
