@@ -101,15 +101,14 @@ test('SQL cannot read a file, and a runaway preview is stopped while the studio 
   await expect(preview).toContainText('read_csv')
   await expect(preview).not.toContainText('canary')
 
-  // A worker makes two previews at once, so the last one shows only if these were stopped.
-  for (const comment of ['first', 'second']) {
-    const asked = page.waitForRequest((request) => request.url().endsWith('/node-previews'))
-    await query.fill(`${ENDLESS} -- ${comment}`)
-    await asked
-    expect(await api.listTables({ params: { id: connection } })).toMatchObject([{ name: 'orders' }])
-    await button(preview, 'Stop').click()
-    await expect(preview).toContainText('Out of date')
-  }
+  const asked = page.waitForRequest((request) => request.url().endsWith('/node-previews'))
+  await query.fill(ENDLESS)
+  const runaway = await asked
+  expect(await api.listTables({ params: { id: connection } })).toMatchObject([{ name: 'orders' }])
+  await button(preview, 'Stop').click()
+  await expect(preview).toContainText('Out of date')
+  await expect.poll(() => runaway.failure()?.errorText).toBe('net::ERR_ABORTED')
+
   await query.fill('SELECT sum("unit price") AS total FROM orders')
-  await expect(rowsAt(page, 'Output')).toContainText('123456789012345684.01', { timeout: 7_000 })
+  await expect(rowsAt(page, 'Output')).toContainText('123456789012345684.01')
 })

@@ -149,7 +149,7 @@ export function NodePreview(props: NodePreviewProps): ReactNode {
       <div className={layout.footer} style={{ paddingInline: 12 }}>
         {ports.length > 0 && <Clipped dimmed>{coverage}</Clipped>}
         <Text size="xs" c="dimmed" ml="auto" flex="none">
-          {t.harmless}
+          {!output && t.harmless}
         </Text>
       </div>
     </section>

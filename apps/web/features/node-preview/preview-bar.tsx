@@ -29,7 +29,13 @@ export function PreviewBar({ state, sides, found, onSides, onFind }: PreviewBarP
     const ports = data ? [...data.outputs, ...data.inputs] : []
     return [...new Set(ports.flatMap((port) => port.columns.map(({ name }) => name)))]
   }, [data])
-  const list = { size: 'xs', searchable: true, limit: 100, nothingFoundMessage: common.noMatch } as const
+  const list = {
+    size: 'xs',
+    searchable: true,
+    limit: 100,
+    comboboxProps: { keepMounted: false },
+    nothingFoundMessage: common.noMatch,
+  } as const
   return (
     <div className={layout.bar} style={{ paddingInline: 12 }}>
       {sides ? (

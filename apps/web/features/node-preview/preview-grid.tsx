@@ -99,6 +99,7 @@ export function PreviewGrid({ label, port, marks, focus, found, native, draggabl
         aria-rowcount={rows.length + 1}
         aria-colcount={columns.length}
         className={classes.grid}
+        data-scrolled={Boolean(across.scrollOffset) || undefined}
         style={{ width: across.getTotalSize(), minWidth: `calc(100% + ${start ?? 0}px)`, height: down.getTotalSize() }}
       >
         <div role="row" aria-rowindex={1} className={classes.head} style={{ height: HEAD_HEIGHT }}>
