@@ -1,6 +1,7 @@
-// Keeps arithmetic on exact numbers exact. DuckDB divides them as doubles, and overflows in the type of the operands.
+// The rewrites that depend on types. DuckDB divides exact numbers as doubles, and overflows in the type of the operands.
 import { intRange, isExact, MAX_DECIMAL_DIGITS, say, scaleOf, type Exact, type LogicalType } from '@penstock/core'
-import { functionName, quoteName, SqlError, type Duck, type SqlTable } from '@penstock/duckdb'
+import { functionName, nodesOf, quoteName, SqlError, type Duck, type SqlTable } from '@penstock/duckdb'
+import { boundGrowth } from './growth.ts'
 import { DEFAULT_SCALE } from './operands.ts'
 import type { Source } from './source.ts'
 import {
@@ -20,6 +21,7 @@ import {
 const NARROW_DIGITS = 18
 /** The parameters of their lambdas are an element and its place. */
 const OVER_ELEMENTS = /^(?:(?:list|array)_(?:transform|apply|filter)|apply|filter)$/
+const MOST_NODES = 50_000
 const FRACTION = String.raw`^\s*[-+]?(?:\d*\.\d*[1-9]\d*|[\d.]+[eE]-\d+)\s*$`
 
 /** What a probe for a type selects from. It is left out within a lambda whose parameters' types are not known. */
@@ -51,9 +53,22 @@ export class ExactArithmetic {
       const parameters = lambdaParameters(child)
       return this.rewrite(child, parameters ? await this.within(given, parameters, scope) : scope)
     })
+    const changed = await this.rewriteOne(node, scope)
+    // Some rewrites repeat an operand, which doubles the tree each time that they are nested.
+    if (changed !== node && !nodesOf(changed).drop(MOST_NODES).next().done)
+      throw this.source.fault(
+        say('This expression is nested too deeply.', '该表达式嵌套过深。'),
+        say('Compute its parts as columns of their own.', '请把各部分拆成单独的计算字段。'),
+      )
+    return changed
+  }
+
+  private async rewriteOne(node: Node, scope: Scope): Promise<Node> {
     if (node.class === 'CAST') return this.cast(node, scope)
+    if (node.class === 'CONSTANT') return this.checkedLiteral(node)
     const [operator = '', operands] = [functionName(node), argumentsOf(node)]
-    if (!/^(?:[-+*/%]|\/\/)$/.test(operator) || operands.length !== 2) return node
+    if (!/^(?:[-+*/%]|\/\/)$/.test(operator) || operands.length !== 2)
+      return boundGrowth(this.duck, node, async (step) => (await this.typeOf(step, scope))?.kind !== 'int')
     const [a, b] = [await this.typeOf(operands[0]!, scope), await this.typeOf(operands[1]!, scope)]
     if (!a || !b || !isExact(a) || !isExact(b)) return node
     if (/[/%]/.test(operator) && Number(literalOf(operands[1])?.text) === 0)
@@ -69,6 +84,30 @@ export class ExactArithmetic {
     if (!overflowsEarly) return node
     const type = areIntegers ? 'bigint' : decimal(wide(a), scaleOf(a))
     return withArguments(node, [await template(this.duck, `$1::${type}`, operands[0]!), operands[1]!])
+  }
+
+  /** DuckDB would make a double of it. */
+  private checkedLiteral(node: Node): Node {
+    const { kind, text = '' } = literalOf(node)!
+    if (
+      (kind !== 'INTEGER' && kind !== 'NUMERIC') ||
+      /e/i.test(text) ||
+      text.replace(/\D/g, '').length <= MAX_DECIMAL_DIGITS
+    )
+      return node
+    throw this.tooWide(node)
+  }
+
+  private tooWide(node: Node): Error {
+    const message = say(
+      `SQL computes with at most ${MAX_DECIMAL_DIGITS} digits.`,
+      `SQL 最多只能以 ${MAX_DECIMAL_DIGITS} 位数字计算。`,
+    )
+    return this.source.fault(
+      message,
+      say('Use fewer, or a double such as 1e40.', '请减少位数，或改用 1e40 这样的双精度浮点数。'),
+      node,
+    )
   }
 
   private quotient(operands: readonly Node[], a: Exact, b: Exact, places: number): Promise<Node> {
@@ -107,6 +146,7 @@ export class ExactArithmetic {
         node,
       )
     }
+    if (target === 'BIGNUM' || target === 'VARINT') throw this.tooWide(node)
     if (!/INT(?:EGER|\d*)$|^(?:LONG|SHORT|SIGNED)$/.test(target)) return node
     const from = await this.typeOf(node.child as Node, scope)
     if (from?.kind !== 'text') return node

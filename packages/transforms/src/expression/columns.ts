@@ -7,11 +7,13 @@ import type { Field, RowDraft } from '../rows/draft.ts'
 import { newSlot, type Operand } from '../rows/ops.ts'
 import { pinnedClock } from './clock.ts'
 import { jsonRead } from './json-read.ts'
+import { localName } from './memo.ts'
 import {
   decimalFor,
   digitsOperand,
   hasNanos,
   microsOperand,
+  nanosOperand,
   presenceOperand,
   signOperand,
   textOperand,
@@ -49,6 +51,7 @@ type Scope = readonly string[]
 const isBeyondSql = (type: LogicalType): boolean => type.kind === 'numeric' || hasNanos(type)
 
 export class ColumnBinder {
+  /** The tree names each by the `localName` of its place. */
   readonly operands: Operand[] = []
   readonly fields = new Set<Field>()
   private readonly source: Source
@@ -71,8 +74,9 @@ export class ColumnBinder {
     if (parameters) return { ...node, expr: await this.bind(node.expr as Node, [...scope, ...parameters]) }
     const names = namesOf(node)
     if (names) return this.column(node, names, scope)
-    const special = await (pinnedClock(this.duck, node, this.source.step.now) ?? this.special(node, scope))
-    return special ?? mapChildren(this.withPlainCall(node, scope), (child) => this.bind(child, scope))
+    const plain = this.withPlainCall(node, scope)
+    const special = await (pinnedClock(this.duck, plain, this.source.step.now) ?? this.special(plain, scope))
+    return special ?? mapChildren(plain, (child) => this.bind(child, scope))
   }
 
   /** The field that the node is, if it is nothing else. */
@@ -89,8 +93,8 @@ export class ColumnBinder {
   }
 
   private use(operand: Operand, ...members: readonly string[]): Node {
-    this.operands.push(operand)
-    return reference(operand.name, ...members)
+    const known = this.operands.findIndex(({ name }) => name === operand.name)
+    return reference(localName(known < 0 ? this.operands.push(operand) - 1 : known), ...members)
   }
 
   private async column(node: Node, [name, ...members]: readonly string[], scope: Scope): Promise<Node> {
@@ -164,14 +168,23 @@ export class ColumnBinder {
     const [first, places] = [this.fieldOf(given[0], scope), given[1] ? (literalOf(given[1])?.text ?? '') : '0']
     if (name === 'round' && first?.slot.type.kind === 'numeric' && /^[12]?\d$/.test(places))
       return template(this.duck, `$1::decimal(38, ${places})`, this.use(textOperand(first)))
-    if (!COARSE_FUNCTIONS.test(name) || given.some((value) => /%n|nano|epoch/i.test(literalOf(value)?.text ?? '')))
-      return undefined
+    if (name === 'epoch_ns' && first && hasNanos(first.slot.type))
+      return template(
+        this.duck,
+        'epoch_us($1) * 1000 + $2',
+        this.use(microsOperand(first, 'down')),
+        this.use(nanosOperand(first)),
+      )
+    const joinsText = /^(?:\|\||concat|concat_ws)$/.test(name)
+    const isCoarse =
+      COARSE_FUNCTIONS.test(name) && !given.some((value) => /%n|nano|epoch/i.test(literalOf(value)?.text ?? ''))
+    if (!joinsText && !isCoarse) return undefined
     const values: Node[] = []
     for (const value of given) {
       const field = this.fieldOf(value, scope)
-      values.push(
-        field && hasNanos(field.slot.type) ? this.use(microsOperand(field, 'down')) : await this.bind(value, scope),
-      )
+      if (field && joinsText && isBeyondSql(field.slot.type)) values.push(this.use(textOperand(field)))
+      else if (field && isCoarse && hasNanos(field.slot.type)) values.push(this.use(microsOperand(field, 'down')))
+      else values.push(await this.bind(value, scope))
     }
     return withArguments(node, values)
   }

@@ -43,6 +43,8 @@ describe('a faulty expression is refused, and marked', () => {
     ["day = '2024-01-01 10:00'", "'2024-01-01 10:00'", /would be rounded/],
     ["amount in ('1.50', '1.504')", "'1.504'", /would be rounded/],
     ["code->'a'->>'b' = 'x'", undefined, /Put brackets/],
+    ["repeat('x', 20000)", undefined, /more than 10,000 characters/],
+    [`id + ${'9'.repeat(39)}`, '9'.repeat(39), /at most 38 digits/],
     ['code = 7', undefined, /mixes text with a number/],
     ['coalesce(amount, big)', undefined, /would be rounded to DECIMAL\(38, 0\)/],
     ['cast(amount as decimal)', 'cast(amount as decimal)', /three places/],
@@ -74,6 +76,7 @@ describe('a faulty expression is refused, and marked', () => {
     const refusal = async (condition: string): Promise<string> =>
       (await bench.fault(orders, 'filter', { condition })).message.en
     expect(await refusal(`coalesce(${'abs(id), '.repeat(2_001)}1) > 0`)).toMatch(/at most 2000 calls/)
+    expect(await refusal(`${'repeat('.repeat(30)}code${', 1)'.repeat(30)} = ''`)).toMatch(/nested too deeply/)
     expect(await refusal(`${'not ('.repeat(5_000)}true${')'.repeat(5_000)}`)).toMatch(/depth/)
   })
 

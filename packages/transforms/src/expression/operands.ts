@@ -134,6 +134,18 @@ export function microsOperand(field: Field, way: 'down' | 'up'): Operand {
   })
 }
 
+/** What `microsOperand` takes off. */
+export function nanosOperand(field: Field): Operand {
+  const type: LogicalType = { kind: 'int', bits: 16 }
+  return operand(field, 'nanos', type, ({ length, nanos }) =>
+    makeColumn({
+      type,
+      length,
+      data: new Uint8Array(nanos ? new Uint16Array(nanos).buffer : new ArrayBuffer(2 * length)),
+    }),
+  )
+}
+
 /** NULL where the column is, for any value at all. */
 export function presenceOperand(field: Field): Operand {
   if (field.slot.staysInSql) return asItIs(field)

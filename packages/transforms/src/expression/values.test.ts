@@ -115,6 +115,7 @@ describe('wide decimals', () => {
       ],
     ],
     ['round(w, 1)', ['decimal(38,1)', '10.0', '9.0', REJECTED, '9.0', '-11.0', REJECTED, REJECTED, null]],
+    ["w || '!'", ['text', '10!', '9.00!', `${huge}!`, `${fine}!`, '-11!', 'NaN!', 'Infinity!', null]],
     ['w::text', ['text', '10', '9.00', huge, fine, '-11', 'NaN', 'Infinity', null]],
     ['w', ['decimal', '10', '9.00', huge, fine, '-11', 'NaN', 'Infinity', null]],
   ])('%s', async (expression, expected) => {
@@ -141,6 +142,7 @@ describe('times', () => {
     ["t = timestamp '2024-01-01 23:59:59.999999999'", ['boolean', 'true', 'false', 'false', null]],
     ["t > date '2024-01-02' - interval 1 microsecond", ['boolean', 'true', 'false', 'false', null]],
     ["date '2024-01-02' > t", ['boolean', 'true', 'true', 'true', null]],
+    ['epoch_ns(t)', ['int64', '1704153599999999999', '1704153599999999000', REJECTED, null]],
     ['t::date', ['date', '2024-01-01', '2024-01-01', '1000-01-01', null]],
     ["strftime(t, '%H:%M:%S')", ['text', '23:59:59', '23:59:59', '00:00:00', null]],
     ['t + interval 1 day', ['timestamp', REJECTED, '2024-01-02 23:59:59.999999', '1000-01-02 00:00:00', null]],
@@ -205,6 +207,24 @@ describe('JSON in an expression', () => {
     const j = ['text', '{"a":1}', '{'] as const
     expect(await computed({ j }, "j->>'a'")).toEqual(['text', '1', REJECTED])
     expect(await computed({ j }, "case when json_valid(j) then j->>'a' end")).toEqual(['text', '1', null])
+  })
+})
+
+describe('a function that would generate a huge value rejects its row', () => {
+  test.each([
+    ["len(repeat('ab', n))", '6'],
+    ["len(try(lpad('x', n, '0')))", '3', null],
+    ['len(range(n))', '3'],
+    ['len(generate_series(0, -n, -1))', '4'],
+    ["len(range(timestamp '2024-01-01', timestamp '2024-01-01' + to_days(n), interval 1 day))", '3'],
+    ['len(list_resize([1], n))', '3'],
+  ])('%s', async (expression, small, large = REJECTED) => {
+    expect(await computed({ n: ['int32', '3', '10001', null] }, expression)).toEqual([
+      'int64',
+      small,
+      large,
+      expect.toBeOneOf([null, '0']),
+    ])
   })
 })
 
