@@ -1,4 +1,4 @@
-import type { Localized, LogLevel, RunEvent, TableReport } from '@penstock/core'
+import { nodeName, type Localized, type LogLevel, type RunEvent, type TableReport } from '@penstock/core'
 import { Counts } from '../graph/counts.ts'
 import { schemaOf, type Unit } from '../plan/units.ts'
 
@@ -10,6 +10,8 @@ export class Progress {
   private readonly reports = new Map<string, TableReport>()
   private readonly started = new Map<string, number>()
   private readonly changed = new Set<string>()
+  /** The names of the tables that go to several sinks. */
+  private fannedOut = new Set<string>()
   private counts: Counts | undefined
   private hasNewCounts = false
   private timer: NodeJS.Timeout | undefined
@@ -26,9 +28,10 @@ export class Progress {
     this.emit({ kind: 'log', time: Date.now(), level, message })
   }
 
-  /** Logs a line that starts with the table's name. */
+  /** Logs a line that starts with the table's name and, if it has several, its sink's. */
   logTable(unit: Unit, level: LogLevel, { en, zh }: Localized): void {
-    const name = unit.shard?.value ?? unit.name
+    const table = unit.shard?.value ?? unit.name
+    const name = this.fannedOut.has(unit.name) ? `${table} → ${nodeName(unit.into.node)}` : table
     this.log(level, { en: `${name}: ${en}`, zh: `${name}：${zh}` })
   }
 
@@ -41,6 +44,10 @@ export class Progress {
   }
 
   list(units: readonly Unit[]): void {
+    const lastSinks = new Map(units.map(({ name, into }) => [name, into.node]))
+    this.fannedOut = new Set(
+      units.filter(({ name, into }) => lastSinks.get(name) !== into.node).map(({ name }) => name),
+    )
     for (const [index, unit] of units.entries()) {
       const { name, shard, table, cursor, targetName: target } = unit
       const estimatedRows = table.filter || (cursor && unit.existing) ? undefined : schemaOf(unit)?.estimatedRows

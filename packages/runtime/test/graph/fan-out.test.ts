@@ -11,11 +11,16 @@ describeWith(['postgres'], 'a fan-out', () => {
       await scratch('postgres', 'create table t (id int primary key); insert into t values (7)'),
       await scratch('postgres'),
     ]
-    const { report } = await graph({ from: source(from, ['t']), a: sink(a), b: sink(b) }, ['from > a', 'from > b'], {
-      settings: { verify: { every: 1 } },
-    }).run()
+    const { report, log } = await graph(
+      { from: source(from, ['t']), a: sink(a), b: sink(b) },
+      ['from > a', 'from > b'],
+      {
+        settings: { verify: { every: 1 } },
+      },
+    ).run()
     expect(report.status).toBe('failed')
     expect(report.tables.map(({ verification }) => verification?.extra)).toEqual([1, 0])
+    expect(log).toContain('t → b: creating "t".')
   })
 
   test('notes the version of a file that it read, though the file changes between two targets', async () => {

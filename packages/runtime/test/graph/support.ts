@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { jobDocumentSchema, type InspectionKind, type PortCount, type RunAction } from '@penstock/core'
+import { jobDocumentSchema, type InspectionKind, type PortCount, type RunAction, type RunEvent } from '@penstock/core'
 import { inspect, runJob } from '@penstock/runtime'
 import { expect } from 'vitest'
 import { errorsOf } from '../support/databases.ts'
@@ -40,15 +40,17 @@ export function graph(nodes: Record<string, Node>, paths: string[], more: Record
   async function run(action?: RunAction, signal = new AbortController().signal) {
     const runId = randomUUID()
     let ports: readonly PortCount[] = []
-    const report = await runJob(
-      { jobKey: 'job', runId, document, connections, action },
-      { store, signal, onEvent: (event) => void (event.kind === 'flow' && (ports = event.ports)) },
-    )
+    const log: string[] = []
+    const onEvent = (event: RunEvent) => {
+      if (event.kind === 'flow') ports = event.ports
+      if (event.kind === 'log') log.push(event.message.en)
+    }
+    const report = await runJob({ jobKey: 'job', runId, document, connections, action }, { store, signal, onEvent })
     const counts = Object.fromEntries(
       ports.map(({ node, port, rows }) => [port === 'out' ? node : `${node}.${port}`, rows]),
     )
     const written = report.tables.map((table) => table.written)
-    return { report, ports, counts, written, errors: errorsOf(report), rejected: store.rejects.get(runId) ?? [] }
+    return { report, log, ports, counts, written, errors: errorsOf(report), rejected: store.rejects.get(runId) ?? [] }
   }
   return {
     document,
