@@ -25,6 +25,8 @@ export type ProblemCode =
   /** A dropped connection, deadlock or restart: the same call may work later. */
   | 'transient'
   | 'unknown-outcome'
+  /** A run outlasted its job's timeout. */
+  | 'timeout'
   | 'stopped'
   | 'server'
   | 'internal'

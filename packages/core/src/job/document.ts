@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { isDatePattern } from '../values/date-pattern.ts'
+import { generalSettings } from './general-settings.ts'
 
 export const MAX_TABLES = 50_000
 export const MAX_COLUMNS = 4_096
@@ -237,6 +238,7 @@ const settingsSchema = z.strictObject({
     .prefault({}),
   /** Compares source and target after every `every`th successful run. */
   verify: z.strictObject({ every: z.int().min(1).max(100_000), repair: z.boolean().default(false) }).optional(),
+  ...generalSettings,
 })
 
 const parameterSchema = z.strictObject({

@@ -5,9 +5,11 @@ import { fileOperations } from './contract/files.ts'
 import { jobFileOperations } from './contract/job-files.ts'
 import { jobOperations } from './contract/jobs.ts'
 import { runOperations } from './contract/runs.ts'
+import { scheduleOperations } from './contract/schedules.ts'
 import { sessionOperations } from './contract/session.ts'
 import { studioOperations } from './contract/studio.ts'
 import { treeOperations } from './contract/tree.ts'
+import { workerOperations } from './contract/workers.ts'
 
 export type { SavedConnection } from './contract/connections.ts'
 export type { FileListing, LocalFile } from './contract/files.ts'
@@ -25,16 +27,33 @@ export {
   isActive,
   isFinding,
   RUN_STATUSES,
+  RUN_TRIGGERS,
   type LogLine,
   type PortFlow,
   type Run,
   type RunProgress,
   type RunStatus,
   type RunTotals,
+  type RunTrigger,
+  type Waiting,
 } from './contract/runs.ts'
+export {
+  LAST_RUNS_SHOWN,
+  MAX_BACKFILL_PARALLELISM,
+  MAX_BACKFILL_RUNS,
+  MAX_UPSTREAM_JOBS,
+  MAX_WAITING_RUNS,
+  MISSED_POLICIES,
+  OVERLAP_POLICIES,
+  type Backfill,
+  type BackfillPlan,
+  type Schedule,
+  type ScheduledJob,
+} from './contract/schedules.ts'
 export { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, type Session, type User } from './contract/session.ts'
-export type { Overview, SampleData, WorkerInfo } from './contract/studio.ts'
+export type { Overview, SampleData } from './contract/studio.ts'
 export type { TreeNode } from './contract/tree.ts'
+export type { RunTask, WorkerInfo } from './contract/workers.ts'
 
 export const operationGroups = {
   Session: sessionOperations,
@@ -44,6 +63,8 @@ export const operationGroups = {
   Jobs: jobOperations,
   'Job files': jobFileOperations,
   Runs: runOperations,
+  Schedules: scheduleOperations,
+  Workers: workerOperations,
   Studio: studioOperations,
 }
 
@@ -55,6 +76,8 @@ export const operations = {
   ...jobOperations,
   ...jobFileOperations,
   ...runOperations,
+  ...scheduleOperations,
+  ...workerOperations,
   ...studioOperations,
 }
 

@@ -1,4 +1,6 @@
 import type { Connection, JobDocument } from '@penstock/core'
+import { getBackfill, listBackfills, startBackfill, stopBackfill } from '../backfills/backfills.ts'
+import { planBackfill } from '../backfills/plan.ts'
 import {
   createConnection,
   deleteConnection,
@@ -11,6 +13,7 @@ import {
   updateConnection,
 } from '../connections/connections.ts'
 import { askWorker } from '../connections/inspections.ts'
+import { listRunTasks } from '../pool/task-rows.ts'
 import { deleteFile, downloadFile, listFiles } from '../files/files.ts'
 import { uploadFile } from '../files/upload.ts'
 import { exportJob } from '../job-files/export.ts'
@@ -23,11 +26,13 @@ import { getOverview } from '../runs/overview.ts'
 import { getRunDocument, getRunProgress, listRunLogs, listRuns } from '../runs/read.ts'
 import { downloadRejectedRows, listRejectedRows } from '../runs/rejected-rows.ts'
 import { createSampleData } from '../sample/sample-data.ts'
+import { deleteSchedule, runNow, saveSchedule, switchSchedule } from '../schedules/edit.ts'
+import { getSchedule, listSchedules } from '../schedules/read.ts'
 import type { Studio } from '../studio.ts'
 import { createJob, createNode, deleteNode, duplicateNode, getTree, updateNode } from '../tree/tree.ts'
 import type { Cookies, Sessions } from '../users/sessions.ts'
 import { needsSetup } from '../users/setup.ts'
-import { listWorkers } from '../worker/registry.ts'
+import { drainWorker, listWorkers } from '../worker/registry.ts'
 import type { OperationName, operations, Output, Parsed, User } from './contract.ts'
 
 interface Call<Name extends OperationName> {
@@ -132,8 +137,22 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
     downloadRejectedRows: ({ params }) => downloadRejectedRows(studio, params.id),
     stopRun: ({ user, params }) => stopRun(studio, user, params.id),
 
+    listSchedules: () => listSchedules(db),
+    getSchedule: ({ params }) => getSchedule(db, params.id),
+    saveSchedule: ({ params, body }) => saveSchedule(studio, params.id, body),
+    switchSchedule: ({ params, body }) => switchSchedule(studio, params.id, body.enabled),
+    deleteSchedule: ({ params }) => done(deleteSchedule(studio, params.id)),
+    runNow: ({ user, params }) => runNow(studio, user, params.id),
+    planBackfill: ({ params, body }) => planBackfill(db, params.id, body),
+    startBackfill: ({ user, params, body }) => startBackfill(studio, user, params.id, body),
+    listBackfills: ({ query }) => listBackfills(db, query),
+    getBackfill: ({ params }) => getBackfill(db, params.id),
+    stopBackfill: ({ user, params }) => stopBackfill(studio, user, params.id),
+
     getOverview: ({ query }) => getOverview(studio, query.timeZone),
     listWorkers: () => listWorkers(studio),
+    drainWorker: ({ params }) => drainWorker(studio, params.id),
+    listRunTasks: ({ params }) => listRunTasks(studio, params.id),
     createSampleData: ({ user, body }) => createSampleData(studio, user, body),
   }
 }

@@ -13,8 +13,19 @@ const CONNECTION = say('connection', '数据源')
 async function toSaved(db: Queries, rows: readonly ConnectionRow[]): Promise<SavedConnection[]> {
   const ids = rows.map(({ id }) => id)
   const jobs = await db.job.findMany({
-    where: { OR: [{ draftConnections: { hasSome: ids } }, { versionConnections: { hasSome: ids } }] },
-    select: { draftConnections: true, versionConnections: true, node: { select: { id: true, name: true } } },
+    where: {
+      OR: [
+        { draftConnections: { hasSome: ids } },
+        { versionConnections: { hasSome: ids } },
+        { schedule: { connections: { hasSome: ids } } },
+      ],
+    },
+    select: {
+      draftConnections: true,
+      versionConnections: true,
+      schedule: { select: { connections: true } },
+      node: { select: { id: true, name: true } },
+    },
     orderBy: { node: { name: 'asc' } },
   })
   return rows.map((row) => ({
@@ -24,7 +35,9 @@ async function toSaved(db: Queries, rows: readonly ConnectionRow[]): Promise<Sav
     options: publicOptions(row),
     secretsSet: row.secretNames,
     usedBy: jobs
-      .filter((job) => job.draftConnections.includes(row.id) || job.versionConnections.includes(row.id))
+      .filter((job) =>
+        [job.draftConnections, job.versionConnections, job.schedule?.connections].flat().includes(row.id),
+      )
       .map((job) => job.node),
     createdAt: row.createdAt.toISOString(),
     updatedAt: row.updatedAt.toISOString(),
@@ -89,8 +102,8 @@ export async function deleteConnection({ db }: Studio, id: string): Promise<void
       throw conflict(
         say(`Connection "${name}" is used by: ${jobs}.`, `数据源“${name}”正被以下作业使用：${jobs}。`),
         say(
-          'Delete those jobs, or give their drafts and latest versions another connection.',
-          '请删除这些作业，或在其草稿和最新版本中改用其他数据源。',
+          'Delete those jobs, or give their drafts, latest versions and pinned versions another connection.',
+          '请删除这些作业，或在其草稿、最新版本和调度固定的版本中改用其他数据源。',
         ),
       )
     }

@@ -28,7 +28,7 @@ describeWith(['postgres'], 'a run’s inputs', () => {
     const run = await app.client.startRun({ params: job, body: { time: '2024-03-01T00:30:00+08:00', parameters } })
     expect(run.inputs).toEqual({ time: '2024-02-29T16:30:00.000Z', parameters, jobName })
 
-    await claimRun(app.studio, run.id, { id: 'lost', name: 'lost:1', group: 'default', concurrency: 1 })
+    await claimRun(app.studio, { id: 'lost', name: 'lost:1', group: 'default', concurrency: 1 })
     await app.client.updateNode({ params: job, body: { name: 'Renamed' } })
     await app.studio.db.run.updateMany({ data: { leaseUntil: new Date(0) } })
     await settleLapsedRuns(app.studio)

@@ -9,7 +9,7 @@ export async function inputsOfNewRun(
   document: JobDocument,
   ids: { readonly jobId: string; readonly runId: string },
   { time, parameters }: Pick<Parsed<'startRun', 'body'>, 'time' | 'parameters'>,
-): Promise<RunInputs> {
+): Promise<RunInputs & typeof ids> {
   const { name: jobName } = await db.node.findUniqueOrThrow({ where: { id: ids.jobId }, select: { name: true } })
   const inputs = { time: time === undefined ? Date.now() : Date.parse(time), parameters, jobName, ...ids }
   void new Parameters(document, inputs)

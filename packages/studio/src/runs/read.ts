@@ -1,4 +1,13 @@
-import { say, type JobDocument, type LogLevel, type Problem, type RunAction, type TableReport } from '@penstock/core'
+import {
+  DEFAULT_PRIORITY,
+  PRIORITIES,
+  say,
+  type JobDocument,
+  type LogLevel,
+  type Problem,
+  type RunAction,
+  type TableReport,
+} from '@penstock/core'
 import type { Output, Parsed, PortFlow, Run, RunProgress, RunTotals } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import type { Prisma } from '../generated/client.ts'
@@ -7,6 +16,7 @@ import { findVersion } from '../jobs/versions.ts'
 import { notFound } from '../refusal.ts'
 import type { Studio } from '../studio.ts'
 import { storedInputs } from './inputs.ts'
+import { whyWaiting } from './waiting.ts'
 
 const RUN = say('run', '运行记录')
 const LEVELS: readonly LogLevel[] = ['info', 'warn', 'error']
@@ -21,7 +31,7 @@ export function readProblem(stored: string | null): Problem | null {
   return stored === null ? null : (JSON.parse(stored) as Problem)
 }
 
-function toRun(row: RunRow): Run {
+function toRun(row: RunRow, waiting: Run['waiting']): Run {
   const { time, parameters = {}, jobName = row.job.node.name } = storedInputs(row)
   return {
     id: row.id,
@@ -30,9 +40,18 @@ function toRun(row: RunRow): Run {
     version: row.version,
     action: JSON.parse(row.action) as RunAction,
     inputs: { time: new Date(time).toISOString(), parameters, jobName },
+    trigger: row.trigger,
+    backfillId: row.backfillId,
+    rerunOf: row.rerunOf,
+    businessDate: row.businessDate,
+    priority: PRIORITIES[row.priority] ?? DEFAULT_PRIORITY,
+    workerGroup: row.workerGroup,
     status: row.status,
+    waiting,
     stopRequested: row.stopRequested,
     attempt: row.attempt,
+    retries: row.retries,
+    timedOut: row.timedOut,
     resumed: row.resumed,
     startedBy: row.startedBy?.name ?? null,
     worker: row.workerName,
@@ -45,6 +64,12 @@ function toRun(row: RunRow): Run {
   }
 }
 
+async function toRuns(db: Queries, rows: readonly RunRow[]): Promise<Run[]> {
+  const queued = rows.filter(({ status }) => status === 'queued').map(({ id }) => id)
+  const waiting = await whyWaiting(db, queued)
+  return rows.map((row) => toRun(row, waiting.get(row.id) ?? null))
+}
+
 export async function requireRun(db: Queries, id: string): Promise<void> {
   if ((await db.run.count({ where: { id } })) === 0) throw notFound(RUN)
 }
@@ -52,21 +77,21 @@ export async function requireRun(db: Queries, id: string): Promise<void> {
 export async function getRun(db: Queries, id: string): Promise<Run> {
   const row = await db.run.findUnique({ where: { id }, ...RUN_SHAPE })
   if (!row) throw notFound(RUN)
-  return toRun(row)
+  return (await toRuns(db, [row]))[0]!
 }
 
 /** The newest runs that match. */
 export async function findRuns(db: Queries, where: Prisma.RunWhereInput, limit: number): Promise<Output<'listRuns'>> {
   const rows = await db.run.findMany({ where, orderBy: { number: 'desc' }, take: limit + 1, ...RUN_SHAPE })
   const page = rows.slice(0, limit)
-  return { runs: page.map(toRun), nextCursor: rows.length > limit ? (page.at(-1)?.number ?? null) : null }
+  return { runs: await toRuns(db, page), nextCursor: rows.length > limit ? (page.at(-1)?.number ?? null) : null }
 }
 
 export function listRuns(
   { db }: Studio,
-  { jobId, status, cursor, limit }: Parsed<'listRuns', 'query'>,
+  { jobId, backfillId, status, cursor, limit }: Parsed<'listRuns', 'query'>,
 ): Promise<Output<'listRuns'>> {
-  return findRuns(db, { jobId, status, number: { lt: cursor } }, limit)
+  return findRuns(db, { jobId, backfillId, status, number: { lt: cursor } }, limit)
 }
 
 export async function readTableReports(db: Queries, runId: string, since = 0): Promise<TableReport[]> {
@@ -84,7 +109,7 @@ export async function getRunProgress({ db }: Studio, id: string, since: number):
   if (!row) throw notFound(RUN)
   const flow = JSON.parse(row.flow ?? '[]') as PortFlow[]
   const tables = row.progressCursor > since ? await readTableReports(db, id, since) : []
-  return { ...toRun(row), tables, flow, cursor: row.progressCursor }
+  return { ...(await toRuns(db, [row]))[0]!, tables, flow, cursor: row.progressCursor }
 }
 
 export async function getRunDocument(db: Queries, id: string): Promise<JobDocument> {

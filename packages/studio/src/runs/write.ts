@@ -1,8 +1,10 @@
 // Every write to a run's status, log and progress. The caller's transaction holds the run's row.
-import type { Localized, LogLevel, Problem, TableReport } from '@penstock/core'
+import { sentFolder, type Localized, type LogLevel, type Problem, type TableReport } from '@penstock/core'
 import { isFinding, type PortFlow } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
+import { removeState } from '../worker/state-store.ts'
+import { jobKeyOf, OWN_LANE } from './create.ts'
 import { readTableReports } from './read.ts'
 import { totalsOf } from './totals.ts'
 
@@ -88,6 +90,7 @@ function firstCause(tables: readonly TableReport[]): Problem | undefined {
   return causes.find(({ code }) => !isFinding(code)) ?? causes[0]
 }
 
+/** The run's last word. A failed attempt comes here through `endAttempt`, once it has no retry left. */
 export async function endRun(tx: Queries, runId: string, { status, error, resumed }: Ending): Promise<void> {
   // A lost worker leaves tables that would look busy for ever.
   const tables = await readTableReports(tx, runId)
@@ -95,9 +98,15 @@ export async function endRun(tx: Queries, runId: string, { status, error, resume
   await writeProgress(tx, runId, tables.map(halt), tables.filter(isUnderWay).map(halt))
 
   const cause = status === 'failed' ? (error ?? firstCause(tables)) : undefined
-  await tx.$executeRaw`
+  const [run] = await tx.$queryRaw<{ jobId: string; lane: string }[]>`
     UPDATE "Run" SET
       status = ${status}::"RunStatus", error = ${cause ? JSON.stringify(cause) : null},
-      resumed = resumed OR ${resumed ?? false}, "finishedAt" = now(), "leaseUntil" = NULL
-    WHERE id = ${runId}`
+      resumed = resumed OR ${resumed ?? false}, "finishedAt" = now(), "leaseUntil" = NULL,
+      "wakesDependents" = ${status === 'succeeded'} AND "businessDate" IS NOT NULL AND trigger <> 'backfill'
+        AND EXISTS (SELECT FROM "Dependency" WHERE "upstreamId" = "Run"."jobId")
+    WHERE id = ${runId} RETURNING "jobId", lane`
+  // A backfill's journal is there only to finish its work.
+  if (run && run.lane !== OWN_LANE && status === 'succeeded') {
+    for (const folder of [jobKeyOf(run), sentFolder(jobKeyOf(run))]) await removeState(tx, `${folder}/`)
+  }
 }

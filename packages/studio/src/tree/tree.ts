@@ -16,6 +16,8 @@ import type { Prisma } from '../generated/client.ts'
 import { connectionIdsOf, readDocument } from '../jobs/documents.ts'
 import { notFound } from '../refusal.ts'
 import { readProblem } from '../runs/read.ts'
+import { lockQueue } from '../runs/turns.ts'
+import { requireNoDependents } from '../schedules/dependencies.ts'
 import type { Studio } from '../studio.ts'
 import { removeState } from '../worker/state-store.ts'
 import { changeTree, requireFreePlace, subtreeIds, type Place } from './rules.ts'
@@ -140,12 +142,13 @@ export function duplicateNode({ db }: Studio, user: User, id: string, wantedName
   })
 }
 
-export function deleteNode({ db }: Studio, id: string): Promise<void> {
-  return changeTree(db, async (tx) => {
+export function deleteNode(studio: Studio, id: string): Promise<void> {
+  return changeTree(studio.db, async (tx) => {
     await getNode(tx, id)
     const ids = await subtreeIds(tx, id)
-    // Starting a run takes the same lock, so none can start after the check below.
-    await tx.$executeRaw`SELECT FROM "Job" WHERE id = ANY(${ids}) FOR UPDATE`
+    // No run can start, and no schedule change, after the checks below.
+    await lockQueue(studio, tx)
+    await requireNoDependents(tx, ids)
     const busy = await tx.node.findMany({
       where: { id: { in: ids }, job: { runs: { some: { status: { in: ['queued', 'running'] } } } } },
     })

@@ -1,24 +1,26 @@
 import { PenstockError, say } from '@penstock/core'
 import type { Queries } from '../database/database.ts'
 import type { Run as RunRow } from '../generated/client.ts'
+import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
 import type { WorkerIdentity } from './registry.ts'
 
 /** One worker's hold on a run. `attempt` is its fencing number. */
-export type Attempt = Pick<RunRow, 'id' | 'jobId' | 'attempt' | 'startOver' | 'action' | 'inputs' | 'queuedAt'>
+export type Attempt = Pick<RunRow, 'id' | 'jobId' | 'lane' | 'attempt' | 'startOver' | 'action' | 'inputs' | 'queuedAt'>
 
-/** Undefined when the run is no longer queued: it was stopped, or another worker has it. */
-export async function claimRun(
-  { db, settings }: Studio,
-  id: string,
-  worker: WorkerIdentity,
-): Promise<Attempt | undefined> {
+/** Takes the oldest run of the highest priority that this worker may take, if there is one. */
+export async function claimRun({ db, settings }: Studio, worker: WorkerIdentity): Promise<Attempt | undefined> {
   const [attempt] = await db.$queryRaw<Attempt[]>`
     UPDATE "Run" SET
       status = 'running', attempt = attempt + 1, "workerId" = ${worker.id}, "workerName" = ${worker.name},
       "startedAt" = coalesce("startedAt", now()), "leaseUntil" = now() + ${settings.leaseMs}::int * interval '1 ms'
-    WHERE id = ${id} AND status = 'queued'
-    RETURNING id, "jobId", attempt, "startOver", action, inputs, "queuedAt"`
+    WHERE id = (
+      SELECT id FROM "Run"
+      WHERE status = 'queued' AND NOT held AND coalesce("notBefore" <= now(), true)
+        AND "workerGroup" IN (${worker.group}, ${DEFAULT_GROUP})
+      ORDER BY priority, number LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+    )
+    RETURNING id, "jobId", lane, attempt, "startOver", action, inputs, "queuedAt"`
   return attempt
 }
 

@@ -9,6 +9,7 @@ import {
 } from '@penstock/core'
 import { loadConnectionsOf } from '../connections/connections.ts'
 import { logFault } from '../log.ts'
+import { jobKeyOf } from '../runs/create.ts'
 import { storedInputs } from '../runs/inputs.ts'
 import { getRunDocument } from '../runs/read.ts'
 import { logLine, problemLine, type Ending } from '../runs/write.ts'
@@ -17,6 +18,7 @@ import type { Attempt } from './attempt.ts'
 import { pause } from './pause.ts'
 import { Recorder } from './recorder.ts'
 import { PrismaStateStore } from './state-store.ts'
+import { withinTimeout } from './timeout.ts'
 
 /** Never rejects: failures are in the report. */
 export type RunJob = (request: RunRequest, host: RunHost) => Promise<RunReport>
@@ -39,9 +41,9 @@ async function runEngine(
   try {
     const document = await getRunDocument(studio.db, attempt.id)
     const connections = await loadConnectionsOf(studio, document)
-    const { jobId: jobKey, id: runId, startOver } = attempt
+    const { id: runId, startOver } = attempt
     request = {
-      jobKey,
+      jobKey: jobKeyOf(attempt),
       runId,
       document,
       connections,
@@ -57,7 +59,9 @@ async function runEngine(
     return { status: 'failed', error: error.problem }
   }
   const store = new PrismaStateStore(studio, attempt)
-  const report = await runJob(request, { store, signal, onEvent: (event) => recorder.record(event) })
+  const report = await withinTimeout(studio, attempt, request.document.settings.timeout, signal, (limited) =>
+    runJob(request, { store, signal: limited, onEvent: (event) => recorder.record(event) }),
+  )
   recorder.record({ kind: 'progress', tables: report.tables })
   return report
 }

@@ -1,7 +1,8 @@
 import type { PortCount, RunEvent, TableReport } from '@penstock/core'
 import { storableText } from '../database/text.ts'
 import { readTableReports } from '../runs/read.ts'
-import { appendLog, endRun, writeFlow, writeProgress, type Ending, type NewLogLine } from '../runs/write.ts'
+import { endAttempt } from '../runs/retries.ts'
+import { appendLog, writeFlow, writeProgress, type Ending, type NewLogLine } from '../runs/write.ts'
 import type { Studio } from '../studio.ts'
 import { writeAs, type Attempt } from './attempt.ts'
 import { FlowMeter } from './flow-meter.ts'
@@ -67,7 +68,7 @@ export class Recorder {
       await appendLog(tx, id, lines)
       await writeProgress(tx, id, all, changed)
       if (flow.length > 0) await writeFlow(tx, id, flow)
-      if (ending) await endRun(tx, id, ending)
+      if (ending) await endAttempt(tx, id, ending)
       return held
     })
     this.#lines.splice(0, lines.length)

@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { databaseSyncJob, say, type RunHost, type RunReport, type RunRequest, type TableReport } from '@penstock/core'
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, test } from 'vitest'
-import { MAX_ATTEMPTS, settleLapsedRuns } from '../runs/recovery.ts'
+import { MAX_LOSSES, settleLapsedRuns } from '../runs/recovery.ts'
 import { logLine } from '../runs/write.ts'
 import { refusalOf, runEnd } from '../testing/client.ts'
 import { testStudio, type TestStudio } from '../testing/test-studio.ts'
@@ -234,7 +234,7 @@ describeWith(['postgres'], 'a run', () => {
   test('takes nothing from an attempt that lost its lease, and keeps what that attempt committed', async () => {
     await using app = await testStudio()
     const run = await app.client.startRun({ params: await app.addJob() })
-    const stale = (await claimRun(app.studio, run.id, LOST_WORKER))!
+    const stale = (await claimRun(app.studio, LOST_WORKER))!
     const [recorder, store] = [new Recorder(app.studio, stale), new PrismaStateStore(app.studio, stale)]
     recorder.record({ kind: 'progress', tables: [table(0, { status: 'done', written: 9 }), table(1), table(2)] })
     await recorder.flush()
@@ -262,7 +262,7 @@ describeWith(['postgres'], 'a run', () => {
       tables: [{ status: 'done' }, { status: 'done' }],
     })
     expect((await app.client.listRejectedRows({ params: run })).rows).toMatchObject([{ table: 't0' }])
-    expect(await logOf(app, run)).toMatch(/lost:1 stopped answering during attempt 1 of 3\.$/)
+    expect(await logOf(app, run)).toMatch(/lost:1 stopped answering during attempt 1\.$/)
   })
 
   test('aborts its engine on finding that it has been taken over', async () => {
@@ -280,9 +280,9 @@ describeWith(['postgres'], 'a run', () => {
     await using app = await testStudio()
     const job = await app.addJob()
     const params = await app.client.startRun({ params: job })
-    for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+    for (let attempt = 1; attempt <= MAX_LOSSES; attempt++) {
       expect((await refusalOf(app.client.startRun({ params: job }))).status).toBe(409)
-      expect(await claimRun(app.studio, params.id, LOST_WORKER)).toMatchObject({ attempt })
+      expect(await claimRun(app.studio, LOST_WORKER)).toMatchObject({ attempt })
       await lapse(app)
     }
     expect(await app.client.getRun({ params })).toMatchObject({
@@ -295,7 +295,7 @@ describeWith(['postgres'], 'a run', () => {
   test('keeps engine state by compare-and-set, with literal prefixes', async () => {
     await using app = await testStudio()
     const run = await app.client.startRun({ params: await app.addJob() })
-    const store = new PrismaStateStore(app.studio, (await claimRun(app.studio, run.id, LOST_WORKER))!)
+    const store = new PrismaStateStore(app.studio, (await claimRun(app.studio, LOST_WORKER))!)
     expect((await Promise.all([store.put('a%/1', '1', 0), store.put('a%/1', '1', 0)])).filter(Boolean)).toHaveLength(1)
     expect([
       await store.put('a%/1', '2', 1),

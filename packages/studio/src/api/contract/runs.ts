@@ -1,6 +1,7 @@
 import {
   jobDocumentSchema,
   MAX_PARAMETER_LENGTH,
+  PRIORITIES,
   runActionSchema,
   type ProblemCode,
   type RejectedRow,
@@ -12,6 +13,17 @@ import { byId, coreType, counter, counterInUrl, id, localized, problem, time, ty
 export const RUN_STATUSES = ['queued', 'running', 'succeeded', 'failed', 'stopped'] as const
 export const runStatus = z.enum(RUN_STATUSES)
 export type RunStatus = z.output<typeof runStatus>
+
+export const RUN_TRIGGERS = ['manual', 'schedule', 'dependency', 'backfill', 'rerun'] as const
+export const runTrigger = z.enum(RUN_TRIGGERS)
+export type RunTrigger = z.output<typeof runTrigger>
+
+const waiting = z.object({
+  reason: z.enum(['upstream', 'earlier-run', 'backfill', 'retry', 'no-worker', 'workers-busy', 'starting']),
+  message: localized,
+  until: time.optional().describe('When its next attempt is due.'),
+})
+export type Waiting = z.output<typeof waiting>
 
 export function isActive(status: RunStatus): boolean {
   return status === 'queued' || status === 'running'
@@ -50,9 +62,18 @@ export const run = z.object({
     .describe(
       'What its parameters were filled from. Start a run with this `time` and these `parameters` to repeat it.',
     ),
+  trigger: runTrigger,
+  backfillId: id.nullable(),
+  rerunOf: id.nullable(),
+  businessDate: z.string().nullable().describe('The date that the jobs which run after this one go by.'),
+  priority: z.enum(PRIORITIES),
+  workerGroup: z.string(),
   status: runStatus,
+  waiting: waiting.nullable().describe('Why it is still queued.'),
   stopRequested: z.boolean(),
-  attempt: z.int().describe('0 until a worker takes it; above 1 when a worker was lost.'),
+  attempt: z.int().describe('0 until a worker takes it; above 1 after a retry or a lost worker.'),
+  retries: z.int().describe("How many of the job's retries it has used."),
+  timedOut: z.boolean().describe("Whether an attempt outlasted the job's timeout."),
   resumed: z.boolean(),
   startedBy: z.string().nullable(),
   worker: z.string().nullable(),
@@ -115,6 +136,7 @@ export const runOperations = {
     summary: 'List runs, newest first',
     query: z.strictObject({
       jobId: id.optional(),
+      backfillId: id.optional(),
       status: runStatus.optional(),
       cursor: counterInUrl.optional().describe('The `nextCursor` of the page before.'),
       limit: counterInUrl.min(1).max(200).default(50),

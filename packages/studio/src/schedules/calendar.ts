@@ -1,0 +1,36 @@
+// Times are in milliseconds since 1970.
+import { TimeZone } from '@penstock/core'
+
+const HOUR = 3_600_000
+const zones = new Map<string, TimeZone>()
+
+function zoneOf(name: string): TimeZone {
+  const zone = zones.get(name) ?? new TimeZone(name)
+  zones.set(name, zone)
+  return zone
+}
+
+function wallClockOf(time: number, zone: string): number {
+  const seconds = Math.floor(time / 1_000)
+  return time + (zoneOf(zone).toWallClock(seconds) - seconds) * 1_000
+}
+
+/** As `2024-01-31 23:59:59.000`. */
+export function wallClockText(time: number, zone: string): string {
+  return new Date(wallClockOf(time, zone)).toISOString().slice(0, -1).replace('T', ' ')
+}
+
+/** The date that the job's parameters count from. */
+export function businessDateOf(time: number, zone: string): string {
+  return wallClockText(time, zone).slice(0, 10)
+}
+
+/** `time`, moved by whole days if need be, so that it falls on `date` in the zone. */
+export function onDate(time: number, date: string, zone: string): number {
+  const days = Date.parse(date) - Date.parse(businessDateOf(time, zone))
+  // A day with a clock change may be too short for that.
+  return (
+    [days, days - HOUR, days + HOUR].map((by) => time + by).find((moved) => businessDateOf(moved, zone) === date) ??
+    time
+  )
+}

@@ -1,0 +1,46 @@
+import type { Queries } from '../database/database.ts'
+import type { Schedule as ScheduleRow } from '../generated/client.ts'
+import { AWAITED_JOBS } from '../runs/turns.ts'
+import { onDate } from './calendar.ts'
+import { fire } from './overlap.ts'
+import { runOf, submittedJobs } from './submitted.ts'
+import { isWithin } from './timetable.ts'
+
+interface Ready extends Pick<ScheduleRow, 'jobId' | 'overlap' | 'startAt' | 'endAt'> {
+  readonly businessDate: string
+  readonly scheduledAt: Date
+}
+
+/**
+ * Fires the schedules without a cron whose upstream jobs have now all succeeded for a date. The firing has the latest
+ * of their times, so a rerun of a success fires nothing again. Call it within `changeQueue`.
+ */
+export async function fireDependents(tx: Queries): Promise<void> {
+  const ready = await tx.$queryRaw<Ready[]>`
+    WITH success AS (
+      UPDATE "Run" SET "wakesDependents" = false WHERE "wakesDependents" RETURNING "jobId", "businessDate"
+    ), woken AS (
+      SELECT DISTINCT "Dependency"."jobId", "businessDate"
+      FROM success JOIN "Dependency" ON "upstreamId" = success."jobId"
+    ), waiting AS (
+      SELECT "jobId", "businessDate", overlap, "startAt", "endAt",
+        ARRAY(SELECT "upstreamId" FROM "Dependency" WHERE "jobId" = woken."jobId") AS after
+      FROM woken JOIN "Schedule" USING ("jobId") WHERE enabled AND cron IS NULL
+    )
+    SELECT * FROM (
+      SELECT *, NULL::text AS "backfillId", (
+        SELECT max("scheduledAt") FROM "Run"
+        WHERE "jobId" = ANY(waiting.after) AND "businessDate" = waiting."businessDate" AND status = 'succeeded'
+      ) AS "scheduledAt" FROM waiting
+    ) AS run WHERE NOT EXISTS (${AWAITED_JOBS}) ORDER BY "scheduledAt"`
+  const jobs = await submittedJobs(
+    tx,
+    ready.map(({ jobId }) => jobId),
+  )
+  const firings = ready.flatMap(({ jobId, overlap, businessDate, scheduledAt, ...span }) => {
+    const job = jobs.get(jobId)!
+    const time = onDate(scheduledAt.getTime(), businessDate, job.document.settings.timeZone)
+    return isWithin(span, time) ? [{ run: runOf(job, 'dependency', time), overlap }] : []
+  })
+  await fire(tx, firings)
+}
