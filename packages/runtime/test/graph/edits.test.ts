@@ -46,7 +46,7 @@ describeWith(['postgres'], 'after an expression is edited', () => {
   test('verify says the same before the next sync as after it', async () => {
     const { version } = await editedJob()
     await version(compute('label', `'old'`)).ok()
-    await version(compute('label', `'new'`)).ok({ kind: 'verify' })
+    expect((await version(compute('label', `'new'`)).run({ kind: 'verify' })).errors).toEqual([])
   })
 })
 
