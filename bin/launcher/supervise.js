@@ -1,6 +1,9 @@
 /** @type {readonly NodeJS.Signals[]} */
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
 
+/** It drains a worker, and so does not say how the child ended. */
+const DRAIN_SIGNAL = 'SIGUSR2'
+
 /** The child's end of a pipe that closes when the launcher dies, however it dies. */
 const LIFELINE = 3
 
@@ -17,9 +20,12 @@ function supervise(file, args, { stdio, detached }) {
   let forwarded
   const forward = (/** @type {NodeJS.Signals} */ signal) => child.kill((forwarded = signal))
   for (const signal of STOP_SIGNALS) process.on(signal, forward)
+  const drain = () => child.kill(DRAIN_SIGNAL)
+  process.on(DRAIN_SIGNAL, drain)
   return new Promise((resolve, reject) => {
     child.on('error', reject).on('exit', (code, signal) => {
       for (const name of STOP_SIGNALS) process.off(name, forward)
+      process.off(DRAIN_SIGNAL, drain)
       resolve(code ?? forwarded ?? signal ?? 1)
     })
   })

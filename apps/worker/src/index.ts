@@ -2,11 +2,19 @@ import { inspect, RunThreads } from '@penstock/runtime'
 import type { Studio } from '@penstock/studio'
 import { serveQueues, type WorkerOptions } from '@penstock/studio/worker'
 
-/** Serves the studio's queues with the real engine and connectors, until the signal aborts. */
-export async function runWorker(studio: Studio, options: Omit<WorkerOptions, 'runJob' | 'inspect'>): Promise<void> {
+/** Serves the studio's queues with the real engine and connectors, until it is stopped or has drained. */
+export async function runWorker(
+  studio: Studio,
+  options: Omit<WorkerOptions, 'runJob' | 'runTask' | 'inspect'>,
+): Promise<void> {
   const threads = new RunThreads()
   try {
-    await serveQueues(studio, { ...options, inspect, runJob: (request, host) => threads.run(request, host) })
+    await serveQueues(studio, {
+      ...options,
+      inspect,
+      runJob: (request, host) => threads.run(request, host),
+      runTask: (request, line) => threads.runTask(request, line),
+    })
   } finally {
     await threads.close()
   }

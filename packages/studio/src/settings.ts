@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { delimiter, isAbsolute, join, resolve } from 'node:path'
 import { parseOrThrow, type FileAccess } from '@penstock/core'
 import * as z from 'zod'
@@ -13,6 +14,8 @@ export interface Settings {
   readonly leaseMs: number
   /** Runs that one worker takes at once. */
   readonly concurrency: number
+  /** Tasks of pool runs that it takes at once, besides those. */
+  readonly taskSlots: number
   readonly fileAccess: FileAccess
   readonly maxUploadBytes: number
 }
@@ -27,6 +30,12 @@ const variables = z.object({
   PENSTOCK_SECRET_KEY: z.string().min(32, { error: 'use at least 32 random characters' }),
   PENSTOCK_LEASE_SECONDS: z.coerce.number().min(1).max(3_600).default(20),
   PENSTOCK_WORKER_CONCURRENCY: z.coerce.number().int().min(1).max(64).default(4),
+  PENSTOCK_WORKER_TASKS: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(64)
+    .default(Math.min(Math.max(availableParallelism(), 2), 8)),
   PENSTOCK_DATA_DIR: z.string().optional(),
   PENSTOCK_FILE_ROOTS: z
     .string()
@@ -46,6 +55,7 @@ export function readSettings(environment: Environment): Settings {
     secretKey: values.PENSTOCK_SECRET_KEY,
     leaseMs: Math.round(values.PENSTOCK_LEASE_SECONDS * 1_000),
     concurrency: values.PENSTOCK_WORKER_CONCURRENCY,
+    taskSlots: values.PENSTOCK_WORKER_TASKS,
     fileAccess: { roots: values.PENSTOCK_FILE_ROOTS ?? dataDirs.map((dir) => join(dir, 'files')), denied: dataDirs },
     maxUploadBytes: values.PENSTOCK_MAX_UPLOAD_MB * 2 ** 20,
   }

@@ -16,11 +16,17 @@ function giveUpAfterGrace(): void {
   }, WORKER_GRACE_MS).unref()
 }
 
-/** Serves the studio's queues until Ctrl-C or SIGTERM, or until the `penstock start` that spawned it is gone. */
+/** Serves the studio's queues until Ctrl-C or SIGTERM, until it has drained, or until the `penstock start` that spawned it is gone. */
 export async function startWorker({ group, dataDir }: WorkerOptions): Promise<void> {
   await using running = new AsyncDisposableStack()
   const stop = running.use(listenForStop())
   stop.signal.addEventListener('abort', giveUpAfterGrace)
+  const drain = new AbortController()
+  // Without a listener, a second signal would end the process.
+  process.on('SIGUSR2', () => drain.abort())
+  drain.signal.addEventListener('abort', () =>
+    console.log('Draining: the worker takes nothing new, and exits once its runs and tasks have ended.'),
+  )
   if (process.send) {
     if (!process.connected) return
     process.once('disconnect', () => stop.abort())
@@ -30,6 +36,7 @@ export async function startWorker({ group, dataDir }: WorkerOptions): Promise<vo
   await runWorker(await connectAsWorker(resolve(dataDir), running), {
     group,
     signal: stop.signal,
+    drain,
     onReady: (name) => console.log(`Worker ${name} is serving group "${group}". Press Ctrl-C to stop.`),
   })
 }

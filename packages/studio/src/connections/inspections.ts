@@ -10,12 +10,13 @@ import {
   type Problem,
   type SharedState,
 } from '@penstock/core'
+import { hasLocalFiles, requireOneDisk } from '../pool/local-files.ts'
 import { Refusal } from '../refusal.ts'
 import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
 import { pause } from '../worker/pause.ts'
 import { countOnlineWorkers } from '../worker/registry.ts'
-import { listState, putState } from '../worker/state-store.ts'
+import { sharedState } from '../worker/state-store.ts'
 
 export type Inspect = <Kind extends InspectionKind>(
   kind: Kind,
@@ -51,8 +52,8 @@ const PREVIEWS_BUSY: Problem = {
 const ABANDONED: Problem = { code: 'stopped', message: say('The request was withdrawn.', '请求已被取消。') }
 const WATCH_MILLISECONDS = 250
 
-async function requireWorker({ db }: Studio): Promise<void> {
-  if ((await countOnlineWorkers(db, DEFAULT_GROUP)) > 0) return
+async function requireWorker({ db }: Studio, group: string): Promise<void> {
+  if ((await countOnlineWorkers(db, group)) > 0) return
   throw new Refusal(503, {
     code: 'unreachable',
     message: say(
@@ -63,7 +64,22 @@ async function requireWorker({ db }: Studio): Promise<void> {
   })
 }
 
-async function waitForAnswer(studio: Studio, id: string, signal?: AbortSignal): Promise<string | undefined> {
+/** A job's own group sees the servers and files that its runs will. While it has no worker, `default` answers. */
+async function groupFor(studio: Studio, request: Question['request']): Promise<string> {
+  const own = 'document' in request ? request.document.settings.workerGroup : undefined
+  const group = own !== undefined && (await countOnlineWorkers(studio.db, own)) > 0 ? own : DEFAULT_GROUP
+  await requireWorker(studio, group)
+  const used = 'connection' in request ? [request.connection] : Object.values(request.connections)
+  if (hasLocalFiles(used)) await requireOneDisk(studio.db, group)
+  return group
+}
+
+async function waitForAnswer(
+  studio: Studio,
+  group: string,
+  id: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
   const started = performance.now()
   for (let waited = 0; waited < TIMEOUT_SECONDS * 1_000; waited = performance.now() - started) {
     // Most answers take a few milliseconds; the pause grows with the wait.
@@ -71,7 +87,7 @@ async function waitForAnswer(studio: Studio, id: string, signal?: AbortSignal): 
     if (signal?.aborted) throw new Refusal(422, ABANDONED)
     const row = await studio.db.inspection.findUnique({ where: { id }, select: { answer: true } })
     if (row?.answer) return row.answer
-    if (waited > 1_000) await requireWorker(studio)
+    if (waited > 1_000) await requireWorker(studio, group)
   }
   return undefined
 }
@@ -84,13 +100,13 @@ export async function askWorker<Kind extends InspectionKind>(
   signal?: AbortSignal,
 ): Promise<Inspections[Kind]['result']> {
   const { db, vault, queues } = studio
-  await requireWorker(studio)
+  const group = await groupFor(studio, request)
   const id = randomUUID()
   await db.inspection.createMany({ data: { id, question: vault.seal({ kind, request } satisfies Question, id) } })
   try {
     const isPreview = kind === 'nodePreview'
-    await queues.send(isPreview ? 'previews' : 'inspections', DEFAULT_GROUP, id)
-    const text = await waitForAnswer(studio, id, signal)
+    await queues.send(isPreview ? 'previews' : 'inspections', group, id)
+    const text = await waitForAnswer(studio, group, id, signal)
     if (text === undefined) throw new Refusal(504, isPreview ? PREVIEWS_BUSY : TIMED_OUT)
     const answer = JSON.parse(text) as Answer<Inspections[Kind]['result']>
     if ('error' in answer) throw new Refusal(422, answer.error)
@@ -130,13 +146,12 @@ export async function answerInspection(
   let answer: Answer<unknown>
   try {
     const { kind, request } = vault.open(row.question, id) as Question
-    const state: SharedState = { list: (prefix) => listState(db, prefix), put: (...entry) => putState(db, ...entry) }
     answer = {
       result: await inspect(
         kind,
         request,
         AbortSignal.any([work.signal, timeout, shutdown]),
-        state,
+        sharedState({ db }),
         settings.fileAccess,
       ),
     }

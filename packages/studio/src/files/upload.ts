@@ -3,6 +3,7 @@ import { link, lstat, mkdir, readdir, rename, rm, stat, writeFile } from 'node:f
 import { join } from 'node:path'
 import { formatCount, PenstockError, say } from '@penstock/core'
 import type { LocalFile, Parsed } from '../api/contract.ts'
+import { requireWorkerOnThisDisk } from '../pool/local-files.ts'
 import { conflict, Refusal } from '../refusal.ts'
 import type { Studio } from '../studio.ts'
 import { toLocalFile } from './files.ts'
@@ -71,6 +72,7 @@ export async function uploadFile(
   const { maxUploadBytes } = studio.settings
   if (Number(request.headers.get('content-length')) > maxUploadBytes) throw tooLarge(maxUploadBytes)
   const { path, confinement } = await localFolder(studio, connectionId, folder)
+  await requireWorkerOnThisDisk(studio)
   const entry = await confinement.entry(join(path, checkedName(name)))
   if (ifExists === 'refuse' && (await lstat(entry).catch(() => undefined))) throw taken(name)
 

@@ -94,7 +94,13 @@ export async function testStudio({
     async addWorker(engine) {
       const stop = new AbortController()
       const ready = Promise.withResolvers<string>()
-      const defaults = { group: 'default', runJob: unexpected, inspect: unexpected, onReady: ready.resolve }
+      const defaults = {
+        group: 'default',
+        runJob: unexpected,
+        runTask: unexpected,
+        inspect: unexpected,
+        onReady: ready.resolve,
+      }
       const served = serveQueues(studio, { ...defaults, ...engine, signal: stop.signal })
       await Promise.race([ready.promise, served])
       const end = (): Promise<void> => {

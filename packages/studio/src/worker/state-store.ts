@@ -1,9 +1,10 @@
-import type { RejectedRow, StateEntry, StateStore } from '@penstock/core'
+import type { RejectedRow, SharedState, StateEntry, StateStore } from '@penstock/core'
 import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
 import type { StateEntry as StateRow } from '../generated/client.ts'
 import type { Studio } from '../studio.ts'
 import { writeAs, type Attempt } from './attempt.ts'
+import { patiently } from './patiently.ts'
 
 /** UTF-8 never holds the byte 0xff, so the range has exactly the keys that start with `prefix`. */
 function rangeOf(prefix: string): [from: Buffer, below: Buffer] {
@@ -31,6 +32,11 @@ export async function removeState(db: Queries, prefix: string): Promise<void> {
   await db.$executeRaw`DELETE FROM "StateEntry" WHERE key >= ${from} AND key < ${below}`
 }
 
+/** What connectors share across jobs, such as rate limits. It is no attempt's own, so it is not fenced. */
+export function sharedState({ db }: Pick<Studio, 'db'>): SharedState {
+  return { list: (prefix) => listState(db, prefix), put: (...entry) => putState(db, ...entry) }
+}
+
 /** The engine's state in the studio's database. Writes are refused once the attempt has lost its run. */
 export class PrismaStateStore implements StateStore {
   readonly #studio: Studio
@@ -42,19 +48,28 @@ export class PrismaStateStore implements StateStore {
   }
 
   list(prefix: string): Promise<StateEntry[]> {
-    return listState(this.#studio.db, prefix)
+    return patiently(this.#studio, () => listState(this.#studio.db, prefix))
   }
 
   put(key: string, value: string, revision: number): Promise<boolean> {
-    return writeAs(this.#studio, this.#attempt, (tx) => putState(tx, key, value, revision))
+    return this.#write(async (tx, isRepeat) => {
+      if (await putState(tx, key, value, revision)) return true
+      // The write that was cut off may have landed.
+      const where = { key: Buffer.from(key), value, revision: revision + 1 }
+      return isRepeat && (await tx.stateEntry.count({ where })) === 1
+    })
   }
 
   remove(prefix: string): Promise<void> {
-    return writeAs(this.#studio, this.#attempt, (tx) => removeState(tx, prefix))
+    return this.#write((tx) => removeState(tx, prefix))
   }
 
   async keepRejects(runId: string, rows: readonly RejectedRow[]): Promise<void> {
     const data = rows.map((row) => ({ runId, table: storableText(row.table), row: JSON.stringify(row) }))
-    await writeAs(this.#studio, this.#attempt, (tx) => tx.rejectedRow.createMany({ data }))
+    await this.#write((tx) => tx.rejectedRow.createMany({ data }))
+  }
+
+  #write<Result>(write: (tx: Queries, isRepeat: boolean) => Promise<Result>): Promise<Result> {
+    return patiently(this.#studio, (isRepeat) => writeAs(this.#studio, this.#attempt, (tx) => write(tx, isRepeat)))
   }
 }

@@ -3,14 +3,19 @@ import { hostname } from 'node:os'
 import { PenstockError, say, WORKER_GROUP_NAME } from '@penstock/core'
 import { answerInspection, dropAbandonedInspections, type Inspect } from '../connections/inspections.ts'
 import { logFault } from '../log.ts'
+import { deployed } from '../pool/deploy.ts'
+import { executeTask, type RunTask } from '../pool/execute-task.ts'
+import { diskOf } from '../pool/local-files.ts'
+import { takeTasks } from '../pool/take-tasks.ts'
+import { settleOrphanTasks } from '../pool/task-rows.ts'
 import { settleLapsedRuns } from '../runs/recovery.ts'
 import { keepSchedules } from '../schedules/tick.ts'
 import type { Studio } from '../studio.ts'
+import type { Attempt } from './attempt.ts'
 import { executeRun, type RunJob } from './execute-run.ts'
 import { heartbeatOf } from './heartbeat.ts'
 import { pause } from './pause.ts'
 import { forgetLostWorkers, signOff } from './registry.ts'
-import { takeRuns } from './take-runs.ts'
 import { takeRuns } from './take-runs.ts'
 
 export interface WorkerOptions {
@@ -84,6 +89,7 @@ export async function serveQueues(
 
   await Promise.all([
     repeat('send a heartbeat', MAX_HEARTBEAT_INTERVAL_MS, heartbeat),
+    keepSchedules(studio, leaving),
     repeat('recover runs', MAX_CHORE_INTERVAL_MS, async () => {
       await settleLapsedRuns(studio)
       await settleOrphanTasks(studio)

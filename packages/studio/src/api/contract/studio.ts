@@ -1,18 +1,6 @@
 import * as z from 'zod'
-import { id, time, type Operations } from './operation.ts'
+import { id, type Operations } from './operation.ts'
 import { run } from './runs.ts'
-
-const worker = z.object({
-  id,
-  name: z.string().describe('Host name and process id.'),
-  group: z.string(),
-  online: z.boolean(),
-  concurrency: z.int().describe('Runs that it takes at once.'),
-  activeRuns: z.int(),
-  startedAt: time,
-  heartbeatAt: time,
-})
-export type WorkerInfo = z.output<typeof worker>
 
 const activity = z.object({ succeeded: z.int(), failed: z.int(), stopped: z.int(), rowsWritten: z.number() })
 
@@ -36,7 +24,6 @@ export const studioOperations = {
     query: z.strictObject({ timeZone: z.string().max(100).default('UTC') }),
     response: overview,
   },
-  listWorkers: { method: 'GET', path: '/workers', summary: 'List workers', response: z.array(worker) },
   createSampleData: {
     method: 'POST',
     path: '/sample-data',
