@@ -61,5 +61,5 @@ test('the source is freed when the last reader leaves early, and what was read n
   expect([isFreed, spool.isSpent]).toEqual([false, false])
   await readers[1].return(undefined)
   expect([isFreed, spool.isSpent]).toEqual([true, true])
-  await expect(Array.fromAsync(spool.read())).rejects.toThrow('given up')
+  await expect(Array.fromAsync(spool.read())).rejects.toThrow('file closed')
 })
