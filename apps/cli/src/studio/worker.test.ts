@@ -1,5 +1,5 @@
 import { refusalOf, runEnd, testStudio, type TestStudio } from '@penstock/studio/testing'
-import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
+import { scratchDatabase, wecomStandIn, type ScratchDatabase } from '@penstock/testing'
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, onTestFinished, test } from 'vitest'
 import { Command, newDataDir } from './testing/command.ts'
@@ -183,5 +183,30 @@ describeWith(['postgres', 'mariadb'], 'penstock worker', () => {
     const worker = new Command(['worker', '--data-dir', newDataDir()])
     expect(await worker.exitCode).toBeGreaterThan(0)
     expect(worker.output).toContain('found no studio to join')
+  })
+})
+
+describeWith(['postgres'], 'two workers', () => {
+  test('share the turns of one robot', async () => {
+    const [app, robot] = await Promise.all([
+      testStudio({ environment: { PENSTOCK_WORKER_CONCURRENCY: '1' } }),
+      wecomStandIn(),
+    ])
+    onTestFinished(async () => {
+      await Promise.all([app[Symbol.asyncDispose](), robot.close()])
+    })
+    await Promise.all([1, 2].map(() => new Command(['worker', '--data-dir', newDataDir()], app.environment).ready()))
+    // Either job alone has more rows than a minute takes, so each keeps one worker.
+    const options = { columns: [{ name: 'n', type: 'int32' }], rows: Array.from({ length: 25 }, (_, n) => [n]) }
+    const source = { allTables: false, tables: [{ name: 'alarms', options }] }
+    const start = async () =>
+      app.client.startRun({
+        params: await app.addJob({ connector: 'generator', options: {} }, robot.connection, { source }),
+      })
+    const runs = [await start(), await start()]
+    const waits = async (params: { id: string }) =>
+      JSON.stringify(await app.client.listRunLogs({ params })).includes('all the messages that it takes in a minute')
+    for (const run of runs) await expect.poll(() => waits(run), { timeout: 40_000 }).toBe(true)
+    expect(robot.codes).toEqual(Array(20).fill(0))
   })
 })
