@@ -58,7 +58,7 @@ export interface Duck {
   parse(sql: string): Promise<SyntaxNode>
   /** The text of such a tree. */
   print(tree: SyntaxNode): Promise<string>
-  /** What `json_serialize_plan` gives, before optimising: the type of each part of each expression. */
+  /** What `json_serialize_plan` gives, before optimising: the type of each part of each expression. It may be empty. */
   plan(sql: string, tables: readonly SqlTable[]): Promise<SyntaxNode>
   /** Whether the same rows may give another result next time, as with `random()` and `now()`. */
   varies(tree: SyntaxNode): Promise<boolean>

@@ -1,4 +1,5 @@
 import { PenstockError, say, type Localized } from '@penstock/core'
+import { TOO_LONG } from './growth.ts'
 
 /** In UTF-16 units. */
 export interface Span {
@@ -82,7 +83,8 @@ function outOfRoom(detail: string): PenstockError {
 /** `shift` is the number of bytes that stood before `sql` in the statement that ran. */
 export function fromReport(report: Report, sql: string, shift = 0): PenstockError {
   const kind = report.exception_type?.toLowerCase() ?? 'unknown'
-  const whole = (report.exception_message ?? '').trim()
+  const given = (report.exception_message ?? '').trim()
+  const whole = given.includes(TOO_LONG) ? TOO_LONG : given
   const detail = whole.length > MOST_DETAIL ? `${whole.slice(0, MOST_DETAIL)}…` : whole
   if (kind === 'interrupt') return stopped()
   if (kind === 'out of memory' || (/No space left/.test(whole) && kind === 'io')) return outOfRoom(whole)

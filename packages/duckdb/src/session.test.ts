@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtemp, readdir, rm, stat } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
@@ -9,6 +9,7 @@ import { textColumn, type LogicalType } from '@penstock/core'
 import { Database } from './database.ts'
 import { openDuck, rowNumbers } from './index.ts'
 import { ask, batchOf, inSession, rowsOf } from './testing/helpers.ts'
+import { varies } from './varies.ts'
 
 const duck = await Database.open({ timeZone: 'America/New_York' })
 afterAll(() => duck.close())
@@ -24,13 +25,24 @@ async function scratchTemp(): Promise<string> {
   return folder
 }
 
+test('DuckDB is loaded only when a database is opened', () => {
+  const script = `const { openDuck } = await import(${JSON.stringify(join(import.meta.dirname, 'index.ts'))})
+    const isLoaded = () => process.report.getReport().sharedObjects.some((path) => path.includes('libduckdb'))
+    const before = isLoaded()
+    await openDuck({ timeZone: 'UTC' })
+    console.log(JSON.stringify([before, isLoaded()]))`
+  expect(spawnSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' }).stdout).toBe(
+    '[false,true]\n',
+  )
+})
+
 describe('a step', () => {
   test('sees one batch at a time, and goes on after a bad value or an unfinished read', () =>
     inSession(duck, async (session) => {
       const step = await session.prepare(TABLE, 'select unnest(range(v::int)) from t', ONE_TEXT)
       expect(await rowsOf(step(texts('2', '1')))).toEqual([['0'], ['1'], ['0']])
       await expect(rowsOf(step(texts('1', 'x')))).rejects.toMatchObject({ isAboutValue: true })
-      for await (const batch of step(texts('3000000'))) if (batch.length > 0) break
+      for await (const batch of step(texts(...Array<string>(300).fill('10000')))) if (batch.length > 0) break
       expect(await rowsOf(step(texts('0', null)))).toEqual([])
       expect(await rowsOf(step(texts('1')))).toEqual([['0']])
     }))
@@ -51,6 +63,13 @@ describe('a step', () => {
 describe('a query', () => {
   test('runs in the job’s time zone', async () => {
     expect(await ask(duck, "select timestamptz '2024-07-01 02:00:00+00'::date")).toEqual([['2024-06-30']])
+  })
+
+  test('runs in a fixed offset of whole hours, and in no other', async () => {
+    const own = await openDuck({ timeZone: '-03:00' })
+    onTestFinished(() => own.close())
+    expect(await ask(own, "select timestamptz '2024-07-01 02:00:00+00'::timestamp")).toEqual([['2024-06-30 23:00:00']])
+    await expect(openDuck({ timeZone: '+05:30' })).rejects.toThrow('named zone')
   })
 
   test.each(['select 1;', "select 1 where ';' <> ';--'; -- done; really\n;", 'select 1 -- ;'])(
@@ -90,8 +109,19 @@ describe('a query', () => {
     ['age(v::date, v::date)', false],
     ["error('x')", false],
     ['upper(v)', false],
-  ])('with %s varies: %s', async (expression, varies) => {
-    expect(await duck.varies(await duck.parse(`select ${expression} from t`))).toBe(varies)
+  ])('with %s varies: %s', async (expression, expected) => {
+    expect(await duck.varies(await duck.parse(`select ${expression} from t`))).toBe(expected)
+  })
+
+  test('varies with every function that DuckDB knows to', async () => {
+    const session = await duck.session()
+    onTestFinished(() => session.close())
+    const names = await session.texts(
+      "select distinct function_name from duckdb_functions() where stability <> 'CONSISTENT' order by 1",
+    )
+    // All but `error` are refused.
+    const others = ['current_query', 'current_setting', 'error', 'getvariable', 'setseed', 'sleep_ms', 'write_log']
+    expect(names.filter((name) => !varies({ function_name: name }))).toEqual(others)
   })
 
   test('is printed from its tree with every digit, and planned', async () => {
@@ -107,6 +137,25 @@ describe('a query', () => {
     const rows = rowsOf(session.query('select max(hash(range)) from range(1_000_000_000_000_000)', ONE_TEXT))
     await expect(rows).rejects.toMatchObject({ problem: { code: 'stopped' } })
     await session.close()
+  })
+
+  test.each(['unnest(range(100_000_000))', 'generate_series(0, 1e10::bigint, 2)', "repeat('x', 2_000_000_000)"])(
+    'may not make the huge value %s',
+    async (expression) => {
+      await expect(ask(duck, `select ${expression}`)).rejects.toThrow('more than 10,000 characters or elements')
+    },
+  )
+
+  test('is described without making one', async () => {
+    await expect(duck.describe('select 1 limit len(range(100_000_000))', [])).rejects.toThrow('more than 10,000')
+  })
+
+  test('may make small values with those functions', async () => {
+    const sql = `select range(date '2024-02-28', date '2024-03-01', '1 day'), range(20240101, 20240103), lpad('7', 3, '0'),
+      repeat('ab', 2), repeat('a', null), list_resize([1], 2)`
+    expect(await ask(duck, sql)).toEqual([
+      ['["2024-02-28 00:00:00","2024-02-29 00:00:00"]', '[20240101,20240102]', '007', 'abab', null, '[1,null]'],
+    ])
   })
 
   test('that needs too much memory is refused, and the next one runs', async () => {

@@ -1,24 +1,40 @@
 import duckdb from '@duckdb/node-bindings'
-import { rowTexts, say, type Batch } from '@penstock/core'
+import { batchBytes, entryType, rowTexts, say, type Batch, type LogicalType } from '@penstock/core'
 import { storedType, unpack } from './carried.ts'
 import type { Connection, Statement } from './connection.ts'
 import type { ResultColumn, Session, SqlTable, Step, SyntaxNode, ValueType } from './contract.ts'
 import { SqlError } from './errors.ts'
+import { GUARDS } from './growth.ts'
 import { resultColumn } from './result-types.ts'
 import { outgoingType, quoteText } from './sql-text.ts'
-import { checkReach, selectIn } from './syntax.ts'
+import { checkReach, functionName, nodesOf, selectIn } from './syntax.ts'
 import { createTable, TableWriter } from './table-writer.ts'
 
+/** A smaller table can stay in memory. */
+const LONG_TABLE_BYTES = 8 << 20
 const ONLY_COMMENTS = /^(?:[\s;]|--.*(?:\n|$)|\/\*(?:[^*]|\*(?!\/))*\*\/)*$/
+
+interface Owner {
+  /** SQL that readies the database for a long table. */
+  roomFor(streams: number): string
+  onClose(): void
+}
+
+/** How many runs of values DuckDB stores for a column. */
+function streamsOf(type: LogicalType): number {
+  if (type.kind === 'struct') return type.fields.reduce((sum, field) => sum + streamsOf(field.type), 1)
+  if (type.kind === 'map') return 1 + streamsOf(entryType(type))
+  return type.kind === 'array' ? 1 + streamsOf(type.element) : 1
+}
 
 export class DuckSession implements Session {
   private readonly connection: Connection
-  private readonly onClose: () => void
+  private readonly owner: Owner
   private readonly tables = new Set<string>()
 
-  constructor(connection: Connection, onClose: () => void) {
+  constructor(connection: Connection, owner: Owner) {
     this.connection = connection
-    this.onClose = onClose
+    this.owner = owner
   }
 
   /** The first column of a query of our own. */
@@ -41,7 +57,10 @@ export class DuckSession implements Session {
 
   /** The query, once checked, without the semicolon that may end it, so that it can stand in brackets. */
   private async checked(sql: string): Promise<string> {
-    checkReach(await this.parse(sql), sql, [...this.tables])
+    const tree = await this.parse(sql)
+    checkReach(tree, sql, [...this.tables])
+    const guards = new Set(nodesOf(tree).map((node) => GUARDS.get(functionName(node) ?? '')))
+    for (const guard of guards) if (guard) await this.connection.run(guard)
     for (const { index } of sql.matchAll(/;/g)) {
       const before = sql.slice(0, index)
       if (ONLY_COMMENTS.test(sql.slice(index)) && (await this.parse(before).catch(() => false))) return before
@@ -71,7 +90,8 @@ export class DuckSession implements Session {
   async plan(sql: string): Promise<SyntaxNode> {
     await this.describe(sql)
     const [serialized] = await this.texts(`SELECT json_serialize_plan(${quoteText(sql)}, optimize := false)::VARCHAR`)
-    return JSON.parse(serialized!) as SyntaxNode
+    // It is empty for a constant that has no JSON, such as a BIGNUM.
+    return JSON.parse(serialized || '{}') as SyntaxNode
   }
 
   async print(node: SyntaxNode): Promise<string> {
@@ -99,6 +119,8 @@ export class DuckSession implements Session {
   }
 
   async prepare(table: SqlTable, sql: string, results: readonly ValueType[]): Promise<Step> {
+    // DuckDB plans the query and the append again for each batch, and optimising them takes longer than running them.
+    await this.connection.run('SET SESSION enable_optimizer = false')
     await this.define(table)
     const statement = await this.select(sql, results)
     const writer = new TableWriter(this.connection, table)
@@ -124,7 +146,12 @@ export class DuckSession implements Session {
   async load(table: SqlTable, batches: AsyncIterable<Batch> | Iterable<Batch>): Promise<void> {
     await this.define(table)
     const writer = new TableWriter(this.connection, table)
-    for await (const batch of batches) writer.append(batch)
+    const streams = table.fields.reduce((sum, field) => sum + streamsOf(storedType(field)), 0)
+    let room = LONG_TABLE_BYTES
+    for await (const batch of batches) {
+      if (room > 0 && (room -= batchBytes(batch)) <= 0) await this.connection.run(this.owner.roomFor(streams))
+      writer.append(batch)
+    }
   }
 
   async *query(sql: string, results: readonly ValueType[]): AsyncGenerator<Batch> {
@@ -138,6 +165,6 @@ export class DuckSession implements Session {
 
   async close(): Promise<void> {
     await this.connection.close()
-    this.onClose()
+    this.owner.onClose()
   }
 }

@@ -44,7 +44,8 @@ export function webProgram(environment: Environment, host: string, port: number)
 
 export function workerProgram(environment: Environment): Program {
   // Each run has a new thread, and glibc would keep each one's freed memory apart.
-  const env = { MALLOC_ARENA_MAX: '1', ...environment }
+  // A transform's query holds one of Node's I/O threads for as long as it runs, and there are only four by default.
+  const env = { MALLOC_ARENA_MAX: '1', UV_THREADPOOL_SIZE: '16', ...environment }
   return {
     title: 'The worker',
     spawn: () => spawnNode([...process.argv.slice(1, 2), 'worker'], env, 'ignore'),

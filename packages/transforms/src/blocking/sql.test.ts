@@ -85,6 +85,15 @@ describe('free SQL', () => {
     expect(failures).toMatchObject([{ node: 'sql', column: 'due', values: { id: '2' } }])
   })
 
+  test.each([
+    [`select who, ${'9'.repeat(50)} from "people.csv" limit 1`, ['ann', '9'.repeat(50)]],
+    [`select who, key from "people.csv", json_each('{"a":1}') order by who limit 1`, ['ann', 'a']],
+    [`from "people.csv" pivot (count(*) for who in ('ann') group by n) order by n limit 1`, ['9.000000000000', '1']],
+    [`select who from "people.csv" order by who desc limit 50%`, ['cy']],
+  ])('runs %s', async (query, row) => {
+    expect((await run(query)).rows).toEqual([row])
+  })
+
   test('tells names apart that SQL would not, and marks what varies', async () => {
     const made = await bench.apply(table({ a: ['int8', '1'], A: ['int8', '2'] }), 'sql', {
       query: 'select *, a, random() as r from things',

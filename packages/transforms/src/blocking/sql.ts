@@ -100,8 +100,10 @@ async function plan(step: Step<'sql'>): Promise<Outputs> {
     fields: columns.map((source) => ({ name: source.name, type: asOperand(source.column, step.zone).type })),
   }))
   const described = await duck.describe(query, tables)
-  const [root] = (await duck.plan(query, tables)).plans as SyntaxNode[]
-  const lineage = lineageOf(root!, (table, place) => sources.get(table)?.[place])
+  const [root] = ((await duck.plan(query, tables)).plans ?? []) as SyntaxNode[]
+  const all = new Set([...sources.values()].flat())
+  const unknown = { tables: new Set(sources.keys()), read: all, examined: all, results: [] }
+  const lineage: Lineage<Source> = root ? lineageOf(root, (table, place) => sources.get(table)?.[place]) : unknown
   const varies = await duck.varies(await duck.parse(query))
   const first = step.inputs[0]!.table.schema
   const names = distinctNames(described.map((result) => result.name))

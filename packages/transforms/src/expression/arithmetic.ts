@@ -1,7 +1,6 @@
 // The rewrites that depend on types. DuckDB divides exact numbers as doubles, and overflows in the type of the operands.
 import { intRange, isExact, MAX_DECIMAL_DIGITS, say, scaleOf, type Exact, type LogicalType } from '@penstock/core'
 import { functionName, nodesOf, quoteName, SqlError, type Duck, type SqlTable } from '@penstock/duckdb'
-import { boundGrowth } from './growth.ts'
 import { DEFAULT_SCALE } from './operands.ts'
 import type { Source } from './source.ts'
 import {
@@ -67,8 +66,7 @@ export class ExactArithmetic {
     if (node.class === 'CAST') return this.cast(node, scope)
     if (node.class === 'CONSTANT') return this.checkedLiteral(node)
     const [operator = '', operands] = [functionName(node), argumentsOf(node)]
-    if (!/^(?:[-+*/%]|\/\/)$/.test(operator) || operands.length !== 2)
-      return boundGrowth(this.duck, node, async (step) => (await this.typeOf(step, scope))?.kind !== 'int')
+    if (!/^(?:[-+*/%]|\/\/)$/.test(operator) || operands.length !== 2) return node
     const [a, b] = [await this.typeOf(operands[0]!, scope), await this.typeOf(operands[1]!, scope)]
     if (!a || !b || !isExact(a) || !isExact(b)) return node
     if (/[/%]/.test(operator) && Number(literalOf(operands[1])?.text) === 0)
