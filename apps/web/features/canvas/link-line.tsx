@@ -6,7 +6,7 @@ import { formatBrief } from '@/i18n/format.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import type { Link } from './flow-elements.ts'
-import { curvePath } from './geometry.ts'
+import { curvePath, GAP } from './geometry.ts'
 import { beside, GraphActionsContext } from './graph-actions.ts'
 import { selectionOf } from './graph-edits.ts'
 import classes from './graph.module.css'
@@ -25,6 +25,8 @@ export function LinkLine({ sourceX, sourceY, targetX, targetY, data, selected }:
   const { edge, rows, rate, failed, mark, aimedAt } = data
   const middle = { x: (sourceX + targetX) / 2, y: (sourceY + targetY) / 2 }
   const level = Math.abs(sourceY - targetY) < 40
+  // A short link that bends only a little passes too close to the names of ports to hold a second line.
+  const cramped = level && Math.abs(sourceY - targetY) > 4 && targetX - sourceX < 2 * GAP.x
   return (
     // React passes the pointer's events on from the tools, though they are drawn elsewhere.
     <g
@@ -44,7 +46,7 @@ export function LinkLine({ sourceX, sourceY, targetX, targetY, data, selected }:
           {rows > MOST_IN_FULL ? formatBrief(rows, locale) : formatCount(rows)}
         </text>
       )}
-      {rate !== undefined && (
+      {rate !== undefined && !cramped && (
         <text className={classes.rate} x={middle.x} y={middle.y} dy={level ? 15 : 17}>
           {t.perSecond(formatBrief(rate, locale))}
         </text>

@@ -1,4 +1,4 @@
-import { PORT_LABELS, problemText } from '@penstock/core'
+import { PORT_LABELS, problemText, type Problem } from '@penstock/core'
 import { IconAlertTriangleFilled, IconCopy, IconPencil, IconPlus, IconTrash } from '@tabler/icons-react'
 import { Handle, Position, type NodeProps } from '@xyflow/react'
 import { memo, use, type ReactNode } from 'react'
@@ -17,6 +17,11 @@ import classes from './node-card.module.css'
 import { EmblemIcon } from './node-icon.tsx'
 
 const MARK_SIGNS = { added: '+', removed: '−', changed: '~' }
+
+/** Something is yet to be done, as opposed to a server's refusal or a mistake within SQL. */
+function isUnfinished({ code, at }: Problem): boolean {
+  return code === 'invalid' && at?.offset === undefined
+}
 
 function Ports({ data: { id, title, inputs, outputs } }: { data: CardData }): ReactNode {
   const t = useMessages(canvasMessages)
@@ -81,7 +86,7 @@ function Ports({ data: { id, title, inputs, outputs } }: { data: CardData }): Re
 }
 
 /** What a run did here; or else whether the node is ready, and what leaves it. */
-function Footer({ data: { figures, problem, blocked, shape, mark } }: { data: CardData }): ReactNode {
+function Footer({ data: { kind, figures, problem, blocked, shape, mark } }: { data: CardData }): ReactNode {
   const t = useMessages(canvasMessages)
   const statuses = useMessages(statusMessages)
   const { locale } = useLocale()
@@ -109,18 +114,18 @@ function Footer({ data: { figures, problem, blocked, shape, mark } }: { data: Ca
     return (
       <span className={classes.toned}>
         <IconAlertTriangleFilled size={12} aria-hidden />
-        {problem.code === 'invalid' ? t.unfinished : t.broken}
+        {isUnfinished(problem) ? t.unfinished : t.broken}
       </span>
     )
   }
   if (blocked) return <span>{t.blocked}</span>
-  if (!shape) return figures && <span>{t.notReached}</span>
+  if (!shape) return <span>{figures ? t.notReached : t[kind]}</span>
   return <span>{shape.columns === undefined ? t.tables(shape.tables) : t.columns(shape.columns)}</span>
 }
 
 function toneOf({ mark, problem, figures }: CardData): string | undefined {
   if (mark) return { added: 'good', removed: 'bad', changed: 'warn' }[mark]
-  if (problem) return problem.code === 'invalid' && figures?.status !== 'failed' ? 'warn' : 'bad'
+  if (problem) return isUnfinished(problem) && figures?.status !== 'failed' ? 'warn' : 'bad'
   return figures?.status === 'running' ? 'accent' : undefined
 }
 
