@@ -20,6 +20,8 @@ export interface Flow {
   readonly name: string
   /** What a target is named after. */
   readonly plainName: string
+  /** What it was called before steps renamed it. */
+  readonly formerNames?: readonly string[]
   readonly shard?: SourcePart['shard']
   /** The source table that first inputs lead back to. What is remembered of the flow is kept under it. */
   readonly origin: SourcePart
@@ -44,6 +46,10 @@ export function tablesBehind(tables: readonly Table[]): Set<Table> {
   const found = new Set(tables)
   for (const table of found) for (const input of inputTables(table)) found.add(input)
   return found
+}
+
+export function renamed(flow: Flow, name: string): Flow {
+  return { ...flow, name, plainName: name, formerNames: [...(flow.formerNames ?? []), flow.name] }
 }
 
 export function once<Value>(work: () => Promise<Value>): () => Promise<Value> {

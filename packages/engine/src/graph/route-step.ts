@@ -13,7 +13,7 @@ import {
   type TransformNode,
 } from '@penstock/core'
 import type { Derived, Input } from '@penstock/transforms'
-import { isIncrementalPart, once, type Flow, type Made } from './flow.ts'
+import { isIncrementalPart, once, renamed, type Flow, type Made } from './flow.ts'
 import { madeBy } from './lineage.ts'
 import { filterTables, renameTables, tableMatcher } from './table-steps.ts'
 
@@ -117,7 +117,7 @@ function allIntoOne(node: TransformNode, given: readonly Flow[], apply: Apply): 
   }
   const flow = step(node, flows, apply, check)['out']!
   const name = node.options?.['name']
-  return typeof name === 'string' ? { ...flow, name, plainName: name } : flow
+  return typeof name === 'string' ? renamed(flow, name) : flow
 }
 
 /** A folder that is listed for new files shows a table only while it has some. */

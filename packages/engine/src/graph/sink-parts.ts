@@ -19,11 +19,15 @@ import { Streams } from './streams.ts'
 
 export const settled = (flow: Flow): Promise<Made | Problem> => flow.make().catch(toProblem)
 
-function partOf({ name, plainName, shard, origin }: Flow, made: Made | Problem, streams: Streams): SourcePart {
+function partOf(
+  { name, plainName, formerNames, shard, origin }: Flow,
+  made: Made | Problem,
+  streams: Streams,
+): SourcePart {
   if ('code' in made) return { ...origin, name, plainName, shard, source: made }
   const { table, cursor, rowRecipe } = made
   const from = { ...origin.from, source: streams.sourceOf(table) }
-  const part = { ...origin, name, plainName, shard, from, trace: streams.traceOf(table) }
+  const part = { ...origin, name, plainName, formerNames, shard, from, trace: streams.traceOf(table) }
   if (isLeaf(table) && !streams.isShared(table)) return part
   const leaves = [...tablesBehind([table])].filter(isLeaf).map((leaf) => leaf.part)
   const stream = { origin, leaves, rowRecipe, isDerived: !isLeaf(table), release: () => streams.release(table) }
@@ -49,7 +53,9 @@ export async function sinkParts(
 
 export async function flowsInto(flows: Flows, sink: SinkNode, mayBeEmpty: boolean): Promise<readonly Flow[]> {
   const { in: own = [] } = await flows.inputsOf(sink)
-  if (own.length > 0 || mayBeEmpty) return own
+  const names = new Set(own.map(({ name }) => name))
+  if (own.length > 0 || mayBeEmpty)
+    return own.map((flow) => ({ ...flow, formerNames: flow.formerNames?.filter((name) => !names.has(name)) }))
   throw new PenstockError(
     'invalid',
     say(`No table reaches "${nodeName(sink)}".`, `没有表到达“${nodeName(sink)}”。`),

@@ -1,6 +1,6 @@
 // The steps that look only at tables' names.
 import { fitsPattern, wantedTableName, type TransformOptions } from '@penstock/core'
-import type { Flow } from './flow.ts'
+import { renamed, type Flow } from './flow.ts'
 
 export function tableMatcher(patterns: readonly string[]): (flow: Flow) => boolean {
   const exact = new Set(patterns)
@@ -21,6 +21,6 @@ export function renameTables(flows: readonly Flow[], options: TransformOptions<'
     const { plainName } = flow
     const replaced = find === undefined ? plainName : plainName.replaceAll(find, () => replacement)
     const name = wantedTableName(replaced, options, byHand.get(flow.name) ?? byHand.get(plainName))
-    return name === plainName || name === '' ? flow : { ...flow, name, plainName: name }
+    return name === plainName || name === '' ? flow : renamed(flow, name)
   })
 }

@@ -11,6 +11,23 @@ import { resolveCursor, checkCursor } from './cursor-field.ts'
 import { design } from './new-table.ts'
 import { checkWritable, checkApart } from './target-problems.ts'
 
+/** Settings left under an old name may be what kept a column out of the target. */
+function checkFormerNames({ name, formerNames, into: { node } }: Unit, findings: Findings): void {
+  const hasSettings = (table: string): boolean => node.tables.some(({ source }) => source === table)
+  const former = formerNames?.find(hasSettings)
+  if (former === undefined || hasSettings(name)) return
+  findings.problem(
+    say(
+      `The target has settings for "${former}", which now arrives as "${name}".`,
+      `目标中保存了“${former}”的设置，但该表现在的名称是“${name}”。`,
+    ),
+    say(
+      `Map "${name}" again, or change or remove those settings in the YAML.`,
+      `请重新映射“${name}”，或在 YAML 中修改或删除原有设置。`,
+    ),
+  )
+}
+
 /** Works out how a table reaches its target, changing nothing. With `readOnly`, the target need not be writable. */
 export async function mapTable(unit: Unit, timeZone: string, readOnly = false): Promise<TableMapping> {
   const { schema: source } = relationOf(unit)
@@ -19,6 +36,7 @@ export async function mapTable(unit: Unit, timeZone: string, readOnly = false): 
   const findings = new Findings()
   findings.notices.push(...(source.notes ?? []))
   findings.problems.push(...(unit.intake?.problems ?? []))
+  checkFormerNames(unit, findings)
   const resolved = resolveFields(unit, source, findings)
   const draft = { unit, source, fields: resolved, keys: resolveKeys(unit, source, resolved, findings), findings }
   if (resolved.length === 0)

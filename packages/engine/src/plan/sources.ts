@@ -28,6 +28,8 @@ export interface SourcePart {
   readonly shard?: { readonly column: string; readonly value: string }
   /** What a target is named after, where that is not up to `source`. */
   readonly plainName?: string
+  /** Names that it had on the way, and that no table at its sink has now. */
+  readonly formerNames?: readonly string[]
   /** Set once it is on its way to a sink. */
   readonly trace?: Trace
   /** Set where transforms make its rows, or other targets share them. `from` and `table` are then its first source's. */

@@ -128,6 +128,24 @@ describeWith(['mariadb', 'postgres'], 'a graph', () => {
     expect(await own(to)).toEqual([])
   })
 
+  test('a mapping made before a table was renamed is not passed over', async () => {
+    const [from, to] = [await scratch('mariadb', SHOP), await scratch('postgres')]
+    const mappedAs = (name: string) =>
+      graph(
+        {
+          from: source(from, ['customers']),
+          rename: step('table-rename', { prefix: 'new_' }),
+          to: sink(to, { tables: [{ source: name, fields: [{ source: 'id', target: 'id' }] }] }),
+        },
+        ['from > rename > to'],
+      )
+    expect((await mappedAs('customers').run()).errors).toEqual([
+      'new_customers: The target has settings for "customers", which now arrives as "new_customers".',
+    ])
+    await mappedAs('new_customers').ok()
+    expect(await lines(to, 'select * from new_customers order by id')).toEqual(['1', '2'])
+  })
+
   test('shards stay apart through a filter, and become one table for an aggregate', async () => {
     const from = await scratch(
       'mariadb',
