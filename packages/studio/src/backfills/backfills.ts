@@ -1,17 +1,15 @@
 import { say, type RunAction } from '@penstock/core'
 import { RUN_STATUSES, type Backfill, type Parsed, type RunStatus, type User } from '../api/contract.ts'
-import { requireConnections } from '../connections/connections.ts'
 import type { Queries } from '../database/database.ts'
 import type { Prisma } from '../generated/client.ts'
-import { requireFinished } from '../jobs/documents.ts'
 import { notFound } from '../refusal.ts'
 import { requestStop } from '../runs/control.ts'
 import { createRuns, type NewRun } from '../runs/create.ts'
 import { changeQueue, releaseRuns, wakeWorkers } from '../runs/turns.ts'
-import { businessDateOf, wallClockText } from '../schedules/calendar.ts'
+import { wallClockText } from '../schedules/calendar.ts'
 import { runOf } from '../schedules/submitted.ts'
 import type { Studio } from '../studio.ts'
-import { planRuns, type BackfillSettings, type PlannedJob, type PlannedRun } from './plan.ts'
+import { dateOf, planRuns, type BackfillSettings, type PlannedJob, type PlannedRun } from './plan.ts'
 
 function statusOf(runs: Backfill['runs'], stopped: boolean): Backfill['status'] {
   if (runs.queued + runs.running > 0) return 'running'
@@ -69,26 +67,28 @@ function actionOf({ reload }: PlannedRun, zone: string): RunAction {
 }
 
 /** By time, the lanes of the job's runs that began and did not finish. Their journals know what was committed. */
-async function unfinishedLanes(tx: Queries, { jobId, runs, document }: PlannedJob): Promise<Map<number, string>> {
-  const dates = runs.map(({ time }) => businessDateOf(time, document.settings.timeZone))
+async function unfinishedLanes(tx: Queries, job: PlannedJob): Promise<Map<number, string>> {
+  const dates = job.runs.map(({ time }) => dateOf(job, time))
   const last = await tx.$queryRaw<{ scheduledAt: Date; lane: string; status: RunStatus }[]>`
     SELECT DISTINCT ON ("scheduledAt") "scheduledAt", lane, status FROM "Run"
-    WHERE "jobId" = ${jobId} AND "businessDate" = ANY(${dates}::text[]) AND attempt > 0
+    WHERE "jobId" = ${job.jobId} AND "businessDate" = ANY(${dates}::text[]) AND attempt > 0
     ORDER BY "scheduledAt", number DESC`
   return new Map(
     last.filter(({ status }) => status !== 'succeeded').map((run) => [run.scheduledAt.getTime(), run.lane]),
   )
 }
 
-async function newRuns(tx: Queries, job: PlannedJob): Promise<NewRun[]> {
-  const { document, after } = job
-  requireFinished(document, await requireConnections(tx, document))
+async function newRuns(tx: Queries, job: PlannedJob, all: readonly PlannedJob[]): Promise<NewRun[]> {
+  const upstream = all
+    .filter(({ jobId }) => job.after.includes(jobId))
+    .map((other) => ({ id: other.jobId, dates: new Set(other.runs.map(({ time }) => dateOf(other, time))) }))
   const lanes = await unfinishedLanes(tx, job)
   return job.runs.map((run) => ({
     ...runOf(job, 'backfill', run.time),
-    action: actionOf(run, document.settings.timeZone),
+    action: actionOf(run, job.document.settings.timeZone),
     counts: true,
-    after,
+    // Only for runs that will come.
+    after: upstream.filter(({ dates }) => dates.has(dateOf(job, run.time))).map(({ id }) => id),
     lane: (run.reload ? undefined : lanes.get(run.time)) ?? `backfill-${run.time}`,
   }))
 }
@@ -104,7 +104,7 @@ export async function startBackfill(
     const [from, to, { parallelism }] = [new Date(settings.from), new Date(settings.to), settings]
     const backfill = await tx.backfill.create({ data: { jobId, from, to, parallelism, startedById: user.id } })
     for (const job of jobs) {
-      const runs = await newRuns(tx, job)
+      const runs = await newRuns(tx, job, jobs)
       await createRuns(
         tx,
         runs.map((run) => ({ ...run, backfillId: backfill.id, startedById: user.id })),

@@ -1,8 +1,12 @@
 // Times are in milliseconds since 1970.
+import { manifestOf } from '@penstock/connectors/manifests'
 import { formatCount, PenstockError, say, type JobDocument } from '@penstock/core'
 import { nextFirings, type Timetable } from '@penstock/core/schedule'
 import { MAX_BACKFILL_RUNS, type BackfillPlan, type Parsed } from '../api/contract.ts'
+import { requireConnections } from '../connections/connections.ts'
 import type { Queries } from '../database/database.ts'
+import { requireFinished } from '../jobs/documents.ts'
+import { businessDateOf, onDate } from '../schedules/calendar.ts'
 import { downstreamOf } from '../schedules/dependencies.ts'
 import { submittedJob, submittedJobs, type SubmittedJob } from '../schedules/submitted.ts'
 import { databaseTime } from '../schedules/timetable.ts'
@@ -27,25 +31,50 @@ export interface PlannedJob extends SubmittedJob {
 
 const DAILY = '0 0 * * *'
 
+export function dateOf({ document }: SubmittedJob, time: number): string {
+  return businessDateOf(time, document.settings.timeZone)
+}
+
 function hasCursor({ nodes }: JobDocument): boolean {
   return nodes.some((node) => node.kind === 'source' && [node, ...node.tables].some(({ cursor }) => cursor))
 }
 
 /** Each firing reloads what came since the one before it, so the last may lie beyond the range. Together they cover it. */
-function tiles(timetable: Timetable, { from, through }: Span, now: number): PlannedRun[] {
-  const firings = nextFirings(timetable, from, MAX_BACKFILL_RUNS + 1)
-  const within = firings.filter((time) => time < through)
-  return [...within, Math.min(firings[within.length] ?? now, now)].map((time, index) => ({
+function tiles(firings: readonly number[], { from, through }: Span, now: number): PlannedRun[] {
+  const within = firings.filter((time) => time > from && time < through)
+  const last = Math.min(firings.find((time) => time >= through) ?? through, now)
+  return [...within, last].map((time, index) => ({
     time,
     reload: { from: within[index - 1] ?? from, through: Math.min(time, through) },
   }))
 }
 
-function runsOf({ document }: SubmittedJob, timetable: Timetable, span: Span, now: number): PlannedRun[] {
-  if (hasCursor(document)) return tiles(timetable, span, now)
-  return nextFirings(timetable, span.from - 1, MAX_BACKFILL_RUNS + 1)
-    .filter((time) => time <= span.through)
-    .map((time) => ({ time }))
+function runsOf(
+  { document }: SubmittedJob,
+  when: Timetable | readonly number[],
+  span: Span,
+  now: number,
+): PlannedRun[] {
+  const firings = 'cron' in when ? nextFirings(when, span.from - 1, MAX_BACKFILL_RUNS + 2) : when
+  if (hasCursor(document)) return tiles(firings, span, now)
+  return firings.filter((time) => !('cron' in when) || time <= span.through).map((time) => ({ time }))
+}
+
+async function requireReloadable(db: Queries, { jobName, document }: SubmittedJob): Promise<void> {
+  const connections = await requireConnections(db, document)
+  requireFinished(document, connections)
+  const sendsMessages = (id: string): boolean =>
+    connections.some((used) => used.id === id && manifestOf(used.connector)?.sink?.messages)
+  if (!hasCursor(document) || document.nodes.some((node) => node.kind === 'sink' && !sendsMessages(node.connection)))
+    return
+  throw new PenstockError(
+    'invalid',
+    say(
+      `"${jobName}" sends new rows as messages, which cannot be backfilled.`,
+      `“${jobName}”以消息形式发送新增数据，无法补数。`,
+    ),
+    say('Its next run sends whatever it has not yet sent.', '它的下一次运行会发送所有尚未发送的数据。'),
+  )
 }
 
 function requireFewRuns(jobs: readonly PlannedJob[]): void {
@@ -78,19 +107,24 @@ export async function planRuns(db: Queries, jobId: string, settings: BackfillSet
   }
   const dependents = settings.withDependents ? [...(await downstreamOf(db, jobId)).keys()] : []
   const ids = [jobId, ...dependents]
-  const jobs = [await submittedJob(db, jobId), ...(await submittedJobs(db, dependents)).values()]
+  const jobs = (await submittedJobs(db, dependents)).set(jobId, await submittedJob(db, jobId))
   const schedules = await db.schedule.findMany({ where: { jobId: { in: ids } }, include: { after: true } })
-  const planned = jobs.map((job) => {
+  const planned: PlannedJob[] = []
+  for (const job of ids.map((id) => jobs.get(id)!)) {
+    await requireReloadable(db, job)
     const schedule = schedules.find((candidate) => candidate.jobId === job.jobId)
-    const timetable = schedule?.cron
-      ? { cron: schedule.cron, timeZone: schedule.timeZone }
-      : { cron: DAILY, timeZone: job.document.settings.timeZone }
-    const runs = runsOf(job, timetable, span, now)
     const after = schedule?.after.map(({ upstreamId }) => upstreamId).filter((id) => ids.includes(id)) ?? []
-    return { ...job, after, runs: settings.order === 'newest-first' ? runs.toReversed() : runs }
-  })
-  requireFewRuns(planned)
-  return planned
+    const { timeZone } = job.document.settings
+    // A dependent without a cron runs when its upstream does.
+    const upstream = planned.find((earlier) => after.includes(earlier.jobId))
+    const followed = upstream?.runs.map(({ time }) => onDate(time, dateOf(upstream, time), timeZone))
+    const when = schedule?.cron
+      ? { cron: schedule.cron, timeZone: schedule.timeZone }
+      : (followed ?? { cron: DAILY, timeZone })
+    planned.push({ ...job, after, runs: runsOf(job, when, span, now) })
+    requireFewRuns(planned)
+  }
+  return settings.order === 'oldest-first' ? planned : planned.map((job) => ({ ...job, runs: job.runs.toReversed() }))
 }
 
 const text = (time: number): string => new Date(time).toISOString()

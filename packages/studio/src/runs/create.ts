@@ -41,23 +41,23 @@ export function jobKeyOf({ jobId, lane }: { readonly jobId: string; readonly lan
 }
 
 /** A user's own run goes first or not at all. The others wait for `releaseRuns` to give them their turn. */
-const isHeld = (trigger: RunTrigger): boolean => trigger !== 'manual' && trigger !== 'rerun'
+export const isUnattended = (trigger: RunTrigger): boolean => trigger !== 'manual' && trigger !== 'rerun'
 
 function rowOf({ document: { settings }, pinned, inputs, counts, action = { kind: 'sync' }, ...run }: NewRun): object {
   const isDated = counts ?? ('version' in pinned && action.kind === 'sync')
   return {
-    startOver: false,
-    after: [],
     ...run,
     ...pinned,
     id: inputs.runId,
     jobId: inputs.jobId,
+    startOver: run.startOver ?? false,
+    after: run.after ?? [],
     lane: run.lane ?? OWN_LANE,
     action: JSON.stringify(action),
     inputs: JSON.stringify(inputs),
     scheduledAt: new Date(inputs.time),
     businessDate: isDated ? businessDateOf(inputs.time, settings.timeZone) : null,
-    held: isHeld(run.trigger),
+    held: isUnattended(run.trigger),
     priority: PRIORITIES.indexOf(settings.priority ?? DEFAULT_PRIORITY),
     workerGroup: settings.workerGroup ?? DEFAULT_GROUP,
   }

@@ -1,7 +1,9 @@
 // What follows an attempt: the end of its run, or another attempt.
 import { say, type JobSettings, type Localized, type Problem } from '@penstock/core'
+import { alertOfTimeout } from '../alerts/raise.ts'
 import { isFinding } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
+import { isUnattended } from './create.ts'
 import { getRunDocument, readTableReports } from './read.ts'
 import { appendLog, endRun, logLine, type Ending } from './write.ts'
 
@@ -10,6 +12,8 @@ const TAKES_TURNS = say(
   'Another run of this job was writing the same table, so this one is queued again. That uses none of its retries.',
   '此作业的另一个运行正在写入同一张表，本次运行重新排队，不计入重试次数。',
 )
+const RUN_AGAIN = say('Run the job again to finish it.', '重新运行作业即可继续完成。')
+const HANDED_BACK = say('The run is queued again, for the next worker.', '运行已重新排队，等待下一个 Worker。')
 
 /** Only a user can settle the others. */
 const mayPass = ({ code }: Problem): boolean => !isFinding(code) && code !== 'unknown-outcome'
@@ -33,12 +37,18 @@ async function hasRival(tx: Queries, id: string): Promise<boolean> {
 }
 
 /** Whether the run has been queued for another attempt. */
-async function triesAgain(tx: Queries, id: string, error: Problem | undefined): Promise<boolean> {
-  const { stopRequested, retries } = await tx.run.findUniqueOrThrow({
+async function triesAgain(tx: Queries, id: string, { status, error }: Ending): Promise<boolean> {
+  const { stopRequested, retries, trigger } = await tx.run.findUniqueOrThrow({
     where: { id },
-    select: { stopRequested: true, retries: true },
+    select: { stopRequested: true, retries: true, trigger: true },
   })
   if (stopRequested) return false
+  if (status === 'stopped') {
+    // Its worker is shutting down. Nobody is there to start a firing again.
+    if (isUnattended(trigger)) await queueAgain(tx, id, 0, retries, HANDED_BACK)
+    else await appendLog(tx, id, [logLine('info', RUN_AGAIN)])
+    return isUnattended(trigger)
+  }
   const failed = (await readTableReports(tx, id)).filter(({ status }) => status === 'failed')
   const causes = [error, ...failed.map((table) => table.error)].filter((cause) => cause !== undefined)
   if (causes.length > 0 && causes.every(({ code }) => code === 'busy') && (await hasRival(tx, id))) {
@@ -58,7 +68,7 @@ async function triesAgain(tx: Queries, id: string, error: Problem | undefined): 
 
 /** The caller's transaction holds the run's row. `endRun` is reached only when no attempt is left. */
 export async function endAttempt(tx: Queries, id: string, ending: Ending): Promise<void> {
-  if (ending.status !== 'failed' || !(await triesAgain(tx, id, ending.error))) await endRun(tx, id, ending)
+  if (ending.status === 'succeeded' || !(await triesAgain(tx, id, ending))) await endRun(tx, id, ending)
 }
 
 export function timeoutProblem({ seconds }: NonNullable<JobSettings['timeout']>): Problem {
@@ -79,5 +89,6 @@ export async function noteTimeout(
   timeout: NonNullable<JobSettings['timeout']>,
 ): Promise<void> {
   await tx.run.updateMany({ where: { id }, data: { timedOut: true } })
+  if (timeout.action !== 'fail') await alertOfTimeout(tx, id, timeoutProblem(timeout))
   await appendLog(tx, id, [logLine(timeout.action === 'warn' ? 'warn' : 'error', timeoutProblem(timeout).message)])
 }

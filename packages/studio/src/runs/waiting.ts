@@ -51,7 +51,6 @@ function explain(facts: Facts): Waiting {
       message: say("It waits for the job's earlier run to end.", '等待该作业之前的运行结束。'),
     }
   }
-  if (slots === 0) return noWorker(facts.workerGroup)
   if (held && parallelism !== null) {
     return {
       reason: 'backfill',
@@ -65,6 +64,7 @@ function explain(facts: Facts): Waiting {
     const message = say('It waits for its next attempt.', '等待下一次尝试。')
     return { reason: 'retry', message, until: dueAt.toISOString() }
   }
+  if (slots === 0) return noWorker(facts.workerGroup)
   if (facts.slotsInUse + facts.ahead >= slots) {
     const ahead = formatCount(facts.ahead)
     return {

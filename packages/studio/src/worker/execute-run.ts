@@ -24,10 +24,7 @@ import { withinTimeout } from './timeout.ts'
 export type RunJob = (request: RunRequest, host: RunHost) => Promise<RunReport>
 
 const FLUSH_EVERY_MS = 200
-const SHUTTING_DOWN = say(
-  'The worker is shutting down, so the run stops. Run the job again to finish it.',
-  'Worker 正在关闭，运行随之停止。重新运行作业即可继续完成。',
-)
+const SHUTTING_DOWN = say('The worker is shutting down, so the run stops.', 'Worker 正在关闭，运行随之停止。')
 
 async function runEngine(
   studio: Studio,

@@ -1,16 +1,10 @@
 import { logFault } from '../log.ts'
-import { changeQueue, releaseRuns, wakeWorkers } from '../runs/turns.ts'
+import { pollInterval, tick } from '../schedules/tick.ts'
 import { DEFAULT_GROUP } from '../settings.ts'
 import type { Studio } from '../studio.ts'
 import { claimRun, type Attempt } from './attempt.ts'
 import { pause } from './pause.ts'
 import type { WorkerIdentity } from './registry.ts'
-
-const MOST_POLL_MS = 1_000
-
-export function pollInterval({ settings }: Studio): number {
-  return Math.min(settings.leaseMs / 4, MOST_POLL_MS)
-}
 
 /**
  * Keeps a worker's slots filled until `signal` aborts, then waits for the runs in hand. Postgres says which run is
@@ -30,7 +24,8 @@ export async function takeRuns(
       if (!attempt) return
       void fillSlot()
       await execute(attempt)
-      await wakeWorkers(studio, await changeQueue(studio, releaseRuns))
+      // Its end may be what other runs wait for.
+      await tick(studio)
     }
   }
 
