@@ -19,6 +19,7 @@ export const commonMessages = {
   justNow: say('just now', '刚刚'),
   overview: say('Overview', '概览'),
   jobs: say('Jobs', '作业'),
+  scheduler: say('Scheduler', '作业调度'),
   runs: say('Runs', '运行记录'),
   connections: say('Connections', '数据源'),
   workers: say('Workers', 'Worker'),

@@ -11,6 +11,7 @@ import {
   type TransformKind,
 } from '@penstock/core'
 import { isRecord } from '@penstock/core/job-file'
+import { formatBytes, formatDuration } from '../../i18n/format.ts'
 import { connectionMessages } from '../connections/messages.ts'
 import { editorMessages } from '../editor/messages.ts'
 import { storageMessages } from '../storage/messages.ts'
@@ -113,6 +114,8 @@ function valueText(value: unknown, path: readonly Step[], wording: Wording): str
   if (isRecord(value)) return itemText(key, value, wording)
   if (key === 'connection') return connectionText(value as string, wording)
   if (key === 'transform') return specOf(value as TransformKind).title[locale]
+  if (key === 'intervalSeconds') return formatDuration(value as number, locale)
+  if (key === 'bytesPerSecond') return formatBytes(value as number)
   if (key === 'ratio') return `${Number(((value as number) * 100).toPrecision(12))}%`
   if (key.startsWith('sql') && Array.isArray(value)) return value.join(';\n') || undefined
   const choices = CHOICE_LABELS.get(key)

@@ -2,6 +2,7 @@
 import { say, type Localized } from '@penstock/core'
 import { cursorMessages as cursor } from '../cursor/messages.ts'
 import { fieldMappingMessages as fields } from '../field-mapping/messages.ts'
+import { generalMessages as general } from '../general/messages.ts'
 import { parameterMessages } from '../parameters/messages.ts'
 import { shardMessages as shards } from '../shards/messages.ts'
 import { storageMessages as storage } from '../storage/messages.ts'
@@ -10,7 +11,7 @@ import { treeMessages } from '../tree/messages.ts'
 import { wizardMessages as wizard } from '../wizard/messages.ts'
 
 /** Keys that only hold others, and add nothing to their names. */
-export const SILENT_KEYS = new Set(['settings', 'options', 'naming'])
+export const SILENT_KEYS = new Set(['settings', 'options', 'naming', 'retry'])
 
 export const KEY_LABELS: ReadonlyMap<string, Localized> = new Map(
   Object.entries({
@@ -19,6 +20,16 @@ export const KEY_LABELS: ReadonlyMap<string, Localized> = new Map(
     notes: say('Notes', '便签'),
     parallelism: wizard.parallelism,
     timeZone: wizard.timeZone,
+    priority: general.priority,
+    workerGroup: general.workerGroup,
+    deployment: general.deployment,
+    times: general.retryTimes,
+    intervalSeconds: general.retryInterval,
+    action: general.timeoutAction,
+    rateLimit: general.rateLimit,
+    rowsPerSecond: general.rowsPerSecond,
+    bytesPerSecond: general.bytesPerSecond,
+    timeout: general.timeout,
     errorLimit: wizard.errorLimit,
     rows: wizard.limitRows,
     ratio: wizard.limitRatio,
@@ -79,6 +90,9 @@ export const CHOICE_LABELS: ReadonlyMap<string, object> = new Map(
     onSchemaChange: wizard,
     overwrite: wizard,
     case: tables,
+    priority: general,
+    deployment: general,
+    action: general,
     firstRun: { everything: say('Every row', '全部行'), 'from-now': say('From now on', '从现在开始') },
   }),
 )

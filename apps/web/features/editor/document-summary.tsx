@@ -12,9 +12,11 @@ import {
 import { Fragment, type ReactNode } from 'react'
 import { seriesModelAt, usePlace } from '@/data/catalog.ts'
 import { GraphView } from '@/features/canvas/graph-view.tsx'
+import { generalFacts } from '@/features/general/words.ts'
 import { routeMessages } from '@/features/route/messages.ts'
 import { tableMappingMessages } from '@/features/table-mapping/messages.ts'
 import { wizardMessages } from '@/features/wizard/messages.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { Clipped } from '@/ui/clipped.tsx'
 import { DataTable, type Column } from '@/ui/data-table.tsx'
@@ -47,6 +49,7 @@ function RouteSummary({
     [wizard.timeZone, settings.timeZone],
     [t.tables, source.allTables ? tableText.wholeDatabase : t.tableCount(source.tables.length)],
     [wizard.errorLimit, String(settings.errorLimit.rows)],
+    ...generalFacts(settings, useLocale().locale),
   ]
   const origin = usePlace(source)
   const takesPaths = origin && seriesModelAt(origin) === 'tree'

@@ -1,5 +1,5 @@
 import { Text, TextInput } from '@mantine/core'
-import { MAX_PARAMETER_LENGTH, TimeZone } from '@penstock/core'
+import { MAX_PARAMETER_LENGTH } from '@penstock/core'
 import { useState, type ReactNode } from 'react'
 import { JobParameters } from '@/data/job-parameters.ts'
 import { editorMessages } from '@/features/editor/messages.ts'
@@ -7,14 +7,9 @@ import type { RunStarter } from '@/features/runs/run-starter.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
 import { useNow } from '@/ui/time-ago.tsx'
+import { instantOf } from '@/ui/wall-clock.ts'
 import { FilledText } from './filled-text.tsx'
 import { parameterMessages } from './messages.ts'
-
-/** Milliseconds since 1970; NaN for a time that the zone's clocks skipped. */
-function instantOf(wallClock: string, zone: string): number {
-  const seconds = Date.parse(`${wallClock}Z`) / 1_000
-  return Number.isNaN(seconds) ? NaN : (new TimeZone(zone).toInstant(seconds) ?? NaN) * 1_000
-}
 
 interface RunWithDialogProps {
   readonly parameters: JobParameters

@@ -1,13 +1,14 @@
-import { Checkbox, Group, NumberInput, Select, SimpleGrid, Stack, Switch } from '@mantine/core'
+import { Checkbox, Group, NumberInput, SimpleGrid, Stack, Switch } from '@mantine/core'
 import { MAX_PARALLELISM, type JobSettings, type Parameter } from '@penstock/core'
-import { useMemo, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useJobParameters } from '@/data/job-parameters.ts'
+import { RunSettings } from '@/features/general/run-settings.tsx'
 import { ParametersSection } from '@/features/parameters/parameters-section.tsx'
-import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { WHOLE_NUMBER } from '@/ui/number-inputs.ts'
 import { PageBody } from '@/ui/page.tsx'
 import { Section } from '@/ui/section.tsx'
+import { TimeZoneSelect } from '@/ui/time-zone-select.tsx'
 import { useTyped } from '@/ui/use-typed.ts'
 import { wizardMessages } from './messages.ts'
 
@@ -103,14 +104,10 @@ interface GeneralStepProps extends SettingsProps {
 export function GeneralStep({ settings, unverifiable, onChange, onParameters }: GeneralStepProps): ReactNode {
   const parameters = useJobParameters()
   const t = useMessages(wizardMessages)
-  const common = useMessages(commonMessages)
-  const zones = useMemo(
-    () => [...new Set([settings.timeZone, 'UTC', ...Intl.supportedValuesOf('timeZone')])],
-    [settings.timeZone],
-  )
   return (
     <PageBody>
       <Stack gap={24}>
+        <RunSettings settings={settings} onChange={onChange} />
         <SimpleGrid cols={2} spacing="sm">
           <NumberInput
             {...WHOLE_NUMBER}
@@ -123,17 +120,12 @@ export function GeneralStep({ settings, unverifiable, onChange, onParameters }: 
             value={settings.parallelism ?? ''}
             onChange={(tasks) => onChange({ ...settings, parallelism: Number(tasks) || undefined })}
           />
-          <Select
+          <TimeZoneSelect
             styles={SHORT_INPUT}
             label={t.timeZone}
             description={t.timeZoneHelp}
-            data={zones}
             value={settings.timeZone}
-            onChange={(timeZone) => timeZone && onChange({ ...settings, timeZone })}
-            onFocus={(event) => event.currentTarget.select()}
-            searchable
-            allowDeselect={false}
-            nothingFoundMessage={common.noMatch}
+            onChange={(timeZone) => onChange({ ...settings, timeZone })}
           />
         </SimpleGrid>
         {parameters && <ParametersSection parameters={parameters} onChange={onParameters} />}
