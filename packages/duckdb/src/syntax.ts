@@ -2,11 +2,14 @@
 import { say, type Localized } from '@penstock/core'
 import type { SyntaxNode } from './contract.ts'
 import { fromReport, spanIn, SqlError, type Report } from './errors.ts'
+import { GUARDS } from './growth.ts'
 
 const TABLE_FUNCTIONS = new Set(['range', 'generate_series', 'unnest', 'repeat', 'json_each', 'json_tree'])
 /** They show or change the engine's state, or run SQL that is given as text. */
 const ENGINE_FUNCTIONS =
   /^(?:current_(?:setting|query)|getenv|getvariable|write_log|setseed|sleep_ms|json_serialize_plan|get_block_size|format_type|pg_.*)$/
+/** A guard repeats its arguments, so each one within another multiplies the work of binding. */
+const MOST_NESTED_GUARDS = 4
 const STATEMENTS = /^(?:INSERT|UPDATE|DELETE|MERGE|COPY|STATEMENT).*_NODE$/
 
 export function* nodesOf(tree: unknown): Generator<SyntaxNode> {
@@ -96,7 +99,19 @@ export function foldName(name: string): string {
   return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())
 }
 
+function checkGuards(tree: unknown, sql: string, depth: number): void {
+  if (typeof tree !== 'object' || tree === null) return
+  const name = functionName(tree as SyntaxNode) ?? ''
+  if (GUARDS.has(name) && depth === MOST_NESTED_GUARDS) {
+    const message = say(`Calls such as ${name} are nested too deeply.`, `${name} 这类函数嵌套过深。`)
+    const remedy = say('Compute the inner ones as columns of their own.', '请把内层调用拆成单独的字段。')
+    throw refusal(sql, tree as SyntaxNode, message, remedy)
+  }
+  for (const inner of Object.values(tree)) checkGuards(inner, sql, depth + Number(GUARDS.has(name)))
+}
+
 export function checkReach(tree: SyntaxNode, sql: string, tables: readonly string[]): void {
   for (const node of nodesOf(tree)) checkFunction(node, sql)
+  checkGuards(tree, sql, 0)
   checkTables(tree, sql, tables, tables.map(foldName))
 }

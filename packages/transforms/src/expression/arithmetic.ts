@@ -20,7 +20,7 @@ import {
 const NARROW_DIGITS = 18
 /** The parameters of their lambdas are an element and its place. */
 const OVER_ELEMENTS = /^(?:(?:list|array)_(?:transform|apply|filter)|apply|filter)$/
-const MOST_NODES = 50_000
+const MOST_REPEATED_NODES = 2_000
 const FRACTION = String.raw`^\s*[-+]?(?:\d*\.\d*[1-9]\d*|[\d.]+[eE]-\d+)\s*$`
 
 /** What a probe for a type selects from. It is left out within a lambda whose parameters' types are not known. */
@@ -52,17 +52,6 @@ export class ExactArithmetic {
       const parameters = lambdaParameters(child)
       return this.rewrite(child, parameters ? await this.within(given, parameters, scope) : scope)
     })
-    const changed = await this.rewriteOne(node, scope)
-    // Some rewrites repeat an operand, which doubles the tree each time that they are nested.
-    if (changed !== node && !nodesOf(changed).drop(MOST_NODES).next().done)
-      throw this.source.fault(
-        say('This expression is nested too deeply.', '该表达式嵌套过深。'),
-        say('Compute its parts as columns of their own.', '请把各部分拆成单独的计算字段。'),
-      )
-    return changed
-  }
-
-  private async rewriteOne(node: Node, scope: Scope): Promise<Node> {
     if (node.class === 'CAST') return this.cast(node, scope)
     if (node.class === 'CONSTANT') return this.checkedLiteral(node)
     const [operator = '', operands] = [functionName(node), argumentsOf(node)]
@@ -119,6 +108,11 @@ export class ExactArithmetic {
 
   /** Towards zero, as for integers. */
   private async wholeQuotient(operands: readonly Node[], b: Exact, scope: Scope): Promise<Node> {
+    // It repeats its operands, so nested ones double the tree each time.
+    if (!nodesOf(operands).drop(MOST_REPEATED_NODES).next().done) {
+      const remedy = say('Compute its parts as columns of their own.', '请把各部分拆成单独的计算字段。')
+      throw this.source.fault(say('This // on decimals is nested too deeply.', '小数的 // 运算嵌套过深。'), remedy)
+    }
     const multiple = await template(this.duck, '$1 - $1 % $2', ...operands)
     const type = await this.typeOf(multiple, scope)
     if (type && isExact(type)) return this.quotient([multiple, operands[1]!], type, b, 0)

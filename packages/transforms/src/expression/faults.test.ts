@@ -77,6 +77,7 @@ describe('a faulty expression is refused, and marked', () => {
       (await bench.fault(orders, 'filter', { condition })).message.en
     expect(await refusal(`coalesce(${'abs(id), '.repeat(2_001)}1) > 0`)).toMatch(/at most 2000 calls/)
     expect(await refusal(`${'repeat('.repeat(30)}code${', 1)'.repeat(30)} = ''`)).toMatch(/nested too deeply/)
+    expect(await refusal(`amount${' // 1.0'.repeat(30)} > 0`)).toMatch(/nested too deeply/)
     expect(await refusal(`${'not ('.repeat(5_000)}true${')'.repeat(5_000)}`)).toMatch(/depth/)
   })
 

@@ -1,7 +1,7 @@
 // DuckDB plans a query anew each time that it runs, which costs more than running it on one batch.
 import { frameBytes, type Frame } from './frame.ts'
 
-const MOST_BYTES = 8 << 20
+const MOST_BYTES = 4 << 20
 const MOST_ROWS = 100_000
 /** So that the rows of a slow source are not held back. */
 const MOST_WAIT_MS = 500
