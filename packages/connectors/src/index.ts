@@ -1,4 +1,13 @@
-import type { Connection, ConnectorContext, Endpoint, Manifest, Namespace, OpenEndpoint } from '@penstock/core'
+import type {
+  Alert,
+  AlertTarget,
+  Connection,
+  ConnectorContext,
+  Endpoint,
+  Manifest,
+  Namespace,
+  OpenEndpoint,
+} from '@penstock/core'
 import { consoleManifest } from './console/manifest.ts'
 import { manifestOf as savableManifestOf } from './manifests.ts'
 
@@ -34,4 +43,8 @@ export async function openEndpoint(
 
 export async function loadConnectors(): Promise<void> {
   await Promise.all(Object.values(implementations).map((load) => load()))
+}
+
+export async function sendAlert(target: AlertTarget, alert: Alert, context: ConnectorContext): Promise<void> {
+  return (await import('./alerts/index.ts')).sendAlert(target, alert, context)
 }

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os'
 import { delimiter, isAbsolute, join, resolve } from 'node:path'
 import { parseOrThrow, type FileAccess } from '@penstock/core'
 import * as z from 'zod'
+import { LOG_LEVELS } from './log.ts'
 
 export const DEFAULT_GROUP = 'default'
 
@@ -18,6 +19,8 @@ export interface Settings {
   readonly taskSlots: number
   readonly fileAccess: FileAccess
   readonly maxUploadBytes: number
+  /** Lets Prometheus read `/api/metrics`. */
+  readonly metricsToken?: string
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>
@@ -36,6 +39,8 @@ const variables = z.object({
     .min(1)
     .max(64)
     .default(Math.min(Math.max(availableParallelism(), 2), 8)),
+  PENSTOCK_METRICS_TOKEN: z.string().trim().min(32, { error: 'use at least 32 random characters' }).optional(),
+  PENSTOCK_LOG_LEVEL: z.enum(LOG_LEVELS).optional(),
   PENSTOCK_DATA_DIR: z.string().optional(),
   PENSTOCK_FILE_ROOTS: z
     .string()
@@ -57,6 +62,7 @@ export function readSettings(environment: Environment): Settings {
     concurrency: values.PENSTOCK_WORKER_CONCURRENCY,
     taskSlots: values.PENSTOCK_WORKER_TASKS,
     fileAccess: { roots: values.PENSTOCK_FILE_ROOTS ?? dataDirs.map((dir) => join(dir, 'files')), denied: dataDirs },
+    metricsToken: values.PENSTOCK_METRICS_TOKEN,
     maxUploadBytes: values.PENSTOCK_MAX_UPLOAD_MB * 2 ** 20,
   }
 }

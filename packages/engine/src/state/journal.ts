@@ -1,8 +1,8 @@
 // What a job remembers between runs. The target's own records say what was committed; this says which records to
 // ask about, and holds the fence.
 import { randomUUID } from 'node:crypto'
-import { PenstockError, say } from '@penstock/core'
-import type { Receipt, RunReport, RunRequest, Split, StateStore, Turn } from '@penstock/core'
+import { journalKey, PenstockError, say } from '@penstock/core'
+import type { JournalHead, Receipt, RunReport, RunRequest, Split, StateStore, Turn } from '@penstock/core'
 import { shortHash, type Unit } from '../plan/units.ts'
 import { Entries } from './entries.ts'
 
@@ -12,14 +12,12 @@ type Work = Readonly<Record<string, string>>
 /** Unfinished work with other parameters is kept for this many sets of values. */
 const MOST_SET_ASIDE = 100
 
-type Lineage = Pick<RunState, 'status' | 'lineage' | 'sqlDone' | 'landed' | 'work'>
+type Lineage = JournalHead & Pick<RunState, 'lineage' | 'sqlDone' | 'landed' | 'work'>
 
-interface RunState {
+interface RunState extends JournalHead {
   readonly runId: string
   readonly work?: Work
   readonly setAside?: readonly Lineage[]
-  /** A run that is found `running` has crashed. One that `ended` had failed or was stopped. */
-  readonly status: 'running' | 'ended' | 'finished'
   readonly fence: number
   /** Names the loads of every run up to and including the one that finishes. */
   readonly lineage: string
@@ -73,7 +71,7 @@ export class Journal {
     const kind = action?.kind ?? 'sync'
     this.entries = entries
     this.jobKey = jobKey
-    this.runKey = `${kind}/run`
+    this.runKey = journalKey(kind)
     this.loadFolder = `${kind}/load/`
     const previous = entries.get(this.runKey) as RunState | undefined
     const sameRun = previous?.runId === runId
@@ -95,7 +93,14 @@ export class Journal {
       // As `ended` even after a crash, since this run may overwrite what they did.
       setAside: others
         .slice(0, MOST_SET_ASIDE)
-        .map(({ lineage, sqlDone, landed, work: own }) => ({ status: 'ended', lineage, sqlDone, landed, work: own })),
+        .map(({ runId: last, lineage, sqlDone, landed, work: own }) => ({
+          runId: last,
+          status: 'ended',
+          lineage,
+          sqlDone,
+          landed,
+          work: own,
+        })),
       status: 'running',
       fence: (previous?.fence ?? 0) + 1,
       lineage: goesOn ? earlier.lineage : randomUUID(),

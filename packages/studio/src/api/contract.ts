@@ -1,5 +1,6 @@
 // The router, the OpenAPI document and the client all derive from this table. It loads in a browser.
 import type * as z from 'zod'
+import { alertOperations } from './contract/alerts.ts'
 import { connectionOperations } from './contract/connections.ts'
 import { fileOperations } from './contract/files.ts'
 import { jobFileOperations } from './contract/job-files.ts'
@@ -9,8 +10,19 @@ import { scheduleOperations } from './contract/schedules.ts'
 import { sessionOperations } from './contract/session.ts'
 import { studioOperations } from './contract/studio.ts'
 import { treeOperations } from './contract/tree.ts'
+import { upkeepOperations } from './contract/upkeep.ts'
 import { workerOperations } from './contract/workers.ts'
 
+export {
+  CHANNEL_KINDS,
+  DELIVERY_STATUSES,
+  EVERY_DAY,
+  type AlertChannel,
+  type AlertDelivery,
+  type AlertRule,
+  type ChannelTarget,
+  type Deadline,
+} from './contract/alerts.ts'
 export type { SavedConnection } from './contract/connections.ts'
 export type { FileListing, LocalFile } from './contract/files.ts'
 export type { ConnectionChoice, ExportedJob, ImportPlan, PlannedConnection } from './contract/job-files.ts'
@@ -33,6 +45,7 @@ export {
   type Run,
   type RunProgress,
   type RunStatus,
+  type RunTimeline,
   type RunTotals,
   type RunTrigger,
   type Waiting,
@@ -51,8 +64,9 @@ export {
   type ScheduledJob,
 } from './contract/schedules.ts'
 export { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH, type Session, type User } from './contract/session.ts'
-export type { Overview, SampleData } from './contract/studio.ts'
+export type { LateJob, Overview, SampleData } from './contract/studio.ts'
 export type { TreeNode } from './contract/tree.ts'
+export { MAX_RETENTION_DAYS, type Retention, type StudioSettings } from './contract/upkeep.ts'
 export type { RunTask, WorkerInfo } from './contract/workers.ts'
 
 export const operationGroups = {
@@ -65,6 +79,8 @@ export const operationGroups = {
   Runs: runOperations,
   Schedules: scheduleOperations,
   Workers: workerOperations,
+  Alerts: alertOperations,
+  Settings: upkeepOperations,
   Studio: studioOperations,
 }
 
@@ -78,6 +94,8 @@ export const operations = {
   ...runOperations,
   ...scheduleOperations,
   ...workerOperations,
+  ...alertOperations,
+  ...upkeepOperations,
   ...studioOperations,
 }
 

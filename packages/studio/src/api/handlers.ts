@@ -1,6 +1,9 @@
 import type { Connection, JobDocument } from '@penstock/core'
 import { getBackfill, listBackfills, startBackfill, stopBackfill } from '../backfills/backfills.ts'
 import { planBackfill } from '../backfills/plan.ts'
+import { createAlertChannel, deleteAlertChannel, listAlertChannels, updateAlertChannel } from '../alerts/channels.ts'
+import { listAlertDeliveries, resendAlert, testAlertChannel } from '../alerts/deliveries.ts'
+import { createAlertRule, deleteAlertRule, listAlertRules, updateAlertRule } from '../alerts/rules.ts'
 import {
   createConnection,
   deleteConnection,
@@ -23,17 +26,22 @@ import { getJob } from '../jobs/jobs.ts'
 import { getVersion, listVersions, submitVersion, switchToVersion } from '../jobs/versions.ts'
 import { startRun, stopRun } from '../runs/control.ts'
 import { getOverview } from '../runs/overview.ts'
-import { getRunDocument, getRunProgress, listRunLogs, listRuns } from '../runs/read.ts'
+import { getRunDocument, getRunProgress, listRunLogs } from '../runs/read.ts'
 import { downloadRejectedRows, listRejectedRows } from '../runs/rejected-rows.ts'
+import { rerun } from '../runs/rerun.ts'
+import { listRunGroups, listRuns } from '../runs/search.ts'
+import { getRunTimeline } from '../runs/timeline.ts'
 import { createSampleData } from '../sample/sample-data.ts'
 import { deleteSchedule, runNow, saveSchedule, switchSchedule } from '../schedules/edit.ts'
 import { getSchedule, listSchedules } from '../schedules/read.ts'
 import type { Studio } from '../studio.ts'
 import { createJob, createNode, deleteNode, duplicateNode, getTree, updateNode } from '../tree/tree.ts'
+import { getSettings, updateSettings } from '../upkeep/settings.ts'
 import type { Cookies, Sessions } from '../users/sessions.ts'
 import { needsSetup } from '../users/setup.ts'
 import { drainWorker, listWorkers } from '../worker/registry.ts'
 import type { OperationName, operations, Output, Parsed, User } from './contract.ts'
+import { originOf } from './request.ts'
 
 interface Call<Name extends OperationName> {
   readonly user: (typeof operations)[Name] extends { public: true } ? User | null : User
@@ -131,6 +139,9 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
     startRun: ({ user, params, body }) => startRun(studio, user, params.id, body),
     listRuns: ({ query }) => listRuns(studio, query),
     getRun: ({ params, query }) => getRunProgress(studio, params.id, query.since),
+    listRunGroups: () => listRunGroups(studio),
+    getRunTimeline: ({ params }) => getRunTimeline(studio, params.id),
+    rerun: ({ user, params, body }) => rerun(studio, user, params.id, body),
     getRunDocument: ({ params }) => getRunDocument(db, params.id),
     listRunLogs: ({ params, query }) => listRunLogs(studio, params.id, query),
     listRejectedRows: ({ params, query }) => listRejectedRows(studio, params.id, query),
@@ -149,6 +160,20 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
     getBackfill: ({ params }) => getBackfill(db, params.id),
     stopBackfill: ({ user, params }) => stopBackfill(studio, user, params.id),
 
+    listAlertChannels: () => listAlertChannels(studio),
+    createAlertChannel: ({ body, request }) => createAlertChannel(studio, body, originOf(request)),
+    updateAlertChannel: ({ params, body }) => updateAlertChannel(studio, params.id, body),
+    deleteAlertChannel: ({ params }) => done(deleteAlertChannel(studio, params.id)),
+    testAlertChannel: ({ params }) => done(testAlertChannel(studio, params.id)),
+    listAlertRules: () => listAlertRules(studio),
+    createAlertRule: ({ body }) => createAlertRule(studio, body),
+    updateAlertRule: ({ params, body }) => updateAlertRule(studio, params.id, body),
+    deleteAlertRule: ({ params }) => done(deleteAlertRule(studio, params.id)),
+    listAlertDeliveries: ({ query }) => listAlertDeliveries(studio, query),
+    resendAlert: ({ params }) => done(resendAlert(studio, params.id)),
+
+    getSettings: () => getSettings(db),
+    updateSettings: ({ body }) => updateSettings(db, body),
     getOverview: ({ query }) => getOverview(studio, query.timeZone),
     listWorkers: () => listWorkers(studio),
     drainWorker: ({ params }) => drainWorker(studio, params.id),

@@ -22,6 +22,11 @@ export function isHttps({ headers, url }: Request): boolean {
   return url.startsWith('https:') || headers.get('x-forwarded-proto') === 'https'
 }
 
+/** The studio's address, as the caller reached it. */
+export function originOf(request: Request): string {
+  return `${isHttps(request) ? 'https' : 'http'}://${request.headers.get('host') ?? new URL(request.url).host}`
+}
+
 function tooLarge(maxBytes: number): Refusal {
   const limit = maxBytes >= 2 ** 20 ? `${maxBytes / 2 ** 20} MiB` : `${maxBytes / 2 ** 10} KiB`
   return new Refusal(413, {

@@ -2,6 +2,7 @@ import { parseOrThrow, PenstockError, say, type Problem, type ProblemCode } from
 import { logFault } from '../log.ts'
 import { Refusal } from '../refusal.ts'
 import type { Studio } from '../studio.ts'
+import { answerMetrics, hasMetricsToken } from '../upkeep/metrics.ts'
 import { Sessions, type Cookies } from '../users/sessions.ts'
 import { API_ROOT, MAX_BODY_BYTES, type ErrorReply } from './contract.ts'
 import { createHandlers } from './handlers.ts'
@@ -25,6 +26,15 @@ const NOT_SIGNED_IN: Problem = {
   code: 'login',
   message: say('You are not signed in.', '你尚未登录。'),
   remedy: say('Sign in, then try again.', '请登录后重试。'),
+}
+
+const NO_METRICS_TOKEN: Problem = {
+  code: 'login',
+  message: say('Metrics need a token or a signed-in user.', '读取指标需要令牌或已登录的用户。'),
+  remedy: say(
+    'Set PENSTOCK_METRICS_TOKEN for the studio, and send it as "Authorization: Bearer TOKEN".',
+    '请为 Penstock 设置 PENSTOCK_METRICS_TOKEN，并以“Authorization: Bearer 令牌”发送。',
+  ),
 }
 
 // The cause stays in the server's output: it can name things that a caller must not see.
@@ -58,6 +68,10 @@ export function createApi(studio: Studio): Api {
     }
     refuseCrossSiteWrite(request)
     const user = await sessions.currentUser(cookies)
+    if (pathname === '/api/metrics') {
+      if (!user && !hasMetricsToken(studio, request)) throw new Refusal(401, NO_METRICS_TOKEN)
+      return { status: 200, body: await answerMetrics(studio) }
+    }
     if (pathname === `${API_ROOT}/openapi.json`) {
       if (!user) throw new Refusal(401, NOT_SIGNED_IN)
       return { status: 200, body: openApiDocument(sessions.cookieName) }

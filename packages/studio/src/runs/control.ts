@@ -18,11 +18,16 @@ import { changeQueue, wakeWorkers } from './turns.ts'
 import { whyWaiting } from './waiting.ts'
 import { appendLog, endRun, logLine } from './write.ts'
 
-async function startByHand(studio: Studio, describe: (tx: Queries, id: string) => Promise<NewRun>): Promise<Run> {
+async function startByHand(
+  studio: Studio,
+  describe: (tx: Queries, id: string) => Promise<NewRun>,
+  confirm?: (tx: Queries) => Promise<void>,
+): Promise<Run> {
   const id = randomUUID()
   const { settings } = await changeQueue(studio, async (tx) => {
     const run = await describe(tx, id)
     await createRun(tx, run)
+    await confirm?.(tx)
     const waiting = (await whyWaiting(tx, [id])).get(id)
     if (waiting?.reason === 'no-worker') await appendLog(tx, id, [logLine('warn', waiting.message)])
     return run.document
@@ -53,27 +58,36 @@ export function repeatRun(
   studio: Studio,
   user: User,
   rerunOf: string,
-  changes: { readonly action?: RunAction; readonly startOver?: boolean } = {},
+  changes: {
+    readonly action?: RunAction
+    readonly startOver?: boolean
+    /** May refuse the run, once no other can come between it and the earlier one. */
+    readonly confirm?: (tx: Queries) => Promise<void>
+  } = {},
 ): Promise<Run> {
-  return startByHand(studio, async (tx, runId) => {
-    const earlier = await tx.run.findUnique({ where: { id: rerunOf } })
-    if (!earlier) throw notFound(say('run', '运行记录'))
-    const { jobId, draft, version, lane } = earlier
-    const document = await getRunDocument(tx, rerunOf)
-    requireFinished(document, await requireConnections(tx, document))
-    return {
-      trigger: 'rerun',
-      pinned: draft === null ? { version: version ?? 0 } : { draft },
-      document,
-      inputs: { ...storedInputs(earlier), jobId, runId },
-      action: changes.action ?? (JSON.parse(earlier.action) as RunAction),
-      startOver: changes.startOver,
-      startedById: user.id,
-      counts: earlier.businessDate !== null,
-      rerunOf,
-      lane,
-    }
-  })
+  return startByHand(
+    studio,
+    async (tx, runId) => {
+      const earlier = await tx.run.findUnique({ where: { id: rerunOf } })
+      if (!earlier) throw notFound(say('run', '运行记录'))
+      const { jobId, draft, version, lane } = earlier
+      const document = await getRunDocument(tx, rerunOf)
+      requireFinished(document, await requireConnections(tx, document))
+      return {
+        trigger: 'rerun',
+        pinned: draft === null ? { version: version ?? 0 } : { draft },
+        document,
+        inputs: { ...storedInputs(earlier), jobId, runId },
+        action: changes.action ?? (JSON.parse(earlier.action) as RunAction),
+        startOver: changes.startOver,
+        startedById: user.id,
+        counts: earlier.businessDate !== null,
+        rerunOf,
+        lane,
+      }
+    },
+    changes.confirm,
+  )
 }
 
 /** Ends the queued ones at once. A running one is marked, and its worker sees the mark with its next write. */

@@ -60,6 +60,8 @@ function toRun(row: RunRow, waiting: Run['waiting']): Run {
     finishedAt: row.finishedAt?.toISOString() ?? null,
     totals: row.totals as RunTotals,
     logLines: row.logLines,
+    logExpired: row.logExpired,
+    rejectedRowsExpired: row.rejectedRowsExpired,
     error: readProblem(row.error),
   }
 }
@@ -85,13 +87,6 @@ export async function findRuns(db: Queries, where: Prisma.RunWhereInput, limit: 
   const rows = await db.run.findMany({ where, orderBy: { number: 'desc' }, take: limit + 1, ...RUN_SHAPE })
   const page = rows.slice(0, limit)
   return { runs: await toRuns(db, page), nextCursor: rows.length > limit ? (page.at(-1)?.number ?? null) : null }
-}
-
-export function listRuns(
-  { db }: Studio,
-  { jobId, backfillId, status, cursor, limit }: Parsed<'listRuns', 'query'>,
-): Promise<Output<'listRuns'>> {
-  return findRuns(db, { jobId, backfillId, status, number: { lt: cursor } }, limit)
 }
 
 export async function readTableReports(db: Queries, runId: string, since = 0): Promise<TableReport[]> {

@@ -1,5 +1,6 @@
 // Every write to a run's status, log and progress. The caller's transaction holds the run's row.
 import { sentFolder, type Localized, type LogLevel, type Problem, type TableReport } from '@penstock/core'
+import { alertOfEnd } from '../alerts/raise.ts'
 import { isFinding, type PortFlow } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
@@ -105,6 +106,7 @@ export async function endRun(tx: Queries, runId: string, { status, error, resume
       "wakesDependents" = ${status === 'succeeded'} AND "businessDate" IS NOT NULL AND trigger <> 'backfill'
         AND EXISTS (SELECT FROM "Dependency" WHERE "upstreamId" = "Run"."jobId")
     WHERE id = ${runId} RETURNING "jobId", lane`
+  await alertOfEnd(tx, runId, status, cause, tables)
   // A backfill's journal is there only to finish its work.
   if (run && run.lane !== OWN_LANE && status === 'succeeded') {
     for (const folder of [jobKeyOf(run), sentFolder(jobKeyOf(run))]) await removeState(tx, `${folder}/`)

@@ -28,6 +28,9 @@ export async function forgetSecretsOfLostKey({ db, vault }: Studio): Promise<voi
       where: { key, value: { not: vault.fingerprint } },
       data: { value: vault.fingerprint },
     })
-    if (count > 0) await tx.connection.updateMany({ data: { secrets: null, secretNames: [] } })
+    if (count === 0) return
+    const data = { secrets: null, secretNames: [] }
+    await tx.connection.updateMany({ data })
+    await tx.alertChannel.updateMany({ data })
   })
 }

@@ -99,6 +99,7 @@ export async function testStudio({
         runJob: unexpected,
         runTask: unexpected,
         inspect: unexpected,
+        sendAlert: unexpected,
         onReady: ready.resolve,
       }
       const served = serveQueues(studio, { ...defaults, ...engine, signal: stop.signal })

@@ -1,9 +1,12 @@
 import type { PortCount, RunEvent, TableReport } from '@penstock/core'
 import { storableText } from '../database/text.ts'
+import { log } from '../log.ts'
 import { readTableReports } from '../runs/read.ts'
 import { endAttempt } from '../runs/retries.ts'
+import { totalsOf } from '../runs/totals.ts'
 import { appendLog, writeFlow, writeProgress, type Ending, type NewLogLine } from '../runs/write.ts'
 import type { Studio } from '../studio.ts'
+import { AttemptHistory } from './attempt-history.ts'
 import { writeAs, type Attempt } from './attempt.ts'
 import { FlowMeter } from './flow-meter.ts'
 
@@ -19,12 +22,15 @@ export class Recorder {
   readonly #tables = new Map<number, TableReport>()
   readonly #unwritten = new Set<TableReport>()
   readonly #meter = new FlowMeter()
+  readonly #history: AttemptHistory
   #ports: readonly PortCount[] = []
   #landedEarlier = new Map<string, TableReport>()
 
   constructor(studio: Studio, attempt: Attempt) {
     this.#studio = studio
     this.#attempt = attempt
+    this.#history = new AttemptHistory(attempt)
+    log('info', 'attempt-started', 'A worker took a run.', this.#ids())
   }
 
   /** Keeps the counts of the tables that the run's earlier attempts committed; the others are read, and rejected, anew. */
@@ -48,6 +54,7 @@ export class Recorder {
       return
     }
     for (const reported of event.tables) {
+      this.#history.note(reported)
       const earlier = reported.status === 'skipped' ? this.#landedEarlier.get(routeOf(reported)) : undefined
       const table = earlier ? { ...earlier, index: reported.index } : reported
       const replaced = this.#tables.get(table.index)
@@ -64,15 +71,38 @@ export class Recorder {
     const all = [...this.#tables.values()]
     const changed = [...this.#unwritten]
     const flow = this.#meter.measure(this.#ports, performance.now())
-    const run = await writeAs(this.#studio, this.#attempt, async (tx, held) => {
+    const { run, noteWritten } = await writeAs(this.#studio, this.#attempt, async (tx, held) => {
       await appendLog(tx, id, lines)
       await writeProgress(tx, id, all, changed)
       if (flow.length > 0) await writeFlow(tx, id, flow)
+      const noteWritten = await this.#history.write(tx, ending?.status)
       if (ending) await endAttempt(tx, id, ending)
-      return held
+      return { run: held, noteWritten }
     })
     this.#lines.splice(0, lines.length)
     for (const table of changed) this.#unwritten.delete(table)
+    noteWritten()
+    if (ending) this.#logEnd(ending, all)
     return run
+  }
+
+  #ids(): { runId: string; jobId: string; attempt: number } {
+    const { id: runId, jobId, attempt } = this.#attempt
+    return { runId, jobId, attempt }
+  }
+
+  /** An error's own words may quote a row, so they stay in the run's log. */
+  #logEnd({ status, error }: Ending, tables: readonly TableReport[]): void {
+    const { read, written, rejected } = totalsOf(tables)
+    const code = (error ?? tables.find((table) => table.error)?.error)?.code
+    const message = status === 'stopped' ? 'An attempt was stopped.' : `An attempt ${status}.`
+    log(status === 'failed' ? 'warn' : 'info', 'attempt-ended', message, {
+      ...this.#ids(),
+      status,
+      code,
+      read,
+      written,
+      rejected,
+    })
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { hostname } from 'node:os'
 import { PenstockError, say, WORKER_GROUP_NAME } from '@penstock/core'
+import type { SendAlert } from '../alerts/deliver.ts'
 import { answerInspection, dropAbandonedInspections, type Inspect } from '../connections/inspections.ts'
 import { logFault } from '../log.ts'
 import { deployed } from '../pool/deploy.ts'
@@ -11,6 +12,7 @@ import { settleOrphanTasks } from '../pool/task-rows.ts'
 import { settleLapsedRuns } from '../runs/recovery.ts'
 import { keepSchedules } from '../schedules/tick.ts'
 import type { Studio } from '../studio.ts'
+import { keepUp } from '../upkeep/chores.ts'
 import type { Attempt } from './attempt.ts'
 import { executeRun, type RunJob } from './execute-run.ts'
 import { heartbeatOf } from './heartbeat.ts'
@@ -23,6 +25,7 @@ export interface WorkerOptions {
   readonly runJob: RunJob
   readonly runTask: RunTask
   readonly inspect: Inspect
+  readonly sendAlert: SendAlert
   /** Aborting stops the runs in hand, records them as stopped, and ends the worker. */
   readonly signal: AbortSignal
   /** Aborted by the caller or for the API, it has the worker take nothing new, and end once its work has. */
@@ -48,7 +51,7 @@ function checkGroup(group: string): void {
 /** Serves the runs, tasks and inspections of one group. Resolves after a clean stop, or once it has drained. */
 export async function serveQueues(
   studio: Studio,
-  { group, runJob, runTask, inspect, signal, drain = new AbortController(), onReady }: WorkerOptions,
+  { group, runJob, runTask, inspect, sendAlert, signal, drain = new AbortController(), onReady }: WorkerOptions,
 ): Promise<void> {
   checkGroup(group)
   const { concurrency, taskSlots, leaseMs, fileAccess } = studio.settings
@@ -88,6 +91,7 @@ export async function serveQueues(
   onReady?.(name)
 
   await Promise.all([
+    keepUp(studio, sendAlert, leaving),
     repeat('send a heartbeat', MAX_HEARTBEAT_INTERVAL_MS, heartbeat),
     keepSchedules(studio, leaving),
     repeat('recover runs', MAX_CHORE_INTERVAL_MS, async () => {

@@ -42,6 +42,9 @@ export const id = plainText.min(1).max(64)
 export const byId = z.object({ id })
 export const displayName = plainText.trim().min(1).max(MAX_NAME_LENGTH)
 export const time = z.iso.datetime()
+export const givenTime = z.iso
+  .datetime({ offset: true })
+  .refine((text) => Date.parse(text) >= 0 && text < '2200', { error: 'use a time from 1970 to 2199' })
 export const done = z.object({ ok: z.literal(true) })
 
 const MAX_COUNTER = 2 ** 31 - 1

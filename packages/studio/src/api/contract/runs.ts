@@ -6,9 +6,21 @@ import {
   type ProblemCode,
   type RejectedRow,
   type TableReport,
+  type TableStatus,
 } from '@penstock/core'
 import * as z from 'zod'
-import { byId, coreType, counter, counterInUrl, id, localized, problem, time, type Operations } from './operation.ts'
+import {
+  byId,
+  coreType,
+  counter,
+  counterInUrl,
+  givenTime,
+  id,
+  localized,
+  problem,
+  time,
+  type Operations,
+} from './operation.ts'
 
 export const RUN_STATUSES = ['queued', 'running', 'succeeded', 'failed', 'stopped'] as const
 export const runStatus = z.enum(RUN_STATUSES)
@@ -82,6 +94,8 @@ export const run = z.object({
   finishedAt: time.nullable(),
   totals,
   logLines: z.int().describe('Also the `seq` of the last line.'),
+  logExpired: z.boolean().describe('Whether retention has removed its log.'),
+  rejectedRowsExpired: z.boolean(),
   error: problem
     .nullable()
     .describe("Why the run failed: its own error, or else a failed table's, faults before findings."),
@@ -104,6 +118,30 @@ const runProgress = run.extend({
 })
 /** Drop any table whose `index` is not below `totals.tables`: a later attempt may plan fewer. */
 export type RunProgress = z.output<typeof runProgress>
+
+const stretch = { startedAt: time, finishedAt: time.nullable() }
+const timeline = z.object({
+  attempts: z.array(
+    z.object({
+      number: z.int(),
+      worker: z.string(),
+      status: z.enum(['running', 'succeeded', 'failed', 'stopped', 'lost']),
+      ...stretch,
+      samples: z
+        .array(z.tuple([z.number(), z.number()]))
+        .describe('Milliseconds since its start, and rows read by then.'),
+      tables: z.array(
+        z.object({
+          index: z.int(),
+          name: z.string(),
+          status: z.custom<TableStatus>().meta({ type: 'string' }),
+          ...stretch,
+        }),
+      ),
+    }),
+  ),
+})
+export type RunTimeline = z.output<typeof timeline>
 
 const logLevel = z.enum(['info', 'warn', 'error'])
 const logLine = z.object({
@@ -138,6 +176,10 @@ export const runOperations = {
       jobId: id.optional(),
       backfillId: id.optional(),
       status: runStatus.optional(),
+      trigger: runTrigger.optional(),
+      workerGroup: id.optional(),
+      from: givenTime.optional().describe('Queued at or after this time.'),
+      to: givenTime.optional().describe('Queued before this time.'),
       cursor: counterInUrl.optional().describe('The `nextCursor` of the page before.'),
       limit: counterInUrl.min(1).max(200).default(50),
     }),
@@ -150,6 +192,31 @@ export const runOperations = {
     params: byId,
     query: z.strictObject({ since: counterInUrl.default(0) }),
     response: runProgress,
+  },
+  listRunGroups: {
+    method: 'GET',
+    path: '/run-groups',
+    summary: 'List the worker groups that stored runs name',
+    response: z.array(z.string()),
+  },
+  getRunTimeline: {
+    method: 'GET',
+    path: '/runs/{id}/timeline',
+    summary: "Read a run's attempts, each with the times of its tables and the growth of its rows",
+    params: byId,
+    response: timeline,
+  },
+  rerun: {
+    method: 'POST',
+    path: '/runs/{id}/rerun',
+    summary: 'Run the same document again, with the same parameters and scheduled time',
+    params: byId,
+    body: z.strictObject({
+      tables: z
+        .enum(['failed', 'all'])
+        .describe('`failed` skips what the run committed. With `all`, a table in append mode gets its rows again.'),
+    }),
+    response: run,
   },
   getRunDocument: {
     method: 'GET',

@@ -1,6 +1,6 @@
 import { isTimeZone } from '@penstock/core'
 import * as z from 'zod'
-import { byId, counter, counterInUrl, done, id, plainText, time, type Operations } from './operation.ts'
+import { byId, counter, counterInUrl, done, givenTime, id, plainText, time, type Operations } from './operation.ts'
 import { run, runStatus, runTrigger } from './runs.ts'
 
 export const OVERLAP_POLICIES = ['wait', 'skip', 'replace'] as const
@@ -11,10 +11,6 @@ export const MAX_UPSTREAM_JOBS = 50
 export const MAX_BACKFILL_RUNS = 1_000
 export const MAX_BACKFILL_PARALLELISM = 16
 export const LAST_RUNS_SHOWN = 10
-
-const givenTime = z.iso
-  .datetime({ offset: true })
-  .refine((text) => Date.parse(text) >= 0 && text < '2200', { error: 'use a time from 1970 to 2199' })
 
 const scheduleSettings = z.strictObject({
   cron: plainText

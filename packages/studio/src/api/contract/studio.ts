@@ -1,15 +1,36 @@
 import * as z from 'zod'
-import { id, type Operations } from './operation.ts'
+import { id, time, type Operations } from './operation.ts'
 import { run } from './runs.ts'
 
 const activity = z.object({ succeeded: z.int(), failed: z.int(), stopped: z.int(), rowsWritten: z.number() })
 
+const lateJob = z.object({
+  jobId: id,
+  jobName: z.string(),
+  reason: z.enum(['deadline', 'not-fired', 'timeout', 'waiting']),
+  since: time,
+  runId: id.nullable(),
+})
+export type LateJob = z.output<typeof lateJob>
+
 const overview = z.object({
-  counts: z.object({ connections: z.int(), jobs: z.int(), activeRuns: z.int(), workersOnline: z.int() }),
+  counts: z.object({
+    connections: z.int(),
+    jobs: z.int(),
+    activeRuns: z.int(),
+    running: z.int(),
+    failing: z.int(),
+    late: z.int(),
+    undeliveredAlerts: z.int(),
+    workersOnline: z.int(),
+  }),
   last24Hours: activity,
+  hours: z.array(activity.extend({ start: time })).describe('The last 24 hours, to the quarter hour, oldest first.'),
   days: z.array(activity.extend({ date: z.iso.date() })).describe('The last 14 days in `timeZone`, oldest first.'),
   recentRuns: z.array(run),
-  failingRuns: z.array(run).describe('The last run of each job whose last run failed.'),
+  runningRuns: z.array(run),
+  failingRuns: z.array(run).describe('The failed run of each job that has not succeeded since.'),
+  lateJobs: z.array(lateJob),
 })
 export type Overview = z.output<typeof overview>
 
