@@ -1,4 +1,4 @@
-// The entry of a thread that runs one job, or one task. The state store and the pool stay with the parent, which
+// The entry of a thread that runs one job, or tasks in turn. The state store and the pool stay with the parent, which
 // answers their calls.
 import { parentPort } from 'node:worker_threads'
 import { loadConnectors } from '@penstock/connectors'
@@ -9,7 +9,7 @@ import type { FromThread, Services, ToThread } from './thread-messages.ts'
 
 const port = parentPort!
 const send = (message: FromThread): void => port.postMessage(message)
-const stop = new AbortController()
+let stop = new AbortController()
 const calls = new Map<number, PromiseWithResolvers<unknown>>()
 let lastCall = 0
 
@@ -64,6 +64,7 @@ port.on('message', (message: ToThread) => {
     }
     void runJob(message.request, host).then((result) => send({ kind: 'result', result }))
   } else if (message.kind === 'task') {
+    stop = new AbortController()
     const line: TaskLine = { shared: store, signal: stop.signal, tell: forward('tell') }
     void runPoolTask(message.request, line).then((result) => send({ kind: 'result', result }))
   } else if (message.failure === undefined) calls.get(message.call)?.resolve(message.result)

@@ -20,6 +20,8 @@ const ENTRY = new URL(`./run-thread${extname(import.meta.url)}`, import.meta.url
 const STOP_MILLISECONDS = 60_000
 /** A thread that has not answered by then is stuck, and is terminated. */
 const END_MILLISECONDS = 2000
+/** A thread whose task went well waits this long for another, which finds its code loaded and compiled. */
+const LINGER_MILLISECONDS = 5000
 
 /** A run or a task, as its thread's parent sees it. */
 interface Errand<Result> {
@@ -30,6 +32,8 @@ interface Errand<Result> {
   readonly onEvent?: (event: RunEvent) => void
   /** The result if the thread gives none. */
   readonly failed: (error: Problem) => Result
+  /** Whether the thread may take another errand. */
+  readonly leavesClean?: (result: Result) => boolean
 }
 
 function startThread(): Worker {
@@ -50,12 +54,13 @@ async function endThread(thread: Worker): Promise<void> {
 }
 
 /**
- * Gives each run or task a thread of its own, so that the caller's heartbeats and cancellation never wait for data, and a
+ * Gives each run, and each task in hand, a thread of its own, so that the caller's heartbeats and cancellation never wait for data, and a
  * run's memory goes when it ends. One thread is always kept started.
  */
 export class RunThreads {
   private spare: Worker | undefined = startThread()
   private readonly running = new Set<Worker>()
+  private readonly lingering = new Map<Worker, NodeJS.Timeout>()
   private closed = false
 
   /** Never fails: what went wrong is in the report. */
@@ -87,27 +92,50 @@ export class RunThreads {
       services: [shared, { tell }],
       signal,
       failed: (error) => ({ error }),
+      leavesClean: (outcome) => 'receipt' in outcome && !signal.aborted,
     })
   }
 
   async close(): Promise<void> {
     this.closed = true
-    await Promise.all([...[...this.running].map(endThread), this.spare?.terminate()])
+    await Promise.all([...[...this.running, ...this.lingering.keys()].map(endThread), this.spare?.terminate()])
   }
 
   private async onThread<Result>(errand: Errand<Result>): Promise<Result> {
-    const thread = this.spare && this.spare.threadId !== -1 ? this.spare : startThread()
-    this.spare = undefined
+    const thread = (errand.leavesClean && this.takeLingering()) ?? this.takeSpare()
     this.running.add(thread)
     thread.ref()
-    try {
-      return await runOn(thread, errand)
-    } finally {
-      this.running.delete(thread)
-      void endThread(thread)
-      // Only now, so that starting it takes no processor time from the run.
-      if (!this.closed) this.spare ??= startThread()
-    }
+    const result = await runOn(thread, errand)
+    this.running.delete(thread)
+    if (!this.closed && errand.leavesClean?.(result)) this.linger(thread)
+    else this.retire(thread)
+    return result
+  }
+
+  private takeSpare(): Worker {
+    const { spare } = this
+    this.spare = undefined
+    return spare && spare.threadId !== -1 ? spare : startThread()
+  }
+
+  private takeLingering(): Worker | undefined {
+    const thread = this.lingering.keys().find(({ threadId }) => threadId !== -1)
+    if (!thread) return undefined
+    clearTimeout(this.lingering.get(thread))
+    this.lingering.delete(thread)
+    return thread
+  }
+
+  private linger(thread: Worker): void {
+    const timer = setTimeout(() => this.retire(thread), LINGER_MILLISECONDS)
+    this.lingering.set(thread, timer.unref())
+  }
+
+  private retire(thread: Worker): void {
+    this.lingering.delete(thread)
+    void endThread(thread)
+    // Only now, so that starting it takes no processor time from the run.
+    if (!this.closed) this.spare ??= startThread()
   }
 }
 
@@ -121,8 +149,8 @@ function runOn<Result>(thread: Worker, { start, services, signal, onEvent, faile
     send({ kind: 'stop' })
     deadline = setTimeout(fail, STOP_MILLISECONDS)
   }
-  thread.on('error', fail).on('exit', () => fail(new Error('the run’s thread ended')))
-  thread.on('message', (message: FromThread) => {
+  const onExit = (): void => fail(new Error('the run’s thread ended'))
+  const onMessage = (message: FromThread): void => {
     if (message.kind === 'result') resolve(message.result as Result)
     else if (message.kind === 'event') onEvent?.(message.event)
     else if (message.kind === 'call') {
@@ -134,12 +162,14 @@ function runOn<Result>(thread: Worker, { start, services, signal, onEvent, faile
           send({ kind: 'answer', call, failure: error instanceof Error ? error.message : String(error) }),
       )
     }
-  })
+  }
+  thread.on('error', fail).on('exit', onExit).on('message', onMessage)
   send(start)
   if (signal.aborted) stop()
   else signal.addEventListener('abort', stop)
   return promise.finally(() => {
     clearTimeout(deadline)
+    thread.off('error', fail).off('exit', onExit).off('message', onMessage)
     signal.removeEventListener('abort', stop)
   })
 }
