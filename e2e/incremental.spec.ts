@@ -66,7 +66,7 @@ for (const { server, locale, time } of WALKS) {
           2,
         )
         await openTab(page, t('Sync settings', '同步配置'))
-        await expect(page.getByRole('radio')).toHaveCount(2)
+        await expect(page.getByRole('tabpanel').getByRole('radio')).toHaveCount(2)
         await expect(page.getByRole('radio', { name: t('Append', '追加数据') })).toBeChecked()
         await button(page, t('Save', '保存')).click()
       })
