@@ -13,6 +13,7 @@ import {
   type LogicalType,
 } from '@penstock/core'
 import { countSet, sliceBits } from '@penstock/formats/columnar/bitmaps'
+import { endOfPiece } from '../pieces.ts'
 import { layoutOf, takeInfinities, type Layout } from './layouts.ts'
 import { getBytes, getStrings, getValidity, stringSizes } from './memory.ts'
 
@@ -149,8 +150,7 @@ export function* readChunk(chunk: DataChunk, types: readonly LogicalType[], most
   const weights = new Float64Array(rows)
   for (const reader of readers) reader.weigh(weights)
   for (let start = 0, end = 0; start < rows; start = end) {
-    let bytes = weights[end++]!
-    while (end < rows && (bytes += weights[end]!) <= mostBytes) end++
+    end = endOfPiece(weights, start, mostBytes)
     yield { length: end - start, columns: readers.map((reader) => reader.read(start, end)) }
   }
 }

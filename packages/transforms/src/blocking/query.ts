@@ -1,5 +1,5 @@
 import { PenstockError, type Batch, type Column, type LogicalType } from '@penstock/core'
-import { SqlError, type Session } from '@penstock/duckdb'
+import { endOfPiece, SqlError, type Session } from '@penstock/duckdb'
 import type { Reading, Step } from '../step.ts'
 import { withKinds, type InputTable } from './input-table.ts'
 import { BLOCK_BYTES, type Numbers, type RowStore } from './row-store.ts'
@@ -42,8 +42,7 @@ async function* numbers(
   )) {
     const [sizes, ...values] = columns.map(numbersIn) as [Numbers, ...Numbers[]]
     for (let start = 0, end = 0; start < length; start = end) {
-      let sum = sizes[end++]!
-      while (end < length && (sum += sizes[end]!) <= most) end++
+      end = endOfPiece(sizes, start, most)
       yield values.map((each) => each.subarray(start, end))
     }
   }
