@@ -72,6 +72,7 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
     /**
      * Rows show as they are written, and writing one again changes nothing. It keeps no commit records and stages
      * nothing, yet takes several tasks; `commit` makes their rows durable. No statement may use `@table`.
+     * Nothing could fence out a lost task, so its tasks stay in the process of their claim, and may share its memory.
      */
     readonly idempotent?: boolean
     /** Rows leave as messages: see `messageSink`. The engine itself remembers which were accepted. */

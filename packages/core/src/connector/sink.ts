@@ -176,7 +176,10 @@ export interface Storing {
   readonly skips: boolean
 }
 
-/** Call order for a table: `claim`, `prepare`, `openTask` for each task (in any process), `commit`, `release`. */
+/**
+ * Call order for a table: `claim`, `prepare`, `openTask` for each task, `commit`, `release`. Unless the sink is
+ * `idempotent`, tasks may be opened in other processes.
+ */
 export interface Sink {
   /** Where the connection makes them stricter than its manifest's. */
   readonly tableNames?: NameRules
