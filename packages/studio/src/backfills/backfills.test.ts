@@ -51,16 +51,27 @@ describeWith(['postgres'], 'a backfill', () => {
       body: { from: '2024-03-01T00:00:00+08:00', to: '2024-03-02T12:00:00+08:00' },
     })
     expect((await studio.runsOf(params)).map(({ businessDate, action }) => [businessDate, action])).toEqual([
-      ['2024-03-01', { kind: 'reload', from: '2024-03-01 00:00:00.000', through: '2024-03-01 02:00:00.000' }],
-      ['2024-03-02', { kind: 'reload', from: '2024-03-01 02:00:00.000', through: '2024-03-02 02:00:00.000' }],
-      ['2024-03-03', { kind: 'reload', from: '2024-03-02 02:00:00.000', through: '2024-03-02 12:00:00.000' }],
+      ['2024-03-01', { kind: 'reload', from: '2024-03-01 00:00:00.000', through: '2024-03-01 01:59:59.999999999' }],
+      ['2024-03-02', { kind: 'reload', from: '2024-03-01 02:00:00.000', through: '2024-03-02 01:59:59.999999999' }],
+      ['2024-03-03', { kind: 'reload', from: '2024-03-02 02:00:00.000', through: '2024-03-02 12:00:00.000999999' }],
+    ])
+  })
+
+  test('leaves no gap in the hour that the clocks repeat', async () => {
+    const params = await studio.job({ source: { cursor: 'changed' }, settings: { timeZone: 'America/New_York' } })
+    await studio.client.saveSchedule({ params, body: { cron: '0 * * * *' } })
+    await studio.client.startBackfill({ params, body: { from: '2024-11-03T05:00:00Z', to: '2024-11-03T07:59:00Z' } })
+    expect((await studio.runsOf(params)).map(({ action }) => action)).toMatchObject([
+      { from: '2024-11-03 01:00:00.000', through: '2024-11-03 01:00:00.000' },
+      { from: '2024-11-03 01:00:00.000', through: '2024-11-03 02:00:00.000' },
+      { from: '2024-11-03 02:00:00.000', through: '2024-11-03 02:59:00.001' },
     ])
   })
 
   test('takes dependents along when asked, each after its own date', async () => {
     const [params, report] = [await studio.job({ source: { cursor: 'changed' } }), await studio.job()]
     await studio.client.saveSchedule({ params: report, body: { after: [params.id], enabled: true } })
-    const body = { ...WEEK, to: '2024-03-03T00:00:00Z', parallelism: 2 }
+    const body = { ...WEEK, to: '2024-03-02T23:59:59Z', parallelism: 2 }
     await studio.client.startBackfill({ params, body })
     for (const attempt of await studio.takeAll()) await studio.end(attempt)
     expect(await studio.runsOf(report)).toEqual([])

@@ -6,7 +6,7 @@ import { notFound } from '../refusal.ts'
 import { requestStop } from '../runs/control.ts'
 import { createRuns, type NewRun } from '../runs/create.ts'
 import { changeQueue, releaseRuns, wakeWorkers } from '../runs/turns.ts'
-import { wallClockText } from '../schedules/calendar.ts'
+import { changedLately, wallClockText } from '../schedules/calendar.ts'
 import { runOf } from '../schedules/submitted.ts'
 import type { Studio } from '../studio.ts'
 import { dateOf, planRuns, type BackfillSettings, type PlannedJob, type PlannedRun } from './plan.ts'
@@ -58,11 +58,14 @@ export async function getBackfill(db: Queries, id: string): Promise<Backfill> {
   return backfill
 }
 
-/** Neighbours share an end, so no value falls between them. A reload writes only what the target lacks. */
 function actionOf({ reload }: PlannedRun, zone: string): RunAction {
   if (!reload) return { kind: 'sync' }
-  // When the clocks go back, the later time may read as the earlier.
-  const [from, through] = [wallClockText(reload.from, zone), wallClockText(reload.through, zone)].toSorted()
+  // Just after the clocks go back, a reading also names an earlier instant. Neighbours then share an end, so that no
+  // value falls between them, and the later end may read as the earlier.
+  const end = changedLately(reload.through + 1, zone)
+    ? wallClockText(reload.through + 1, zone)
+    : `${wallClockText(reload.through, zone)}999999`
+  const [from, through] = [wallClockText(reload.from, zone), end].toSorted()
   return { kind: 'reload', from, through }
 }
 

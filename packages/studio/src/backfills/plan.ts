@@ -13,6 +13,7 @@ import { databaseTime } from '../schedules/timetable.ts'
 
 export type BackfillSettings = Parsed<'startBackfill', 'body'>
 
+/** Both ends are included. */
 interface Span {
   readonly from: number
   readonly through: number
@@ -41,11 +42,11 @@ function hasCursor({ nodes }: JobDocument): boolean {
 
 /** Each firing reloads what came since the one before it, so the last may lie beyond the range. Together they cover it. */
 function tiles(firings: readonly number[], { from, through }: Span, now: number): PlannedRun[] {
-  const within = firings.filter((time) => time > from && time < through)
-  const last = Math.min(firings.find((time) => time >= through) ?? through, now)
+  const within = firings.filter((time) => time > from && time <= through)
+  const last = Math.min(firings.find((time) => time > through) ?? through, now)
   return [...within, last].map((time, index) => ({
     time,
-    reload: { from: within[index - 1] ?? from, through: Math.min(time, through) },
+    reload: { from: within[index - 1] ?? from, through: index < within.length ? time - 1 : through },
   }))
 }
 

@@ -20,6 +20,11 @@ export function wallClockText(time: number, zone: string): string {
   return new Date(wallClockOf(time, zone)).toISOString().slice(0, -1).replace('T', ' ')
 }
 
+/** Whether the clocks have changed within the last two hours, which is as far as they ever go back. */
+export function changedLately(time: number, zone: string): boolean {
+  return wallClockOf(time, zone) - wallClockOf(time - 2 * HOUR, zone) !== 2 * HOUR
+}
+
 /** The date that the job's parameters count from. */
 export function businessDateOf(time: number, zone: string): string {
   return wallClockText(time, zone).slice(0, 10)

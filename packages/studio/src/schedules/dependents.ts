@@ -1,12 +1,12 @@
 import type { Queries } from '../database/database.ts'
 import type { Schedule as ScheduleRow } from '../generated/client.ts'
-import { AWAITED_JOBS } from '../runs/turns.ts'
 import { onDate } from './calendar.ts'
 import { fire } from './overlap.ts'
 import { runOf, submittedJobs } from './submitted.ts'
 import { isWithin } from './timetable.ts'
 
 interface Ready extends Pick<ScheduleRow, 'jobId' | 'overlap' | 'startAt' | 'endAt'> {
+  readonly after: string[]
   readonly businessDate: string
   readonly scheduledAt: Date
 }
@@ -27,20 +27,20 @@ export async function fireDependents(tx: Queries): Promise<void> {
         ARRAY(SELECT "upstreamId" FROM "Dependency" WHERE "jobId" = woken."jobId") AS after
       FROM woken JOIN "Schedule" USING ("jobId") WHERE enabled AND cron IS NULL
     )
-    SELECT * FROM (
-      SELECT *, NULL::text AS "backfillId", (
-        SELECT max("scheduledAt") FROM "Run"
-        WHERE "jobId" = ANY(waiting.after) AND "businessDate" = waiting."businessDate" AND status = 'succeeded'
-      ) AS "scheduledAt" FROM waiting
-    ) AS run WHERE NOT EXISTS (${AWAITED_JOBS}) ORDER BY "scheduledAt"`
+    SELECT waiting.*, latest AS "scheduledAt" FROM waiting, LATERAL (
+      SELECT max("scheduledAt") AS latest, count(DISTINCT "jobId") AS jobs FROM "Run"
+      WHERE "jobId" = ANY(waiting.after) AND "businessDate" = waiting."businessDate" AND status = 'succeeded'
+    ) AS succeeded
+    WHERE jobs = cardinality(after) ORDER BY latest`
   const jobs = await submittedJobs(
     tx,
     ready.map(({ jobId }) => jobId),
   )
-  const firings = ready.flatMap(({ jobId, overlap, businessDate, scheduledAt, ...span }) => {
+  const firings = ready.flatMap(({ jobId, overlap, after, businessDate, scheduledAt, ...span }) => {
     const job = jobs.get(jobId)!
     const time = onDate(scheduledAt.getTime(), businessDate, job.document.settings.timeZone)
-    return isWithin(span, time) ? [{ run: runOf(job, 'dependency', time), overlap }] : []
+    // It is still held while one of them has a newer run under way.
+    return isWithin(span, time) ? [{ run: { ...runOf(job, 'dependency', time), after }, overlap }] : []
   })
   await fire(tx, firings)
 }

@@ -176,17 +176,19 @@ describeWith(['postgres'], 'a schedule', () => {
   })
 
   test("that is hourly waits for the same hour's upstream run", async () => {
-    const [load, report] = [await studio.job(), await studio.job()]
+    const [load, report, mail] = [await studio.job(), await studio.job(), await studio.job()]
     await schedule(load, { cron: '0 * * * *' })
     await schedule(report, { cron: '0 * * * *', after: [load.id] })
+    await schedule(mail, { after: [load.id, report.id] })
     for (const hour of ['00', '01']) {
       await studio.tick(`2090-01-01T${hour}:00Z`)
-      for (const { id } of [load, report]) {
+      for (const { id } of [load, report, mail]) {
         const taken = await studio.takeAll()
         expect(taken).toMatchObject([{ jobId: id }])
         await studio.end(taken[0])
       }
     }
+    expect(await timesOf(mail)).toEqual(['01-01T00:00', '01-01T01:00'])
   })
 
   test('without a cron fires once when all its upstream jobs have succeeded, for their date', async () => {

@@ -44,7 +44,7 @@ export const displayName = plainText.trim().min(1).max(MAX_NAME_LENGTH)
 export const time = z.iso.datetime()
 export const givenTime = z.iso
   .datetime({ offset: true })
-  .refine((text) => Date.parse(text) >= 0 && text < '2200', { error: 'use a time from 1970 to 2199' })
+  .refine((text) => text >= '1000' && text < '9999', { error: 'use a year from 1000 to 9998' })
 export const done = z.object({ ok: z.literal(true) })
 
 const MAX_COUNTER = 2 ** 31 - 1

@@ -156,14 +156,14 @@ export const runOperations = {
   startRun: {
     method: 'POST',
     path: '/jobs/{id}/runs',
-    summary: 'Run the current draft or a version; a job has one active run at a time',
+    summary: 'Run the current draft or a version; it is refused while the job has an active run',
     params: byId,
     body: z.strictObject({
       version: counter.optional(),
       baseRevision: counter.optional().describe('Refuse with 409 unless the current draft is at this revision.'),
       action: runActionSchema.default({ kind: 'sync' }),
       startOver: z.boolean().default(false).describe('Also load the tables that an unfinished run committed.'),
-      time: z.iso.datetime({ offset: true }).optional().describe('What time expressions count from; by default, now.'),
+      time: givenTime.optional().describe('What time expressions count from; by default, now.'),
       parameters: parameters.optional(),
     }),
     response: run,
