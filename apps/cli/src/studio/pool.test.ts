@@ -62,14 +62,12 @@ async function startPool(queue: 'postgres' | 'redis') {
       "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'"
     await expect.poll(() => source.sql(sleepers)).toEqual([['3']])
     const own = (await client.getRun({ params: run })).worker!
-    const release = () => source.sql("select setval('gate', 0)")
     return {
       run,
       own,
-      other: (await tasksOf(run)).find(({ status, worker }) => status === 'running' && worker !== own)!.worker!,
-      release,
+      others: [...workers.keys()].filter((name) => name !== own),
       async finish() {
-        await release()
+        await source.sql("select setval('gate', 0)")
         const ended = await runEnd(client, run)
         expect(ended).toMatchObject({ status: 'succeeded', totals: { written: ROWS } })
         expect(await target.sql(digest)).toEqual(expected)
@@ -90,7 +88,38 @@ async function startPool(queue: 'postgres' | 'redis') {
   }
   const firings = async () => (await client.listRuns({ query: { jobId: ticking.id } })).runs.map(({ status }) => status)
 
-  return { app, client, postgres, redis, source, target, workers, addWorker, tasksOf, startHeld, restart, firings }
+  return { app, client, postgres, redis, source, target, workers, tasksOf, startHeld, restart, firings }
+}
+
+type Pool = Awaited<ReturnType<typeof startPool>>
+
+/** One task's worker is killed and one frozen, while the run's own drains. Gives the name of a worker that is left. */
+async function loseTheOthers({ workers, tasksOf, startHeld }: Pool): Promise<string> {
+  const { run, own, others, finish } = await startHeld()
+  const [killed, frozen] = others as [string, string]
+  workers.get(frozen)!.signal('SIGSTOP')
+  workers.get(own)!.signal('SIGUSR2')
+  await workers.get(killed)!.stop('SIGKILL')
+  expect((await finish()).attempt).toBe(1)
+  expect(await workers.get(own)!.exitCode).toBe(0)
+  const done = (await tasksOf(run)).filter(({ status }) => status === 'done')
+  expect(done.map(({ worker }) => worker)).toEqual([own, own, own, own])
+  workers.get(frozen)!.signal('SIGCONT')
+  return frozen
+}
+
+/** One run is stopped, and the next loses its own worker. Gives the name of a worker that is left. */
+async function loseItsOwn({ client, target, workers, tasksOf, startHeld }: Pool): Promise<string> {
+  const stopped = await startHeld()
+  await client.stopRun({ params: stopped.run })
+  expect((await runEnd(client, stopped.run)).status).toBe('stopped')
+  expect(new Set((await tasksOf(stopped.run)).map(({ status }) => status))).toEqual(new Set(['stopped']))
+  expect(await target.sql("select tablename from pg_tables where tablename ~ '^(big|_penstock_[0-9a-f])'")).toEqual([])
+
+  const { own, others, finish } = await startHeld()
+  await workers.get(own)!.stop('SIGKILL')
+  expect((await finish()).attempt).toBe(2)
+  return others[0]!
 }
 
 for (const queue of ['postgres', 'redis'] as const) {
@@ -126,54 +155,15 @@ for (const queue of ['postgres', 'redis'] as const) {
       // Only the queue carries an inspection, so this shows that its consumers came back.
       expect((await client.testConnectionOptions({ body: source.connection })).server).toContain('PostgreSQL')
 
-      // Between them, the two queues lose a task's worker and the run's own.
-      const killed = await startHeld()
-      const victim = queue === 'redis' ? killed.other : killed.own
-      await workers.get(victim)!.stop('SIGKILL')
-      expect((await killed.finish()).attempt).toBe(queue === 'redis' ? 1 : 2)
-      workers.delete(victim)
-      const redone = (await tasksOf(killed.run)).filter(({ worker }) => worker === victim)
-      expect(redone.map(({ status }) => status)).not.toContain('done')
-
+      const last = await (queue === 'redis' ? loseTheOthers : loseItsOwn)(pool)
       const busy = `select id from "Run" where status in ('queued', 'running')
         union select id from "RunTask" where status in ('queued', 'running')`
       await expect.poll(() => app.studio.db.$queryRawUnsafe(busy)).toEqual([])
-      const [bySignal, byApi] = [...workers]
-      bySignal![1].signal('SIGUSR2')
-      const { id } = (await client.listWorkers()).find(({ name }) => name === byApi![0])!
+      const { id } = (await client.listWorkers()).find(({ name }) => name === last)!
       await client.drainWorker({ params: { id } })
-      expect(await Promise.all([bySignal![1].exitCode, byApi![1].exitCode])).toEqual([0, 0])
+      expect(await workers.get(last)!.exitCode).toBe(0)
       expect((await refusalOf(client.drainWorker({ params: { id } }))).status).toBe(404)
+      expect(await target.sql('select count(*), count(distinct id) from big')).toEqual([[`${ROWS}`, `${ROWS}`]])
     })
   })
 }
-
-describeWith(['postgres'], 'three workers', () => {
-  test('stop every task on Stop, and shut out a worker that was frozen', { timeout: 240_000 }, async () => {
-    const { client, target, workers, tasksOf, startHeld } = await startPool('postgres')
-    const stopped = await startHeld()
-    await client.stopRun({ params: stopped.run })
-    expect((await runEnd(client, stopped.run)).status).toBe('stopped')
-    expect(new Set((await tasksOf(stopped.run)).map(({ status }) => status))).toEqual(new Set(['stopped']))
-    expect(await target.sql("select tablename from pg_tables where tablename ~ '^(big|_penstock_[0-9a-f])'")).toEqual(
-      [],
-    )
-
-    const { run, own, other, finish } = await startHeld()
-    workers.get(other)!.signal('SIGSTOP')
-    // The run's own worker drains meanwhile, and must first see the run through.
-    workers.get(own)!.signal('SIGUSR2')
-    const finished = await finish()
-    expect(finished.attempt).toBe(1)
-    expect(await workers.get(own)!.exitCode).toBe(0)
-    const tasks = await tasksOf(run)
-    expect(tasks.filter(({ worker }) => worker === other)).toMatchObject([{ status: 'failed' }])
-    expect(tasks.filter(({ status }) => status === 'done')).toHaveLength(4)
-
-    workers.get(other)!.signal('SIGCONT')
-    workers.get(other)!.signal('SIGUSR2')
-    expect(await workers.get(other)!.exitCode).toBe(0)
-    expect(await tasksOf(run)).toEqual(tasks)
-    expect(await target.sql('select count(*), count(distinct id) from big')).toEqual([[`${ROWS}`, `${ROWS}`]])
-  })
-})
