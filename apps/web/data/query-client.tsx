@@ -31,8 +31,8 @@ export function toastError(error: unknown): void {
   })
 }
 
-export function toastDone(message: string): void {
-  notifications.show({ color: 'green', autoClose: 2_500, withCloseButton: false, message, role: 'status' })
+export function toastDone(message: ReactNode, autoClose = 2_500): void {
+  notifications.show({ color: 'green', autoClose, withCloseButton: false, message, role: 'status' })
 }
 
 export function createQueryClient(): QueryClient {

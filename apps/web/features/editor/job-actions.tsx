@@ -13,6 +13,7 @@ import type { ReactNode } from 'react'
 import type { HistoryKind } from '@/features/compare/history.ts'
 import { parameterMessages } from '@/features/parameters/messages.ts'
 import type { RunStarter } from '@/features/runs/run-starter.ts'
+import { ScheduleLink } from '@/features/scheduler/schedule-link.tsx'
 import { transferMessages } from '@/features/transfer/messages.ts'
 import { verificationMessages } from '@/features/verification/messages.ts'
 import { commonMessages } from '@/i18n/common.ts'
@@ -26,6 +27,8 @@ interface JobActionsProps {
   readonly saving: boolean
   readonly starting: boolean
   readonly verifiable: boolean
+  /** The job's id, once it has a version to schedule. */
+  readonly submittedId?: string
   readonly starter: RunStarter
   readonly onHistory: (kind: HistoryKind) => void
   readonly onExport: () => void
@@ -38,7 +41,15 @@ const QUIET = { variant: 'subtle', color: 'gray', px: 6, className: classes.spar
 const PLAIN = { variant: 'default', px: 11, className: classes.spare } as const
 
 /** History, Export, Save, Submit, Verify and Run. */
-export function JobActions({ dirty, saving, starting, verifiable, starter, ...on }: JobActionsProps): ReactNode {
+export function JobActions({
+  dirty,
+  saving,
+  starting,
+  verifiable,
+  submittedId,
+  starter,
+  ...on
+}: JobActionsProps): ReactNode {
   const t = useMessages(editorMessages)
   const transfer = useMessages(transferMessages)
   const common = useMessages(commonMessages)
@@ -53,6 +64,7 @@ export function JobActions({ dirty, saving, starting, verifiable, starter, ...on
         {t.versions}
       </Button>
       <IconButton icon={IconFileExport} label={transfer.export} onClick={on.onExport} />
+      {submittedId && <ScheduleLink jobId={submittedId} />}
       <Divider orientation="vertical" my={6} mr={4} />
       <Tooltip label={t.saveShortcut}>
         <Button

@@ -134,6 +134,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
         saving={save.isPending}
         starting={run.isPending}
         verifiable={!sendsOnlyMessages(document, connections)}
+        submittedId={job.latestVersion === null ? undefined : job.id}
         starter={starter}
         onHistory={(kind) => yaml.guard(() => setDialog(kind))}
         onExport={() => yaml.guard(() => setDialog('export'))}

@@ -3,6 +3,7 @@ import { useQueryClient } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
 import { toastDone } from '@/data/query-client.tsx'
+import { ScheduleOffer } from '@/features/scheduler/schedule-link.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
 import { editorMessages } from './messages.ts'
@@ -28,7 +29,7 @@ export function SubmitDialog({
       body: { baseRevision: revision, note: note.trim() || undefined },
     })
     await Promise.all([['job', id], ['tree']].map((queryKey) => queries.invalidateQueries({ queryKey })))
-    toastDone(t.submitted(number))
+    toastDone(<ScheduleOffer jobId={id}>{t.submitted(number)}</ScheduleOffer>, 5_000)
     onClose()
   })
   return (

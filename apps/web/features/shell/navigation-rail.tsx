@@ -2,6 +2,7 @@ import { Avatar, Menu, Text, UnstyledButton } from '@mantine/core'
 import type { User } from '@penstock/studio/contract'
 import {
   IconArrowsExchange,
+  IconCalendarTime,
   IconDatabase,
   IconHistory,
   IconLayoutDashboard,
@@ -23,6 +24,7 @@ import classes from './shell.module.css'
 const SECTIONS = [
   { href: '/', name: 'overview', Icon: IconLayoutDashboard },
   { href: '/jobs', name: 'jobs', Icon: IconArrowsExchange },
+  { href: '/scheduler', name: 'scheduler', Icon: IconCalendarTime },
   { href: '/runs', name: 'runs', Icon: IconHistory },
   { href: '/connections', name: 'connections', Icon: IconDatabase },
   { href: '/workers', name: 'workers', Icon: IconServer2 },

@@ -1,0 +1,1 @@
+export { SchedulerPage as default } from '@/features/scheduler/scheduler-page.tsx'
