@@ -9,6 +9,14 @@ const WORD = 2 ** 32
 /** Strings that lie this close are reached through one view. */
 const MOST_GAP = 64
 
+/** Never read. While none of the binding's buffers is alive, a collection discards every loop that was compiled for them. */
+const samples: Uint8Array[] = []
+
+function keepingShape(buffer: Uint8Array): Uint8Array {
+  samples[0] ??= buffer
+  return buffer
+}
+
 export function putBytes(vector: Vector, { buffer, byteOffset, byteLength }: ArrayBufferView): void {
   if (byteLength > 0) duckdb.copy_data_to_vector(vector, 0, buffer as ArrayBuffer, byteOffset, byteLength)
 }
@@ -21,7 +29,7 @@ export function putValidity(vector: Vector, validity: Uint8Array, rows: number):
 /** A copy of some rows of `width` bytes each. */
 export function getBytes(vector: Vector, width: number, start: number, end: number): Uint8Array {
   if (start === end) return new Uint8Array(0)
-  return new Uint8Array(duckdb.vector_get_data(vector, end * width).subarray(start * width))
+  return new Uint8Array(keepingShape(duckdb.vector_get_data(vector, end * width)).subarray(start * width))
 }
 
 /** A copy of the bitmap of the first `rows`; undefined where DuckDB keeps none. */
@@ -97,7 +105,7 @@ export function getStrings(vector: Vector, start: number, sizes: Uint32Array): P
     if (address < runStart || address + size > runEnd) {
       runStart = address
       runEnd = endOfRun(strings, sizes, row)
-      run = viewOf(duckdb.get_data_from_pointer(strings.buffer as ArrayBuffer, at + 8, runEnd - runStart))
+      run = viewOf(keepingShape(duckdb.get_data_from_pointer(strings.buffer as ArrayBuffer, at + 8, runEnd - runStart)))
     }
     copyBytes(run, address - runStart, to, offsets[row]!, size)
   }
