@@ -85,7 +85,7 @@ export async function whyWaiting(db: Queries, ids: readonly string[]): Promise<M
     WITH online AS MATERIALIZED (
       SELECT "group", concurrency,
         (SELECT count(*) FROM "Run" WHERE status = 'running' AND "workerId" = "Worker".id) AS used
-      FROM "Worker" WHERE "onlineUntil" > now()
+      FROM "Worker" WHERE "onlineUntil" > now() AND NOT draining
     )
     SELECT id, held, "businessDate", "workerGroup", slots, "slotsInUse",
       CASE WHEN "notBefore" > now() THEN "notBefore" END AS "dueAt",
