@@ -1,6 +1,6 @@
 import { expect } from '@playwright/test'
 import { ADMIN, newcomerTest as test } from './support/fixtures.ts'
-import { button, createAdministrator, row, runStatus } from './support/screens.ts'
+import { button, createAdministrator, finishDialog, row, runStatus } from './support/screens.ts'
 
 test('a newcomer runs the sample, changes the password and signs in again', async ({ page, studio, refusals }) => {
   await test.step('nothing opens before set-up', async () => {
@@ -19,6 +19,15 @@ test('a newcomer runs the sample, changes the password and signs in again', asyn
     await expect(page.getByRole('link', { name: 'Rows written' })).toContainText('202,012')
     await page.getByRole('link', { name: 'Workers online' }).click()
     await expect(row(page, 'Online')).toHaveCount(1)
+  })
+
+  await test.step('a worker that is drained leaves, and the studio starts another', async () => {
+    const name = await row(page, 'Online').getByRole('cell').first().innerText()
+    await button(page, `Drain ${name}`).click()
+    await expect(page.getByRole('dialog')).toContainText('It is the last worker of group "default".')
+    await finishDialog(page, 'Drain')
+    await expect(row(page, 'Online').filter({ hasNotText: name })).toHaveCount(1, { timeout: 30_000 })
+    await expect(row(page, name)).toHaveCount(0)
   })
 
   await test.step('only the new password signs in, to the page that was asked for', async () => {
