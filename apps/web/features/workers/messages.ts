@@ -30,7 +30,7 @@ export const workerMessages = {
       `它是分组“${group}”的最后一个 Worker，该分组的新运行将排队，直到有新的 Worker 启动。`,
     ),
   joining: say(
-    'To add one, run "penstock worker --group NAME" with this studio’s DATABASE_URL, REDIS_URL and PENSTOCK_SECRET_KEY. Any worker takes the jobs of group "default". Tasks are the splits of runs that are spread over the pool.',
+    'To add a worker, run "penstock worker --group NAME" with this studio’s DATABASE_URL, REDIS_URL and PENSTOCK_SECRET_KEY. Any worker takes the jobs of group "default". Tasks are the splits of runs that are spread over the pool.',
     '如需添加 Worker，请设置本服务的 DATABASE_URL、REDIS_URL 和 PENSTOCK_SECRET_KEY 后执行“penstock worker --group 分组名”。“default”分组的作业可由任意 Worker 运行。任务是分发到 Worker 池的运行切分。',
   ),
   started: say('Started', '启动时间'),

@@ -53,8 +53,8 @@ function WorkerList({ workers }: { workers: readonly WorkerInfo[] }): ReactNode 
     },
     { title: t.cpu, width: 48, align: 'end', cell: whileOnline(({ cpuPercent }) => `${cpuPercent}%`) },
     { title: t.memory, width: 76, align: 'end', cell: whileOnline(({ memoryMb }) => `${formatCount(memoryMb)} MiB`) },
-    { title: t.started, width: 104, align: 'end', cell: ({ startedAt }) => <TimeAgo time={startedAt} /> },
-    { title: t.heartbeat, width: 104, align: 'end', cell: ({ heartbeatAt }) => <TimeAgo time={heartbeatAt} /> },
+    { title: t.started, width: 116, align: 'end', cell: ({ startedAt }) => <TimeAgo time={startedAt} /> },
+    { title: t.heartbeat, width: 116, align: 'end', cell: ({ heartbeatAt }) => <TimeAgo time={heartbeatAt} /> },
     {
       title: t.drain,
       heading: null,
