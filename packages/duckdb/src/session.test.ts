@@ -65,11 +65,15 @@ describe('a query', () => {
     expect(await ask(duck, "select timestamptz '2024-07-01 02:00:00+00'::date")).toEqual([['2024-06-30']])
   })
 
-  test('runs in a fixed offset of whole hours, and in no other', async () => {
-    const own = await openDuck({ timeZone: '-03:00' })
+  test.each([
+    ['-03', '2024-06-30 23:00:00'],
+    ['+05:30', '2024-07-01 07:30:00'],
+    ['-0030', '2024-07-01 01:30:00'],
+    ['-13:00', '2024-06-30 13:00:00'],
+  ])('runs in the fixed offset %s', async (timeZone, wallClock) => {
+    const own = await openDuck({ timeZone })
     onTestFinished(() => own.close())
-    expect(await ask(own, "select timestamptz '2024-07-01 02:00:00+00'::timestamp")).toEqual([['2024-06-30 23:00:00']])
-    await expect(openDuck({ timeZone: '+05:30' })).rejects.toThrow('named zone')
+    expect(await ask(own, "select timestamptz '2024-07-01 02:00:00+00'::timestamp")).toEqual([[wallClock]])
   })
 
   test.each(['select 1;', "select 1 where ';' <> ';--'; -- done; really\n;", 'select 1 -- ;'])(

@@ -1,5 +1,4 @@
 // How each database is set up, before any SQL of a user's reaches it.
-import { PenstockError, say } from '@penstock/core'
 import type { DuckSettings } from './contract.ts'
 import { quoteText } from './sql-text.ts'
 
@@ -21,16 +20,10 @@ export function configuration({ small }: DuckSettings, folder: string): Record<s
   }
 }
 
-/** DuckDB takes a fixed offset only in whole hours, and drops any minutes without a word. */
+/** DuckDB knows no bare offset, and after `UTC` it drops the minutes without a word. */
 function zoneName(zone: string): string {
   const [, hours, minutes = '00'] = /^([+-]\d\d):?(\d\d)?$/.exec(zone) ?? []
-  if (hours === undefined) return zone
-  if (minutes === '00') return `UTC${hours}`
-  throw new PenstockError(
-    'invalid',
-    say(`SQL in transforms cannot use the time zone ${zone}.`, `转换中的 SQL 无法使用时区 ${zone}。`),
-    say('Give the job a named zone, such as Asia/Kolkata.', '请为任务设置时区名称，例如 Asia/Kolkata。'),
-  )
+  return hours === undefined ? zone : `GMT${hours}:${minutes}`
 }
 
 /** The settings that stay open are changed by sessions. A user's SQL is never a SET. */
