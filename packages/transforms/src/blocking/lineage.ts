@@ -1,8 +1,10 @@
 // Follows columns through DuckDB's plan of a query, to find those that it only passes on.
 import { nodesOf, type SyntaxNode } from '@penstock/duckdb'
 
-/** The column that each output holds unchanged, if any. Undefined for an operator whose outputs are not followed. */
-type Outputs<Source> = readonly (Source | undefined)[] | undefined
+/** The columns whose values an output holds unchanged: several after a UNION ALL, and none if it is computed. */
+type Held<Source> = readonly Source[] | undefined
+/** Undefined for an operator whose outputs are not followed. */
+type Outputs<Source> = readonly Held<Source>[] | undefined
 
 export interface Lineage<Source> {
   /** Every table that is read, by name. */
@@ -10,20 +12,23 @@ export interface Lineage<Source> {
   readonly read: ReadonlySet<Source>
   /** Those of `read` whose values the query looks at. */
   readonly examined: ReadonlySet<Source>
-  readonly results: readonly (Source | undefined)[]
+  readonly results: readonly Held<Source>[]
 }
 
 const list = (value: unknown): SyntaxNode[] => (value ?? []) as SyntaxNode[]
 const isReference = (node: SyntaxNode): boolean => node.expression_class === 'BOUND_REF'
 
-/** `sourceAt` gives the column at a place in a table. */
+/** `sourceAt` gives the column at a place in a table. Only columns that `areAlike` can be passed on as one. */
 export function lineageOf<Source>(
   plan: SyntaxNode,
   sourceAt: (table: string, place: number) => Source | undefined,
+  areAlike: (a: Source, b: Source) => boolean,
 ): Lineage<Source> {
   const [tables, read, examined] = [new Set<string>(), new Set<Source>(), new Set<Source>()]
-  const examine = (sources: Outputs<Source>): undefined => {
-    for (const source of sources ?? []) if (source) examined.add(source)
+  const named = new Map<unknown, Outputs<Source>>()
+  const united = new Set<readonly Source[]>()
+  const examine = (outputs: Outputs<Source>): undefined => {
+    for (const held of outputs ?? []) for (const source of held ?? []) examined.add(source)
   }
   const examineIn = (expressions: unknown, given: Outputs<Source>): undefined =>
     examine(
@@ -32,7 +37,7 @@ export function lineageOf<Source>(
         .map(({ index }) => given?.[index as number])
         .toArray(),
     )
-  const passed = (expression: SyntaxNode, given: Outputs<Source>): Source | undefined =>
+  const passed = (expression: SyntaxNode, given: Outputs<Source>): Held<Source> =>
     isReference(expression) ? given?.[expression.index as number] : examineIn(expression, given)
 
   function scan({ function_data, column_indexes }: SyntaxNode): Outputs<Source> {
@@ -41,7 +46,18 @@ export function lineageOf<Source>(
     tables.add(table)
     const sources = list(column_indexes).map(({ index }) => sourceAt(table, index as number))
     for (const source of sources) if (source) read.add(source)
-    return sources
+    return sources.map((source) => source && [source])
+  }
+
+  function union(inputs: readonly Outputs<Source>[]): Outputs<Source> {
+    if (inputs.includes(undefined)) return examine(inputs.flatMap((outputs) => outputs ?? []))
+    return inputs[0]!.map((_, place) => {
+      const branches = inputs.map((outputs) => outputs![place])
+      const held = [...new Set(branches.flatMap((each) => each ?? []))]
+      if (branches.includes(undefined) || !held.every((source) => areAlike(source, held[0]!))) return examine(branches)
+      united.add(held)
+      return held
+    })
   }
 
   function join({ conditions, ...rest }: SyntaxNode, left: Outputs<Source>, right: Outputs<Source>): Outputs<Source> {
@@ -59,6 +75,11 @@ export function lineageOf<Source>(
   }
 
   function follow({ children, ...operator }: SyntaxNode): Outputs<Source> {
+    if (operator.type === 'LOGICAL_MATERIALIZED_CTE') {
+      const [definition, body] = list(children)
+      named.set(operator.table_index, follow(definition!))
+      return follow(body!)
+    }
     const inputs = list(children).map(follow)
     const [given] = inputs
     const made = list(operator.expressions)
@@ -85,11 +106,22 @@ export function lineageOf<Source>(
       case 'LOGICAL_ANY_JOIN':
       case 'LOGICAL_CROSS_PRODUCT':
         return join(operator, given, inputs[1])
+      case 'LOGICAL_CTE_REF':
+        return named.get(operator.cte_index)
+      case 'LOGICAL_UNION':
+        if (operator.setop_all) return union(inputs)
+        return examine(inputs.flatMap((outputs) => outputs ?? []))
       default:
         inputs.forEach(examine)
         return operator.type === 'LOGICAL_GET' ? scan(operator) : undefined
     }
   }
 
-  return { tables, read, examined, results: follow(plan) ?? [] }
+  const results = follow(plan) ?? []
+  // Columns that meet in one must all be in the same form.
+  for (let before = -1; before < examined.size;) {
+    before = examined.size
+    examine([...united].filter((held) => held.some((source) => examined.has(source))))
+  }
+  return { tables, read, examined, results }
 }

@@ -26,6 +26,8 @@ describe('free SQL', () => {
     'select * from orders',
     'from (from orders where id > 1) order by price desc nulls last limit 5;',
     `select o.* from orders o left join "people.csv" p on o.who = p.who and p.n > o.id % 7`,
+    'with a as (from orders), b as (from a where id > 1) from b',
+    'from orders where id > 2 union all from orders where id <= 2',
     `select * from orders where who not in (select 'x' from "people.csv") or true`,
   ])('keeps the types and the odd values of columns that it only passes on: %s', async (query) => {
     const made = await bench.apply(both, 'sql', { query })
@@ -47,6 +49,12 @@ describe('free SQL', () => {
     ['select a.n from "people.csv" a join "people.csv" b on a.n > b.n', ['10']],
     ['select n from (select n from "people.csv" union all select 9.5) order by all', ['9', '9.5', '10']],
     ['with p as (from "people.csv") select max(n) from p', ['10']],
+    ['with p as (from "people.csv") select a.n from p a, p b where a.n > b.n', ['10']],
+    [
+      'with recursive p as (select n from "people.csv" union all select n + 2 from p where n < 10) select max(n) from p',
+      ['11'],
+    ],
+    ['with p as (from "people.csv") select n from p a where exists (from p b where b.n > a.n)', ['9']],
     ['select n from "people.csv" a where exists (from "people.csv" b where b.n > a.n)', ['9']],
     ['select n from "people.csv" qualify row_number() over (order by n) = 1', ['9']],
     ['select n from "people.csv" where n in (select 9)', ['9']],
@@ -76,13 +84,34 @@ describe('free SQL', () => {
     expect((await run('select count(*) from orders')).asked).toHaveLength(1)
   })
 
-  test('takes an all-zero date that it computes with as NULL, and rejects other values that it cannot see', async () => {
-    const { rows, failures } = await run('select id, year(due) from orders')
-    expect(rows).toEqual([
-      ['18446744073709551615', null],
-      ['3', '2024'],
+  test.each([
+    'select id, year(due) from orders',
+    'select id, due from orders order by due',
+    'select id, due from orders union select id, due from orders',
+    'with a as (from orders) select id, due from a where due is not null',
+    'select id, due from orders union all select id, null from orders where false',
+  ])('rejects the rows of dates that it would see as NULL: %s', async (query) => {
+    const { values, failures } = await run(query)
+    expect(values.id).toEqual(['3'])
+    expect(failures).toMatchObject([
+      { node: 'sql', column: 'due', values: { due: '0000-00-00 00:00:00' } },
+      { node: 'sql', column: 'due', values: { id: '2' } },
     ])
-    expect(failures).toMatchObject([{ node: 'sql', column: 'due', values: { id: '2' } }])
+  })
+
+  test('passes like columns of several tables through UNION ALL, unless it looks at one of them', async () => {
+    const older = table({ due: ['timestamp(0)', '0000-00-00 00:00:00', '2020-01-01 00:00:00'] }, { name: 'older' })
+    const united = (rest: string) =>
+      bench.run([orders, older], 'sql', { query: `select due from orders union all from older ${rest}` })
+    expect((await united('')).values.due).toEqual([
+      '0000-00-00 00:00:00',
+      '2024-00-01 00:00:00',
+      '2024-02-29 00:00:00',
+      '0000-00-00 00:00:00',
+      '2020-01-01 00:00:00',
+    ])
+    const { values, failures } = await united("where due > '2000-01-01'")
+    expect([values.due, failures.length]).toEqual([['2024-02-29 00:00:00', '2020-01-01 00:00:00'], 3])
   })
 
   test.each([

@@ -1,4 +1,5 @@
 // Free SQL: one SELECT over the incoming tables, under their own names.
+import { isDeepStrictEqual } from 'node:util'
 import {
   nullColumn,
   PenstockError,
@@ -8,9 +9,11 @@ import {
   type ColumnSchema,
   type LogicalType,
   type TableSchema,
+  type TimeZone,
 } from '@penstock/core'
 import { SqlError, type ResultColumn, type SqlTable, type SyntaxNode, type ValueType } from '@penstock/duckdb'
 import { adopted, madeColumn, originOf, plainTable, renamed } from '../derive.ts'
+import { ALL_ZERO_DATE } from '../expression/operands.ts'
 import { fault } from '../faults.ts'
 import type { Outputs, Planner, Reading, Step } from '../step.ts'
 import { asCarried, asOperand, type Form } from './forms.ts'
@@ -30,6 +33,10 @@ const USEFUL: Readonly<Record<string, LogicalType>> = {
   HUGEINT: { kind: 'decimal', precision: 38, scale: 0 },
   INTERVAL: { kind: 'duration', precision: 6 },
 }
+const ZERO_DATE = say(
+  'The query looks at this column, and SQL has no all-zero date. To make it NULL, put a cast before the query, with onFailure: null.',
+  '查询用到了此字段的值，而 SQL 中没有全零日期。如需将其变为 NULL，请在查询前加一个类型转换，并设置 onFailure: null。',
+)
 const UNREAD: LogicalType = { kind: 'boolean' }
 
 /** SQL cannot tell `a` from `A`, so a name that was taken gets a number, as in `A_1`. */
@@ -43,6 +50,20 @@ function distinctNames(names: readonly string[]): string[] {
     seen.add(own.toLowerCase())
     return own
   })
+}
+
+const areAlike = (a: Source, b: Source): boolean => isDeepStrictEqual(a.column.type, b.column.type)
+
+/** In a query nothing tells such a NULL from a real one afterwards, so it could not be counted. */
+function asExamined(column: ColumnSchema, zone: TimeZone): Form {
+  const { type, prepare } = asOperand(column, zone)
+  return {
+    type,
+    prepare(values, refuse) {
+      for (const [row, text] of values.outliers ?? []) if (ALL_ZERO_DATE.test(text)) refuse(row, ZERO_DATE, column.name)
+      return prepare!(values, refuse)
+    },
+  }
 }
 
 function sourcesOf({ inputs }: Step<'sql'>): Map<string, Source[]> {
@@ -75,7 +96,7 @@ function read(
       else
         table.add(
           column.name,
-          lineage.examined.has(source) ? asOperand(column, step.zone) : asCarried(column),
+          lineage.examined.has(source) ? asExamined(column, step.zone) : asCarried(column),
           source.name,
         )
     }
@@ -103,18 +124,21 @@ async function plan(step: Step<'sql'>): Promise<Outputs> {
   const [root] = ((await duck.plan(query, tables)).plans ?? []) as SyntaxNode[]
   const all = new Set([...sources.values()].flat())
   const unknown = { tables: new Set(sources.keys()), read: all, examined: all, results: [] }
-  const lineage: Lineage<Source> = root ? lineageOf(root, (table, place) => sources.get(table)?.[place]) : unknown
+  const lineage: Lineage<Source> = root
+    ? lineageOf(root, (table, place) => sources.get(table)?.[place], areAlike)
+    : unknown
   const varies = await duck.varies(await duck.parse(query))
   const first = step.inputs[0]!.table.schema
   const names = distinctNames(described.map((result) => result.name))
 
   const resultOf = (result: ResultColumn, place: number): ValueType & { column: ColumnSchema } => {
-    const source = lineage.results[place]
+    const held = lineage.results[place] ?? []
+    const [source] = held
     const carried = source !== undefined && !lineage.examined.has(source)
     const type = source
       ? (carried ? source.column : asOperand(source.column, step.zone)).type
       : (USEFUL[result.sqlType] ?? result.type)
-    if (source && typeText(type) === typeText(source.column.type)) {
+    if (source && held.length === 1 && typeText(type) === typeText(source.column.type)) {
       return {
         type,
         carried,
@@ -126,7 +150,10 @@ async function plan(step: Step<'sql'>): Promise<Outputs> {
       { query, place },
       [...lineage.read].map(({ column }) => column),
     )
-    return { type, column: madeColumn(names[place]!, type, true, { ...origin, ...(varies && { varies }) }) }
+    const column = madeColumn(names[place]!, type, true, { ...origin, ...(varies && { varies }) })
+    // Sinks prepare for a zero date by this.
+    const outliers = [...new Set(held.flatMap((each) => each.column.limits?.outliers ?? []))]
+    return { type, carried, column: carried && outliers.length > 0 ? { ...column, limits: { outliers } } : column }
   }
   const results = described.map(resultOf)
   const schema = {

@@ -26,7 +26,7 @@ import { newSlot, type Operand, type Refuse, type Slot } from '../rows/ops.ts'
 import { textAt } from '../rows/values.ts'
 
 export const TEXT: LogicalType = { kind: 'text' }
-const ALL_ZERO_DATE = /^0000-00-00[ 0:.]*$/
+export const ALL_ZERO_DATE = /^0000-00-00[ 0:.]*$/
 /** For a decimal with no fixed scale. A product of two still has 14 whole digits. */
 export const DEFAULT_SCALE = 12
 const MOST_SCALE = 18
