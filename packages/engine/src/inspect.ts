@@ -4,6 +4,7 @@ import {
   MAX_PREVIEW_ROWS,
   PenstockError,
   say,
+  scriptOf,
   toProblem,
   type Connection,
   type ConnectorContext,
@@ -30,13 +31,14 @@ import { mapAsRemembered } from './mapping/remembered.ts'
 import { sendSample } from './messages/sample.ts'
 import { sentStatus } from './messages/window.ts'
 import { Endpoints, type Connectors } from './plan/endpoints.ts'
-import { fillJob, type FilledJob } from './plan/fill-job.ts'
+import { fillDraft, fillJob, type FilledJob } from './plan/fill-job.ts'
 import { withTags } from './plan/own-rows.ts'
 import { sourceParts } from './plan/sources.ts'
 import { planJob } from './plan/plan-job.ts'
 import { schemaOf, type Unit } from './plan/units.ts'
 import { previewOf } from './preview.ts'
 import { CursorStates } from './state/cursor-states.ts'
+import { statementsOf } from './run/run-script.ts'
 import { TableMemories } from './state/table-memory.ts'
 
 const TABLES_AT_ONCE = 4
@@ -73,11 +75,12 @@ async function at<Result>(
 async function withEndpoints<Result>(
   { connectors, ...context }: Inspector,
   { document, connections, inputs = { time: Date.now() } }: Job,
+  fill: typeof fillJob,
   ask: (endpoints: Endpoints, job: FilledJob) => Promise<Result>,
 ): Promise<Result> {
   const endpoints = new Endpoints(connectors, connections, { ...context, notice: () => {} })
   try {
-    return await ask(endpoints, fillJob(document, endpoints, inputs))
+    return await ask(endpoints, fill(document, endpoints, inputs))
   } finally {
     await endpoints.close()
   }
@@ -142,7 +145,7 @@ const answers: Answers = {
       return source ? previewOf(source, { schema, query, filter }, limit) : { columns: schema.columns, rows: [] }
     }),
   mapping: (inspector, request, state) =>
-    withEndpoints(inspector, request, async (endpoints, job) => {
+    withEndpoints(inspector, request, fillDraft, async (endpoints, job) => {
       const { document, parameters } = job
       const unit = await unitInto(
         endpoints,
@@ -153,10 +156,10 @@ const answers: Answers = {
       return mappingOf(unit, new TableMemories(state), document.settings)
     }),
   shapes: (inspector, request) =>
-    withEndpoints(inspector, request, (endpoints, job) => shapesOf(endpoints, job, request.node)),
+    withEndpoints(inspector, request, fillDraft, (endpoints, job) => shapesOf(endpoints, job, request.node)),
   nodePreview: (inspector, request, state) =>
     withinPreviewTime(inspector.signal, (signal) =>
-      withEndpoints({ ...inspector, signal }, request, (endpoints, job) => {
+      withEndpoints({ ...inspector, signal }, request, fillDraft, (endpoints, job) => {
         const { nodes, settings } = job.document
         return nodePreview(new Flows(endpoints, job, { small: true }), nodes, {
           node: nodeOf(job.document, request.node),
@@ -169,7 +172,7 @@ const answers: Answers = {
       }),
     ),
   cursorChoices: (inspector, request) =>
-    withEndpoints(inspector, request, async (endpoints, { document }) => {
+    withEndpoints(inspector, request, fillJob, async (endpoints, { document }) => {
       const parts = await sourceParts(endpoints, { ...nodeOf(document, request.node, 'source'), shards: [] })
       return [...Map.groupBy(parts, ({ name }) => name)].flatMap(([name, [part]]) => {
         const schema = part && schemaOf(part)
@@ -177,7 +180,7 @@ const answers: Answers = {
       })
     }),
   cursors: (inspector, request, state) =>
-    withEndpoints(inspector, request, async (endpoints, job) => {
+    withEndpoints(inspector, request, fillJob, async (endpoints, job) => {
       const { document, work } = job
       const cursors = new CursorStates(state)
       const planned = (await planJob(endpoints, job)).filter(({ cursor }) => cursor)
@@ -201,6 +204,8 @@ export function inspect<Kind extends InspectionKind>(
 }
 
 export interface PlannedTable {
+  /** Set where it is no table, but a statement of a script. */
+  readonly sql?: string
   readonly name: string
   readonly target: string
   readonly mapping?: TableMapping
@@ -209,7 +214,18 @@ export interface PlannedTable {
 
 /** What a run would do with each table. It writes nothing. */
 export function dryRun(inspector: Inspector, state: StateReader, job: Job): Promise<PlannedTable[]> {
-  return withEndpoints(inspector, job, async (endpoints, filled) => {
+  return withEndpoints(inspector, job, fillJob, async (endpoints, filled) => {
+    const script = scriptOf(filled.document)
+    if (script) {
+      const { catalog, address } = await endpoints.sink(script)
+      await catalog.probe()
+      return statementsOf(filled, endpoints).map(({ line, sql }) => ({
+        name: `line ${line}`,
+        target: address,
+        sql,
+        problems: [],
+      }))
+    }
     const memories = new TableMemories(state)
     const tables: PlannedTable[] = []
     for (const unit of await planJob(endpoints, filled)) {

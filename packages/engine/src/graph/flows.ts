@@ -10,7 +10,7 @@ import {
 } from '@penstock/core'
 import type { Transformer } from '@penstock/transforms'
 import type { Endpoints } from '../plan/endpoints.ts'
-import type { FilledJob } from '../plan/fill-job.ts'
+import { checkFilled, type FilledJob } from '../plan/fill-job.ts'
 import { checkedParts } from '../plan/sources.ts'
 import { flowOf, once, type Flow } from './flow.ts'
 import { routeStep, type Apply, type Ports } from './route-step.ts'
@@ -76,6 +76,7 @@ export class Flows {
   }
 
   private async route(node: JobNode): Promise<Ports> {
+    checkFilled(this.job, node)
     if (node.kind === 'sink') return {}
     if (node.kind === 'source') {
       const mayBeEmpty = this.settings.mayBeEmpty === true && node.onlyNewFiles === true

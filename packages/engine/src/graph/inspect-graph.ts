@@ -9,7 +9,7 @@ import {
   type SinkNode,
 } from '@penstock/core'
 import type { Endpoints } from '../plan/endpoints.ts'
-import type { FilledJob } from '../plan/fill-job.ts'
+import { checkFilled, type FilledJob } from '../plan/fill-job.ts'
 import { planSink } from '../plan/plan-sink.ts'
 import { sourceParts } from '../plan/sources.ts'
 import type { Unit } from '../plan/units.ts'
@@ -38,8 +38,11 @@ export function nodeOf<Kind extends JobNode['kind']>(
 export async function unitInto(endpoints: Endpoints, job: FilledJob, sink: SinkNode, table: string): Promise<Unit> {
   const { document } = job
   const route = routesOf(document).find((each) => each.sink === sink)
-  if (route && document.edges.filter(({ to }) => to === sink.id).length === 1)
+  checkFilled(job, sink)
+  if (route && document.edges.filter(({ to }) => to === sink.id).length === 1) {
+    checkFilled(job, route.source)
     return (await planSink(endpoints, sink, sourceParts(endpoints, route.source, table)))[0]!
+  }
   const flows = new Flows(endpoints, job, { small: true })
   const flow = (await flowsInto(flows, sink, false)).find(({ name }) => name === table)
   if (!flow) {

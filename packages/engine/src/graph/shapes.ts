@@ -69,8 +69,8 @@ export async function graphShapes(flows: Flows, nodes: readonly JobNode[], focus
     const inputs = await flows.inputsOf(node).catch(() => undefined)
     if (!inputs || Object.values(inputs).some((each) => each.length === 0)) return BLOCKED
     if (node.kind === 'source' && !node.connection) return BLOCKED
-    return (node.kind === 'sink' ? Promise.resolve(inputs) : flows.outputsOf(node)).then(
-      (ports) => shapeOf(node, ports),
+    return flows.outputsOf(node).then(
+      (ports) => shapeOf(node, node.kind === 'sink' ? inputs : ports),
       (error: unknown) => ({ ports: {}, problems: [{ at: { node: node.id }, ...toProblem(error) }] }),
     )
   }

@@ -1,4 +1,4 @@
-import { Parameters, SECONDS_PER_DAY, TimeZone, type JobDocument, type RunInputs } from '@penstock/core'
+import { Parameters, SECONDS_PER_DAY, TimeZone, type JobDocument, type JobNode, type RunInputs } from '@penstock/core'
 import type { Endpoints } from './endpoints.ts'
 
 export interface FilledJob {
@@ -12,6 +12,8 @@ export interface FilledJob {
   readonly work: Readonly<Record<string, string>>
   /** What `now()` gives in transforms, where several processes must agree on it. */
   readonly now?: number
+  /** In a draft: by node, why it could not be filled. */
+  readonly unfilled?: ReadonlyMap<string, unknown>
 }
 
 export function describeValues(values: Readonly<Record<string, string>>): string {
@@ -39,12 +41,14 @@ function workOf(document: JobDocument, inputs: RunInputs): Record<string, string
   return Object.fromEntries([...daily.used, ...exact.used])
 }
 
+function fillNode(node: JobNode, parameters: Parameters, endpoints: Endpoints): JobNode {
+  return parameters.fillAll(node, node.kind === 'transform' ? undefined : endpoints.manifestOf(node.connection)?.sql)
+}
+
 /** The document with this run's values in place of its parameters. */
 export function fillJob(given: JobDocument, endpoints: Endpoints, inputs: RunInputs): FilledJob {
   const parameters = new Parameters(given, inputs)
-  const nodes = given.nodes.map((node) =>
-    parameters.fillAll(node, node.kind === 'transform' ? undefined : endpoints.manifestOf(node.connection)?.sql),
-  )
+  const nodes = given.nodes.map((node) => fillNode(node, parameters, endpoints))
   const values = describeValues(Object.fromEntries(parameters.used))
   return {
     document: { ...given, nodes },
@@ -53,4 +57,23 @@ export function fillJob(given: JobDocument, endpoints: Endpoints, inputs: RunInp
     values,
     work: values ? workOf(given, inputs) : {},
   }
+}
+
+/** For questions about single nodes. One that cannot be filled stays as it was written, and fails when it is asked for. */
+export function fillDraft(given: JobDocument, endpoints: Endpoints, inputs: RunInputs): FilledJob {
+  const parameters = new Parameters(given, inputs)
+  const unfilled = new Map<string, unknown>()
+  const nodes = given.nodes.map((node) => {
+    try {
+      return fillNode(node, parameters, endpoints)
+    } catch (error) {
+      unfilled.set(node.id, error)
+      return node
+    }
+  })
+  return { document: { ...given, nodes }, written: given, parameters, values: '', work: {}, unfilled }
+}
+
+export function checkFilled({ unfilled }: FilledJob, { id }: JobNode): void {
+  if (unfilled?.has(id)) throw unfilled.get(id)
 }

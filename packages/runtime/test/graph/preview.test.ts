@@ -35,6 +35,31 @@ describeWith(['postgres'], 'a draft', () => {
     for (const id of ['after', 'to', 'loose', 'blank']) expect(nodes[id]).toMatchObject({ blocked: true, problems: [] })
   })
 
+  test('keeps an unknown parameter to the node that uses it', async () => {
+    const from = await scratch('postgres', 'create table kinds (id int)')
+    const job = graph(
+      {
+        from: source(from, ['kinds']),
+        sound: step('filter', { condition: 'id > 1' }),
+        unknown: step('filter', { condition: 'id > ${least}' }),
+        after: step('filter', { condition: 'id > 2' }),
+        to: sink(from, { tables: [{ source: 'kinds', name: '${name}' }] }),
+      },
+      ['from > sound > unknown > after', 'sound > to'],
+    )
+    const problem = (node: string, name: string) => ({
+      problems: [{ at: { node }, message: { en: `The job has no parameter "${name}".` } }],
+    })
+    expect((await job.ask('shapes', {})).nodes).toMatchObject({
+      sound: { ports: { out: { tables: 1, columns: 1 } }, problems: [] },
+      unknown: problem('unknown', 'least'),
+      after: { blocked: true, problems: [] },
+      to: problem('to', 'name'),
+    })
+    expect((await job.ask('nodePreview', { node: 'sound' })).problem).toBeUndefined()
+    expect((await job.ask('nodePreview', { node: 'unknown' })).problem.message.en).toContain('"least"')
+  })
+
   test('previews the first rows of a vast table on both sides of each node, and writes nothing', async () => {
     const [from, to] = [await scratch('postgres', TABLES), await scratch('postgres')]
     const job = graph(
