@@ -32,15 +32,15 @@ describeWith(['postgres', 'mariadb', 'redis'], 'workers', () => {
     const { client, target, startWorker, submit } = await fixture('redis')
     const params = await submit({ source: { tables: [{ name: 'ticks', query: "select '${system.datetime}' as at" }] } })
     const [doomed] = await Promise.all([startWorker(), startWorker()])
-    const start = Math.ceil(Date.now() / 1_000 + 0.5) * 1_000
-    const times = [0, 1, 2].map((second) => new Date(start + second * 1_000).toISOString())
-    await client.saveSchedule({
-      params,
-      body: { cron: '* * * * * ?', startAt: times[0], endAt: times.at(-1), enabled: true },
-    })
+    await client.saveSchedule({ params, body: { cron: '* * * * * ?', enabled: true } })
     const runs = async () => (await client.listRuns()).runs.toReversed()
     await expect.poll(runs).not.toEqual([])
     await doomed.stop('SIGKILL')
+    await expect.poll(async () => (await runs()).length).toBeGreaterThan(2)
+    await client.switchSchedule({ params, body: { enabled: false } })
+    const times = (await runs()).map((_, second, [first]) =>
+      new Date(Date.parse(first!.inputs.time) + second * 1_000).toISOString(),
+    )
     await expect.poll(runs).toMatchObject(times.map((time) => ({ status: 'succeeded', inputs: { time } })))
     expect(await target.sql('select at from ticks order by at')).toEqual(
       times.map((time) => [time.replace(/\D/g, '').slice(0, 14)]),

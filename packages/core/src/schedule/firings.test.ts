@@ -66,7 +66,7 @@ test('fires once on each day that the clocks change', () => {
   expect(inNewYork('30 2 9 3 *', '2024-06-01')[0]).toBe('2025-03-09T07:00')
 })
 
-test('gives the same firings wherever the search starts', () => {
+test('gives the same firings wherever the search starts', async () => {
   const changes = fc.constantFrom(
     ['America/New_York', '2025-03-09T07:00Z'],
     ['America/New_York', '2025-11-02T06:00Z'],
@@ -75,7 +75,7 @@ test('gives the same firings wherever the search starts', () => {
   )
   const crons = fc.constantFrom('30 2 * * *', '*/30 0-3,23 * * *', '0 * * * *', '0 0 * * *', '15 1,2 * * *')
   const offsets = fc.oneof(fc.integer({ min: -1, max: 1 }), fc.integer({ min: -7_200, max: 7_200 }))
-  fc.assert(
+  await fc.assert(
     fc.property(changes, crons, offsets, ([timeZone, change], cron, seconds) => {
       const after = Date.parse(change) + seconds * 1_000
       const all = nextFirings({ cron, timeZone }, after - 20_000_000, 16)
