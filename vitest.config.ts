@@ -8,7 +8,7 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, '**/dist/**', '**/.next/**'],
     globalSetup: './tools/testing/src/global-setup.ts',
     // Tests start the command line from source, which this makes twice as quick.
-    env: { NODE_COMPILE_CACHE: join(import.meta.dirname, 'node_modules/.cache/compile') },
+    env: { NODE_COMPILE_CACHE: join(import.meta.dirname, 'node_modules/.cache/compile'), PENSTOCK_LOG_LEVEL: 'error' },
     // Tests share the cores with the servers they talk to.
     maxWorkers: 2,
     testTimeout: 120_000,

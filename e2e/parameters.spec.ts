@@ -53,7 +53,8 @@ test('a parameter is previewed, used in a filter, given to one run and kept for 
 
   await postgres.sql('truncate orderinfo')
   await page.getByRole('link', { name: 'Open the run on its own page' }).click()
-  await untilRunEnds(page, () => button(page, 'Run again').click())
+  await button(page, 'Run again').click()
+  await untilRunEnds(page, () => finishDialog(page, 'Run'))
   await expect(runStatus(page)).toHaveText('Succeeded')
   await openTab(page, 'Parameters')
   await expect(row(page, 'Given for this run')).toContainText('day2018-12-13')

@@ -1,7 +1,18 @@
+import { wecomStandIn } from '@penstock/testing'
 import { expect } from '@playwright/test'
 import { makeSync } from './support/arrange.ts'
 import { test } from './support/fixtures.ts'
-import { button, choose, finishDialog, input, openTab, row, runStatus } from './support/screens.ts'
+import {
+  button,
+  choose,
+  finishDialog,
+  input,
+  openTab,
+  row,
+  runStatus,
+  select,
+  untilRunEnds,
+} from './support/screens.ts'
 
 test('Stop leaves an unfinished table untouched, and the next run goes on from there', async ({
   page,
@@ -100,4 +111,51 @@ test('a custom query is upserted by a chosen key into a new schema', async ({ pa
       ['Oslo', '5'],
     ])
   await expect(runStatus(page)).toHaveText('Succeeded')
+})
+
+test('an alert leads to a failed run, whose failed table is run again alone', async ({
+  page,
+  api,
+  postgres,
+  databaseOn,
+}) => {
+  const [target, robot] = await Promise.all([databaseOn('postgres'), wecomStandIn()])
+  await postgres.sql('create table good as select 1 as id; create table bad as select 2 as id')
+  await target.sql('create table bad (id int constraint small check (id < 2))')
+  const params = { id: await makeSync(api, postgres, target, { source: { allTables: true } }) }
+  await api.submitVersion({ params, body: { baseRevision: 1 } })
+  const { name } = await api.getJob({ params })
+  const dialog = page.getByRole('dialog')
+
+  await page.goto('/alerts')
+  await button(page, 'New channel').click()
+  await input(dialog, 'Name').fill('On call')
+  await input(dialog, 'Webhook URL').fill(robot.url)
+  await button(dialog, 'Save').click()
+  await select(dialog, 'Job').fill(name)
+  await page.getByRole('option', { name }).click()
+  await finishDialog(page, 'Save')
+  await button(row(page, 'On call'), 'Send a test').click()
+  await expect(page.getByText('A test was sent to On call')).toBeVisible()
+
+  await api.startRun({ params, body: { version: 1 } })
+  await expect.poll(() => robot.messages[1]?.content, { timeout: 30_000 }).toContain(`Job "${name}" failed`)
+  await page.goto(robot.messages[1]!.content.split('\n').at(-1)!)
+  await page.getByRole('searchbox', { name: 'Search the log' }).fill('SMALL')
+  await expect(page.getByRole('log').locator('mark').first()).toHaveText('small')
+  await expect(page.getByRole('log')).not.toContainText('good')
+  await openTab(page, 'Timeline')
+  await expect(row(page, 'bad')).toContainText('Failed')
+
+  await target.sql('alter table bad drop constraint small')
+  await untilRunEnds(page, () => button(page, 'Rerun failed tables').click())
+  expect(await target.sql('table good union all table bad')).toEqual([['1'], ['2']])
+  await expect.poll(() => robot.messages[2]?.content).toContain('has recovered')
+  await robot.close()
+
+  await page.goto(`/runs?job=${params.id}`)
+  await expect(row(page, name)).toHaveCount(2)
+  await choose(select(page, 'Trigger'), 'Rerun')
+  await expect(page).toHaveURL(/trigger=rerun/)
+  await expect(row(page, name)).toHaveText([/^Succeeded/])
 })

@@ -61,7 +61,7 @@ export async function createAdministrator(page: Page, setupLink: string): Promis
 /** Waits until the page shows that the run which `start` starts has ended, so the last one's status is not taken for it. */
 export async function untilRunEnds(page: Page, start: () => Promise<void>): Promise<void> {
   const [response] = await Promise.all([
-    page.waitForResponse((reply) => reply.request().method() === 'POST' && reply.url().endsWith('/runs')),
+    page.waitForResponse((reply) => reply.request().method() === 'POST' && /\/(runs|rerun)$/.test(reply.url())),
     start(),
   ])
   const { id } = (await response.json()) as { id: string }

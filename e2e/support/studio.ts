@@ -19,7 +19,10 @@ export async function startStudio(): Promise<Studio> {
   await chmod(folder, 0o755) // Under root, the embedded Postgres runs as another user.
   const { DATABASE_URL: _database, REDIS_URL: _redis, ...env } = process.env
   const args = [LAUNCHER, 'start', '--port', String(await freePort()), '--data-dir', join(folder, 'data')]
-  const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'inherit'] })
+  const child = spawn(process.execPath, args, {
+    env: { ...env, PENSTOCK_LOG_LEVEL: 'error' },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  })
   const ended = once(child, 'exit').then(() => rm(folder, { recursive: true, force: true }))
 
   let output = ''

@@ -21,6 +21,7 @@ export const commonMessages = {
   jobs: say('Jobs', '作业'),
   scheduler: say('Scheduler', '作业调度'),
   runs: say('Runs', '运行记录'),
+  alerts: say('Alerts', '告警'),
   connections: say('Connections', '数据源'),
   workers: say('Workers', 'Worker'),
   settings: say('Settings', '设置'),

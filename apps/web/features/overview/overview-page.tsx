@@ -12,17 +12,40 @@ import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import layout from '@/ui/layout.module.css'
 import { Loaded } from '@/ui/loaded.tsx'
+import { Notice } from '@/ui/notice.tsx'
 import { Page, PageBody } from '@/ui/page.tsx'
 import { Section } from '@/ui/section.tsx'
-import { ActivityChart } from './activity-chart.tsx'
+import { Activity } from './activity-chart.tsx'
 import { FirstSteps } from './first-steps.tsx'
+import { LateTable } from './late-table.tsx'
 import { overviewMessages } from './messages.ts'
+
+interface ListingProps {
+  readonly title: string
+  readonly description?: string
+  readonly shown: number
+  readonly all: number
+  readonly children: ReactNode
+}
+
+/** It takes no room while there is nothing to list. */
+function Listing({ title, description, shown, all, children }: ListingProps): ReactNode {
+  const t = useMessages(overviewMessages)
+  if (shown === 0) return null
+  const count = all > shown && <Text c="dimmed">{t.firstOf(shown, all)}</Text>
+  return (
+    <Section title={title} description={description} action={count}>
+      <div className={layout.card}>{children}</div>
+    </Section>
+  )
+}
 
 function Dashboard({ overview }: { overview: Overview }): ReactNode {
   const t = useMessages(overviewMessages)
-  const { counts, last24Hours, days, failingRuns, recentRuns } = overview
+  const { counts, last24Hours, failingRuns, lateJobs, runningRuns, recentRuns } = overview
   const figures = [
-    { label: t.runningNow, value: counts.activeRuns, href: '/runs?status=running' },
+    { label: t.runningNow, value: counts.running, href: '/runs?status=running' },
+    { label: t.queued, value: counts.activeRuns - counts.running, href: '/runs?status=queued' },
     { label: t.succeededToday, value: last24Hours.succeeded, href: '/runs?status=succeeded' },
     { label: t.failedToday, value: last24Hours.failed, href: '/runs?status=failed', alarming: last24Hours.failed > 0 },
     { label: t.rowsToday, value: last24Hours.rowsWritten, href: '/runs' },
@@ -42,16 +65,28 @@ function Dashboard({ overview }: { overview: Overview }): ReactNode {
           </Paper>
         ))}
       </SimpleGrid>
-      {failingRuns.length > 0 && (
-        <Section title={t.failing} description={t.failingHelp}>
-          <div className={layout.card}>
-            <RunsTable label={t.failing} runs={failingRuns} />
-          </div>
-        </Section>
+      {counts.undeliveredAlerts > 0 && (
+        <Notice
+          tone="warn"
+          action={
+            <Anchor component={Link} href="/alerts?tab=deliveries" size="sm">
+              {t.seeAlerts}
+            </Anchor>
+          }
+        >
+          {t.undelivered(counts.undeliveredAlerts)}
+        </Notice>
       )}
-      <Section title={t.activity}>
-        <ActivityChart days={days} />
-      </Section>
+      <Listing title={t.failing} description={t.failingHelp} shown={failingRuns.length} all={counts.failing}>
+        <RunsTable label={t.failing} runs={failingRuns} />
+      </Listing>
+      <Listing title={t.late} shown={lateJobs.length} all={counts.late}>
+        <LateTable jobs={lateJobs} />
+      </Listing>
+      <Listing title={t.runningNow} shown={runningRuns.length} all={counts.running}>
+        <RunsTable label={t.runningNow} runs={runningRuns} />
+      </Listing>
+      <Activity overview={overview} />
       <Section
         title={t.recent}
         action={

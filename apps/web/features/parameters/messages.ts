@@ -45,6 +45,4 @@ export const parameterMessages = {
   becomes: say('Becomes:', '取值：'),
   valueInRun: say('In this run', '本次取值'),
   given: say('Given for this run', '本次指定'),
-  runAgain: say('Run again', '再次运行'),
-  runAgainHelp: say('With the same parameters, counted from the same time.', '使用相同的参数和基准时间。'),
 } satisfies Catalog

@@ -28,7 +28,67 @@ export const actionMessages = {
   allTables: say('All tables', '所有表'),
 } satisfies Catalog
 
+export const triggerMessages = {
+  manual: say('Manual', '手动'),
+  schedule: say('Schedule', '定时调度'),
+  dependency: say('Dependency', '依赖触发'),
+  backfill: say('Backfill', '补数'),
+  rerun: say('Rerun', '重跑'),
+} satisfies Catalog
+
+export const timelineMessages = {
+  timeline: say('Timeline', '时间线'),
+  none: say('The timeline begins when a worker takes the run.', 'Worker 开始执行后将显示时间线。'),
+  notRecorded: say('This run has no timeline.', '此运行没有时间线记录。'),
+  throughput: say('Rows read a second', '每秒读取行数'),
+  peak: (rate: number) => say(`Peak ${formatCount(rate)}`, `峰值 ${formatCount(rate)}`),
+  rateAt: (clock: string, rate: number) =>
+    say(`${clock}: ${plural(rate, 'row')} a second`, `${clock}：每秒 ${formatCount(rate)} 行`),
+  part: say('Attempt or table', '尝试 / 表'),
+  split: (number: number, of: number) => say(`Split ${number} of ${of}`, `分片 ${number}/${of}`),
+  lost: say('Worker lost', 'Worker 失联'),
+  worker: say('Worker', 'Worker'),
+} satisfies Catalog
+
+export const filterMessages = {
+  allJobs: say('All jobs', '所有作业'),
+  trigger: say('Trigger', '触发方式'),
+  anyTrigger: say('Any trigger', '所有触发方式'),
+  group: say('Worker group', 'Worker 分组'),
+  anyGroup: say('Any group', '所有分组'),
+  from: say('From', '从'),
+  to: say('To', '到'),
+  oneBackfill: say('One backfill', '单次补数'),
+  clear: say('Clear filters', '清除筛选'),
+  noneHelp: say('No run fits these filters.', '没有符合筛选条件的运行记录。'),
+} satisfies Catalog
+
 export const runMessages = {
+  searchLog: say('Search the log', '搜索日志'),
+  logExpired: say(
+    'This log was removed for its age. Settings says how long logs are kept.',
+    '日志已超过保留期限并被清除，可在“设置”中调整保留时间。',
+  ),
+  rejectedExpired: say(
+    'These rows were removed for their age. Settings says how long rejected rows are kept.',
+    '被拒绝的行已超过保留期限并被清除，可在“设置”中调整保留时间。',
+  ),
+  businessDate: (date: string) => say(`Business date ${date}`, `业务日期 ${date}`),
+  priority: (level: string) => say(`${level} priority`, `优先级：${level}`),
+  inGroup: (group: string) => say(`Group ${group}`, `分组 ${group}`),
+  earlierRun: say('Earlier run', '原运行'),
+  timedOut: say('Timed out', '已超时'),
+  dueAt: (clock: string) => say(`It is due at ${clock}.`, `预计 ${clock} 开始。`),
+  rerunFailed: say('Rerun failed tables', '重跑失败的表'),
+  rerunFailedHelp: say(
+    'Same version, parameters and scheduled time. Tables that were committed are skipped.',
+    '使用相同的版本、参数和调度时间，已提交的表会被跳过。',
+  ),
+  rerunAll: say('Run again', '再次运行'),
+  rerunAllHelp: say(
+    'Runs every table again, with this run’s version or draft, parameters and scheduled time. A table that is appended to, with no cursor, gets its rows a second time.',
+    '使用本次运行的版本（或草稿）、参数和调度时间重新运行所有表。对于未设置增量字段的“追加数据”表，数据会再追加一次。',
+  ),
   run: say('Run', '运行'),
   job: say('Job', '作业'),
   all: say('All', '全部'),
@@ -49,7 +109,7 @@ export const runMessages = {
     '主键（或设备和时间）与其他行相同、因而合并为一条的行。',
   ),
   none: say('No runs yet', '还没有运行记录'),
-  noneHelp: say('Each run of a job stays listed here with its log.', '作业的每次运行及其日志都会保留在这里。'),
+  noneHelp: say('Each run of a job is listed here with its log.', '作业的每次运行及其日志都会显示在这里。'),
   loadMore: say('Show older runs', '加载更早的记录'),
   stop: say('Stop', '停止'),
   stopping: say('Stopping…', '正在停止…'),

@@ -62,7 +62,7 @@ export function RejectedRows({ run }: { run: Run }): ReactNode {
       {({ rows, total }) =>
         total === 0 ? (
           <Text c="dimmed" p="md">
-            {t.noRejected}
+            {run.rejectedRowsExpired && run.totals.rejected > 0 ? t.rejectedExpired : t.noRejected}
           </Text>
         ) : (
           <>

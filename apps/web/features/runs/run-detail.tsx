@@ -1,4 +1,4 @@
-import { Box, Switch, Tabs } from '@mantine/core'
+import { Group, Switch, Tabs } from '@mantine/core'
 import { formatCount } from '@penstock/core'
 import type { RunProgress } from '@penstock/studio/contract'
 import { useState, type ReactNode } from 'react'
@@ -9,15 +9,17 @@ import { VerificationTable } from '@/features/verification/verification-table.ts
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import layout from '@/ui/layout.module.css'
+import { SearchInput } from '@/ui/search-input.tsx'
 import { Tag } from '@/ui/tag.tsx'
 import { useUrlState } from '@/ui/use-url-state.ts'
-import { runMessages } from './messages.ts'
+import { runMessages, timelineMessages } from './messages.ts'
 import { RejectedActions } from './rejected-actions.tsx'
 import { RejectedRows } from './rejected-rows.tsx'
 import { RunLog } from './run-log.tsx'
 import { RunOutcome } from './run-outcome.tsx'
 import { followingUp, type RunStarter } from './run-starter.ts'
 import { RunTables } from './run-tables.tsx'
+import { RunTimeline } from './run-timeline.tsx'
 import { RunHistory } from './runs-table.tsx'
 import { awaitsAcceptance, SchemaChanges, schemaChangesOf } from './schema-changes.tsx'
 
@@ -34,6 +36,8 @@ export function RunDetail({ run, starter: ofJob }: { run: RunProgress; starter: 
   const common = useMessages(commonMessages)
   const [inUrl, setInUrl] = useUrlState()
   const [errorsOnly, setErrorsOnly] = useState(false)
+  const [search, setSearch] = useState('')
+  const { timeline } = useMessages(timelineMessages)
   const { rejected } = run.totals
   const changes = schemaChangesOf(run.tables)
   const isVerify = run.action.kind === 'verify'
@@ -42,6 +46,7 @@ export function RunDetail({ run, starter: ofJob }: { run: RunProgress; starter: 
     verifies && 'verification',
     'log',
     'tables',
+    'timeline',
     changes.length > 0 && 'schema',
     'rejected',
     'parameters',
@@ -52,42 +57,45 @@ export function RunDetail({ run, starter: ofJob }: { run: RunProgress; starter: 
   return (
     <div className={layout.column}>
       <RunOutcome run={run} starter={starter} />
-      <Tabs
-        value={tab}
-        onChange={(next) => setInUrl({ tab: next ?? undefined })}
-        className={layout.column}
-        pos="relative"
-      >
-        <Tabs.List px={4}>
-          {verifies && <Tabs.Tab value="verification">{verification.result}</Tabs.Tab>}
-          <Tabs.Tab value="log">{t.log}</Tabs.Tab>
-          <Tabs.Tab value="tables">{t.progress}</Tabs.Tab>
-          {changes.length > 0 && (
-            <Tabs.Tab value="schema" rightSection={<Count of={changes.length} />}>
-              {t.schemaChanges}
+      <Tabs value={tab} onChange={(next) => setInUrl({ tab: next ?? undefined })} className={layout.column}>
+        <Group gap={0} wrap="nowrap" align="stretch" flex="none">
+          <Tabs.List px={4} flex="1 0 auto">
+            {verifies && <Tabs.Tab value="verification">{verification.result}</Tabs.Tab>}
+            <Tabs.Tab value="log">{t.log}</Tabs.Tab>
+            <Tabs.Tab value="tables">{t.progress}</Tabs.Tab>
+            <Tabs.Tab value="timeline">{timeline}</Tabs.Tab>
+            {changes.length > 0 && (
+              <Tabs.Tab value="schema" rightSection={<Count of={changes.length} />}>
+                {t.schemaChanges}
+              </Tabs.Tab>
+            )}
+            <Tabs.Tab value="rejected" rightSection={rejected > 0 && <Count of={rejected} />}>
+              {t.rejectedRows}
             </Tabs.Tab>
-          )}
-          <Tabs.Tab value="rejected" rightSection={rejected > 0 && <Count of={rejected} />}>
-            {t.rejectedRows}
-          </Tabs.Tab>
-          <Tabs.Tab value="parameters">{parameters}</Tabs.Tab>
-          <Tabs.Tab value="history">{common.runs}</Tabs.Tab>
-        </Tabs.List>
-        <Box pos="absolute" top={0} right={16} h={40} display="flex" style={{ alignItems: 'center' }}>
-          {(tab === 'log' || tab === 'tables') && (
-            <Switch
-              size="xs"
-              label={t.errorsOnly}
-              checked={errorsOnly}
-              onChange={(event) => setErrorsOnly(event.currentTarget.checked)}
-            />
-          )}
-          {tab === 'rejected' && rejected > 0 && <RejectedActions run={run} starter={starter} />}
-        </Box>
+            <Tabs.Tab value="parameters">{parameters}</Tabs.Tab>
+            <Tabs.Tab value="history">{common.runs}</Tabs.Tab>
+          </Tabs.List>
+          <Group gap={12} wrap="nowrap" pr={16} miw={0} style={{ borderBottom: '1px solid var(--tab-border-color)' }}>
+            {tab === 'log' && (
+              <SearchInput label={t.searchLog} value={search} onChange={setSearch} flex="0 1 200px" miw={0} />
+            )}
+            {(tab === 'log' || tab === 'tables') && (
+              <Switch
+                size="xs"
+                flex="none"
+                label={t.errorsOnly}
+                checked={errorsOnly}
+                onChange={(event) => setErrorsOnly(event.currentTarget.checked)}
+              />
+            )}
+            {tab === 'rejected' && rejected > 0 && <RejectedActions run={run} starter={starter} />}
+          </Group>
+        </Group>
         <Tabs.Panel key={tab} value={tab} className={layout.column}>
           {tab === 'verification' && <VerificationTable run={run} starter={starter} />}
-          {tab === 'log' && <RunLog run={run} errorsOnly={errorsOnly} />}
+          {tab === 'log' && <RunLog run={run} errorsOnly={errorsOnly} search={search} />}
           {tab === 'tables' && <RunTables run={run} failedOnly={errorsOnly} />}
+          {tab === 'timeline' && <RunTimeline key={run.id} run={run} />}
           {tab === 'schema' && <SchemaChanges changes={changes} />}
           {tab === 'rejected' && <RejectedRows run={run} />}
           {tab === 'parameters' && <RunParameters run={run} />}

@@ -1,20 +1,22 @@
-import { Button, Text } from '@mantine/core'
+import { Button, Highlight, Text } from '@mantine/core'
 import type { LogLine, Run } from '@penstock/studio/contract'
 import { IconArrowDown } from '@tabler/icons-react'
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react'
+import { commonMessages } from '@/i18n/common.ts'
 import { formatClock } from '@/i18n/format.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import layout from '@/ui/layout.module.css'
 import { Loaded } from '@/ui/loaded.tsx'
+import { matching } from '@/ui/search-input.tsx'
 import { runMessages } from './messages.ts'
 import classes from './run-log.module.css'
 import { useRunLog } from './run-queries.ts'
 
 const LINE_HEIGHT = 22
 
-function Lines({ lines }: { lines: readonly LogLine[] }): ReactNode {
+function Lines({ lines, search }: { lines: readonly LogLine[]; search: string }): ReactNode {
   const t = useMessages(runMessages)
   const { locale } = useLocale()
   const scroller = useRef<HTMLDivElement>(null)
@@ -67,7 +69,9 @@ function Lines({ lines }: { lines: readonly LogLine[] }): ReactNode {
               >
                 <time dateTime={line.time}>{formatClock(line.time)}</time>
                 <span className={classes.level}>{t[line.level]}</span>
-                <span>{line.message[locale]}</span>
+                <Highlight span inherit highlight={search}>
+                  {line.message[locale]}
+                </Highlight>
               </div>
             )
           })}
@@ -89,16 +93,22 @@ function Lines({ lines }: { lines: readonly LogLine[] }): ReactNode {
   )
 }
 
-export function RunLog({ run, errorsOnly }: { run: Run; errorsOnly: boolean }): ReactNode {
+export function RunLog({ run, errorsOnly, search }: { run: Run; errorsOnly: boolean; search: string }): ReactNode {
+  const common = useMessages(commonMessages)
+  const { locale } = useLocale()
   const t = useMessages(runMessages)
   const { data: all, error, refetch } = useRunLog(run)
-  const data = useMemo(() => (errorsOnly ? all?.filter(({ level }) => level === 'error') : all), [all, errorsOnly])
-  const whyEmpty = run.status === 'queued' ? t.waitingForWorker : errorsOnly ? t.noErrors : t.noLines
+  const data = useMemo(() => {
+    const ofLevel = errorsOnly ? all?.filter(({ level }) => level === 'error') : all
+    return ofLevel && matching(ofLevel, search, ({ message }) => message[locale])
+  }, [all, errorsOnly, search, locale])
+  const whenUnlogged = run.logExpired ? t.logExpired : run.status === 'queued' ? t.waitingForWorker : t.noLines
+  const whyEmpty = !all?.length ? whenUnlogged : search.trim() ? common.noMatch : t.noErrors
   return (
     <Loaded query={{ data, error, refetch }}>
       {(lines) =>
         lines.length > 0 ? (
-          <Lines key={String(errorsOnly)} lines={lines} />
+          <Lines key={`${errorsOnly} ${search}`} lines={lines} search={search.trim()} />
         ) : (
           <Text c="dimmed" p="md">
             {whyEmpty}

@@ -3,6 +3,8 @@ import { isActive, type RunProgress } from '@penstock/studio/contract'
 import { useState, type ReactNode } from 'react'
 import { VerificationNotice } from '@/features/verification/verification-notice.tsx'
 import { tableNames } from '@/features/verification/verified-tables.ts'
+import { formatDateTime } from '@/i18n/format.ts'
+import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
 import { Notice, ProblemNotice } from '@/ui/notice.tsx'
@@ -43,10 +45,28 @@ function ConfirmedRun({ label, help, options, starter }: ConfirmedRunProps): Rea
   )
 }
 
-/** What an ended run leaves for the user to know or decide. */
+function WhyWaiting({
+  waiting: { reason, message, until },
+}: {
+  waiting: NonNullable<RunProgress['waiting']>
+}): ReactNode {
+  const t = useMessages(runMessages)
+  const { locale } = useLocale()
+  // Most runs pass through this in a moment, and the notice would only flash.
+  if (reason === 'starting') return null
+  return (
+    <Stack px="md" pt={8} flex="none">
+      <Notice tone={reason === 'no-worker' ? 'warn' : 'accent'}>
+        {message[locale]} {until && t.dueAt(formatDateTime(until, locale))}
+      </Notice>
+    </Stack>
+  )
+}
+
+/** Why a run waits, or what an ended one leaves for the user to know or decide. */
 export function RunOutcome({ run, starter }: { run: RunProgress; starter: RunStarter }): ReactNode {
   const t = useMessages(runMessages)
-  if (isActive(run.status)) return null
+  if (isActive(run.status)) return run.waiting && <WhyWaiting waiting={run.waiting} />
   const skipped = run.tables.filter(({ status }) => status === 'skipped').length
   const error = shownStatus(run) === 'failed' ? run.error : null
   const failed = run.tables.filter((table) => shownStatus(table) === 'failed')

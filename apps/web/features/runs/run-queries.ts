@@ -1,13 +1,16 @@
 import type { JobDocument } from '@penstock/core'
 import {
   isActive,
+  type Input,
   type LogLine,
   type Output,
   type Run,
   type RunProgress,
-  type RunStatus,
+  type RunTask,
+  type RunTimeline,
 } from '@penstock/studio/contract'
 import {
+  keepPreviousData,
   skipToken,
   useInfiniteQuery,
   useQuery,
@@ -21,10 +24,7 @@ const LIVE_MILLISECONDS = 500
 const LOG_PAGE = 5_000
 export const REJECTED_PAGE = 100
 
-export interface RunFilter {
-  readonly jobId?: string
-  readonly status?: RunStatus
-}
+export type RunFilter = Omit<NonNullable<Input<'listRuns'>['query']>, 'cursor' | 'limit'>
 
 /** A run changes lists and statuses, and its end may have created or filled tables. */
 async function refreshAfter(queries: QueryClient, { status }: Run): Promise<void> {
@@ -93,6 +93,19 @@ export function useRunLog({ id, logLines }: Run): UseQueryResult<LogLine[]> {
       if (state.error) return 2_000
       return (state.data?.at(-1)?.seq ?? 0) < logLines ? 50 : false
     },
+  })
+}
+
+export function useRunTimeline({ id, status }: Run): UseQueryResult<RunTimeline & { tasks: RunTask[] }> {
+  return useQuery({
+    queryKey: ['run', id, 'timeline', status],
+    queryFn: async () => {
+      const params = { id }
+      const [timeline, tasks] = await Promise.all([api.getRunTimeline({ params }), api.listRunTasks({ params })])
+      return { ...timeline, tasks }
+    },
+    placeholderData: keepPreviousData,
+    refetchInterval: isActive(status) && 1_000,
   })
 }
 

@@ -60,6 +60,7 @@ export function RunSummary({ run }: { run: Run }): ReactNode {
         <Status status={shownStatus(run)} />
       </Box>
       <ActionTag action={run.action} />
+      {run.timedOut && <Tag tone="warn">{t.timedOut}</Tag>}
       {run.attempt > 1 && <Tag tone="warn">{t.attempt(run.attempt)}</Tag>}
       <Group gap={18} wrap="nowrap" flex={1} miw={0} style={{ overflow: 'hidden', fontVariantNumeric: 'tabular-nums' }}>
         {figures.map(([label, value, help]) => (

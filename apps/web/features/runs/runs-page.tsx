@@ -8,6 +8,7 @@ import { useMessages } from '@/i18n/use-messages.ts'
 import { Page } from '@/ui/page.tsx'
 import { useUrlState } from '@/ui/use-url-state.ts'
 import { runMessages, statusMessages } from './messages.ts'
+import { filterIn, RunFilters } from './run-filters.tsx'
 import { RunHistory } from './runs-table.tsx'
 
 export function RunsPage(): ReactNode {
@@ -16,6 +17,7 @@ export function RunsPage(): ReactNode {
   const common = useMessages(commonMessages)
   const [inUrl, setInUrl] = useUrlState()
   const status = RUN_STATUSES.find((known) => known === inUrl('status'))
+  const narrowed = filterIn(inUrl)
   const filter = (
     <SegmentedControl
       size="xs"
@@ -27,7 +29,8 @@ export function RunsPage(): ReactNode {
   )
   return (
     <Page title={common.runs} actions={filter}>
-      <RunHistory filter={{ status }} />
+      <RunFilters filter={narrowed} />
+      <RunHistory filter={{ ...narrowed, status }} />
     </Page>
   )
 }

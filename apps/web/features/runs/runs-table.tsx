@@ -13,7 +13,7 @@ import { Empty } from '@/ui/empty.tsx'
 import { Loaded } from '@/ui/loaded.tsx'
 import { TimeAgo, useNow } from '@/ui/time-ago.tsx'
 import { ActionTag } from './action-tag.tsx'
-import { runMessages } from './messages.ts'
+import { filterMessages, runMessages, triggerMessages } from './messages.ts'
 import { useRuns, type RunFilter } from './run-queries.ts'
 import { runSeconds } from './run-time.ts'
 import { shownStatus, Status } from './status.tsx'
@@ -21,6 +21,8 @@ import { shownStatus, Status } from './status.tsx'
 export function RunsTable({ label, runs }: { label: string; runs: readonly Run[] }): ReactNode {
   const t = useMessages(runMessages)
   const common = useMessages(commonMessages)
+  const triggers = useMessages(triggerMessages)
+  const filters = useMessages(filterMessages)
   const { locale } = useLocale()
   const now = useNow(1_000)
   const duration = (run: Run): string => {
@@ -33,24 +35,32 @@ export function RunsTable({ label, runs }: { label: string; runs: readonly Run[]
     {
       title: t.job,
       width: '1fr',
-      cell: ({ id, jobName, error, status }) => (
+      cell: ({ id, jobName, error, status, waiting }) => (
         <>
           <RowLink href={`/runs/${id}`}>{jobName}</RowLink>
           {/* A finding's message is about one table, and would be taken for the whole run's. */}
           {shownStatus({ status, error }) === 'failed' && <Clipped dimmed>{error?.message[locale]}</Clipped>}
+          {waiting && <Clipped dimmed>{waiting.message[locale]}</Clipped>}
         </>
+      ),
+    },
+    {
+      title: filters.trigger,
+      width: 84,
+      cell: ({ trigger, businessDate }) => (
+        <span title={businessDate ? t.businessDate(businessDate) : undefined}>{triggers[trigger]}</span>
       ),
     },
     { title: t.ranFrom, width: 56, cell: ({ version }) => (version === null ? t.draft : `v${version}`) },
     {
       title: t.tables,
-      width: 90,
+      width: 64,
       align: 'end',
       cell: ({ totals }) => `${formatCount(totals.tablesDone)} / ${formatCount(totals.tables)}`,
     },
     { title: t.rowsWritten, width: 104, align: 'end', cell: ({ totals }) => formatCount(totals.written) },
     { title: t.duration, width: 90, align: 'end', cell: duration },
-    { title: t.started, width: 120, align: 'end', cell: ({ queuedAt }) => <TimeAgo time={queuedAt} /> },
+    { title: t.started, width: 104, align: 'end', cell: ({ queuedAt }) => <TimeAgo time={queuedAt} /> },
   ]
   return <DataTable label={label} rows={runs} columns={columns} keyOf={({ id }) => id} />
 }
@@ -59,12 +69,18 @@ export function RunsTable({ label, runs }: { label: string; runs: readonly Run[]
 export function RunHistory({ filter }: { filter: RunFilter }): ReactNode {
   const t = useMessages(runMessages)
   const common = useMessages(commonMessages)
+  const filters = useMessages(filterMessages)
   const history = useRuns(filter)
+  const isFiltered = Object.values(filter).some(Boolean)
   return (
     <Loaded query={history}>
       {(runs) =>
         runs.length === 0 ? (
-          <Empty icon={IconHistory} title={filter.status ? common.noMatch : t.none} description={t.noneHelp} />
+          <Empty
+            icon={IconHistory}
+            title={isFiltered ? common.noMatch : t.none}
+            description={isFiltered ? filters.noneHelp : t.noneHelp}
+          />
         ) : (
           <>
             <RunsTable label={common.runs} runs={runs} />

@@ -20,6 +20,7 @@ import { Page, PageBody } from '@/ui/page.tsx'
 import { RequestForm } from '@/ui/request-form.tsx'
 import { Section } from '@/ui/section.tsx'
 import { settingsMessages } from './messages.ts'
+import { StudioSettings } from './studio-settings.tsx'
 
 export function SettingsPage(): ReactNode {
   const t = useMessages(settingsMessages)
@@ -53,6 +54,8 @@ export function SettingsPage(): ReactNode {
               onChange={setColorScheme}
             />
           </Section>
+          <Divider color="var(--line)" />
+          <StudioSettings />
           <Divider color="var(--line)" />
           <Section title={t.password} description={t.passwordHelp}>
             <Box w={320}>

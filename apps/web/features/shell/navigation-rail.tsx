@@ -2,6 +2,7 @@ import { Avatar, Menu, Text, UnstyledButton } from '@mantine/core'
 import type { User } from '@penstock/studio/contract'
 import {
   IconArrowsExchange,
+  IconBell,
   IconCalendarTime,
   IconDatabase,
   IconHistory,
@@ -26,6 +27,7 @@ const SECTIONS = [
   { href: '/jobs', name: 'jobs', Icon: IconArrowsExchange },
   { href: '/scheduler', name: 'scheduler', Icon: IconCalendarTime },
   { href: '/runs', name: 'runs', Icon: IconHistory },
+  { href: '/alerts', name: 'alerts', Icon: IconBell },
   { href: '/connections', name: 'connections', Icon: IconDatabase },
   { href: '/workers', name: 'workers', Icon: IconServer2 },
   { href: '/settings', name: 'settings', Icon: IconSettings },

@@ -51,6 +51,9 @@ describeWith(['postgres'], 'migrations', () => {
     const db = openDatabase(database.url)
     const { inputs } = await getRun(db, 'run').finally(() => db.$disconnect())
     expect(inputs).toEqual({ time: '2024-03-01T00:00:00.000Z', parameters: {}, jobName: 'Orders' })
+    expect(await database.sql(`select value from "Setting" where key = 'retention'`)).toEqual([
+      ['{"runs":null,"logs":null,"rejectedRows":null}'],
+    ])
   })
 
   test('refuse a database that another release has migrated', async () => {
