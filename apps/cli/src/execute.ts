@@ -38,7 +38,8 @@ export function stopSignal(): AbortSignal {
   return stop.signal
 }
 
-function planText({ name, target, mapping, problems }: PlannedTable): string {
+function planText({ name, target, mapping, problems, sql }: PlannedTable): string {
+  if (sql !== undefined) return `-- ${name}\n${sql};`
   const warnings =
     mapping?.fields.flatMap((field) => field.warnings.map(({ en }) => `column "${field.target}": ${en}`)) ?? []
   const inferred =
@@ -67,10 +68,10 @@ async function plan(job: Job, store: LocalState, { json }: RunFlags): Promise<nu
     throw error
   })
   if (json) {
-    const summaries = tables.map(({ name, target, mapping, problems }) => {
+    const summaries = tables.map(({ name, target, mapping, problems, sql }) => {
       const { exists, ddl, fields, notices } = mapping ?? {}
       const columns = mapping?.source.columns.map((column) => ({ name: column.name, type: column.nativeType }))
-      return { name, target, read: 0, written: 0, rejected: 0, columns, exists, ddl, fields, notices, problems }
+      return { name, target, read: 0, written: 0, rejected: 0, columns, exists, ddl, fields, notices, problems, sql }
     })
     printJson({ dryRun: true, tables: summaries })
   } else console.log(printable(tables.map(planText).join('\n\n')))

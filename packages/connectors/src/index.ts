@@ -1,12 +1,13 @@
-import type {
-  Alert,
-  AlertTarget,
-  Connection,
-  ConnectorContext,
-  Endpoint,
-  Manifest,
-  Namespace,
-  OpenEndpoint,
+import {
+  withoutReadLimit,
+  type Alert,
+  type AlertTarget,
+  type Connection,
+  type ConnectorContext,
+  type Endpoint,
+  type Manifest,
+  type Namespace,
+  type OpenEndpoint,
 } from '@penstock/core'
 import { consoleManifest } from './console/manifest.ts'
 import { manifestOf as savableManifestOf } from './manifests.ts'
@@ -38,7 +39,7 @@ export async function openEndpoint(
   context: ConnectorContext,
 ): Promise<Endpoint> {
   const implementation = await implementations[manifestOf(connection.connector).id]!()
-  return implementation.openEndpoint(connection.options, namespace, context)
+  return implementation.openEndpoint(withoutReadLimit(connection.options), namespace, context)
 }
 
 export async function loadConnectors(): Promise<void> {

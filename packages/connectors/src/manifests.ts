@@ -1,4 +1,4 @@
-import { PenstockError, say, type Manifest } from '@penstock/core'
+import { PenstockError, say, withReadLimit, type Manifest } from '@penstock/core'
 import { cassandraManifest } from './cassandra/manifest.ts'
 import { fileManifest, hdfsManifest, s3Manifest } from './file/manifest.ts'
 import { generatorManifest } from './generator/manifest.ts'
@@ -11,16 +11,16 @@ import { wecomManifest } from './wecom/manifest.ts'
 
 /** No driver is imported from here, so the web app and the browser can load it. */
 export const manifests: readonly Manifest[] = [
-  mysqlManifest,
-  postgresManifest,
-  hiveManifest,
-  iotdbManifest,
-  cassandraManifest,
+  withReadLimit(mysqlManifest),
+  withReadLimit(postgresManifest),
+  withReadLimit(hiveManifest),
+  withReadLimit(iotdbManifest),
+  withReadLimit(cassandraManifest),
   fileManifest,
-  hdfsManifest,
-  s3Manifest,
+  withReadLimit(hdfsManifest),
+  withReadLimit(s3Manifest),
   wecomManifest,
-  httpManifest,
+  withReadLimit(httpManifest),
   generatorManifest,
 ]
 

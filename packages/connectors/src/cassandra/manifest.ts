@@ -151,7 +151,7 @@ export const cassandraManifest: Manifest<typeof options> = {
   levelNames: { database: say('Keyspace', '键空间') },
   names: { maxLength: 48, unit: 'characters', refused: /\W/gu },
   columnNames: { maxLength: 255, unit: 'characters', refused: /\p{Cc}/gu },
-  sql: { backslashEscapes: false },
+  sql: { backslashEscapes: false, lineComment: '--|//' },
   source: { queries: false, splitsItself: true, options: sourceOptions },
   sink: {
     modes: ['append', 'overwrite', 'upsert', 'require-empty'],

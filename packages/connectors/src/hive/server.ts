@@ -1,4 +1,4 @@
-import { hasCode } from '@penstock/core'
+import { hasCode, type Turn } from '@penstock/core'
 import type { TextRow } from '../sql/dialect.ts'
 import type { ServerOptions } from '../sql/options.ts'
 import { Pool } from '../sql/pool.ts'
@@ -95,13 +95,14 @@ export class HiveServer {
   }
 
   /** In a session that is not used again, since they may change its settings. */
-  async runUserSql(statements: readonly string[], beforeEach: () => Promise<void>): Promise<void> {
+  async runUserSql(statements: readonly string[], turn: Turn): Promise<void> {
     await this.use(async (session) => {
       try {
         await this.enterDatabase(session)
         for (const statement of statements) {
-          await beforeEach()
+          await turn.confirm()
           await session.execute(statement.replace(/;\s*$/, ''))
+          await turn.ran?.()
         }
       } finally {
         // After a stop it is already cut off, and the pool ends it on the server.

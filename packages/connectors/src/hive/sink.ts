@@ -18,6 +18,6 @@ export class HiveSink extends FileSink<Steps> {
   /** Hive shows no session of another run, so there is none to end. Each statement waits for the turn to be confirmed. */
   override async execute(statements: readonly string[], turn: Turn): Promise<void> {
     this.tables.forgetPartitions()
-    await this.server.runUserSql(statements, turn.confirm)
+    await this.server.runUserSql(statements, turn)
   }
 }

@@ -176,7 +176,7 @@ export const iotdbManifest: Manifest<typeof options> = {
   levels: ['database'],
   seriesModel: ({ sqlDialect }) => (sqlDialect === 'table' ? 'table' : 'tree'),
   names: { maxLength: 255, unit: 'characters', refused: /\p{Cc}/gu },
-  sql: { backslashEscapes: false },
+  sql: { backslashEscapes: false, backticks: true },
   source: { queries: true, options: sourceOptions },
   sink: {
     modes: ['append', 'overwrite', 'upsert', 'require-empty'],

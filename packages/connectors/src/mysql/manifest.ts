@@ -11,7 +11,7 @@ export const mysqlManifest: Manifest<typeof options> = {
   fromUrl: serverOptionsFromUrl,
   levels: ['database'],
   names: { maxLength: 64, unit: 'characters', refused: /[\u{10000}-\u{10ffff}]| $/gu, caseBlindColumns: true },
-  sql: { backslashEscapes: true },
+  sql: { backslashEscapes: true, lineComment: '--(?!\\S)|#' },
   source: { queries: true },
   sink: {
     modes: ['append', 'overwrite', 'upsert', 'require-empty'],

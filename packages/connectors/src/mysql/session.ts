@@ -74,6 +74,11 @@ export class MysqlSession implements SqlSession {
     return result.affectedRows
   }
 
+  async executeAsWritten(sql: string): Promise<number> {
+    const result = await this.call(() => this.send({ sql }))
+    return Array.isArray(result) ? result.length : result.affectedRows
+  }
+
   /** Runs a statement, and takes one particular refusal to mean that it was not needed. */
   async executeUnless(errorToIgnore: number, sql: string): Promise<void> {
     await this.call(() =>

@@ -21,7 +21,7 @@ export const postgresManifest: Manifest<typeof options> = {
   levels: ['database', 'schema'],
   // The pattern puts an underscore before the name of a system column.
   names: { maxLength: 63, unit: 'bytes', refused: /^(?=(?:[xc]m(?:in|ax)|ctid|tableoid)$)/g },
-  sql: { backslashEscapes: false },
+  sql: { backslashEscapes: false, nestedComments: true },
   source: { queries: true },
   sink: {
     modes: ['append', 'overwrite', 'upsert', 'require-empty'],

@@ -77,6 +77,10 @@ export class PostgresSession implements SqlSession {
     return (await this.run(sql)).rowCount ?? 0
   }
 
+  async executeAsWritten(sql: string): Promise<number> {
+    return (await this.run(sql, true)).rowCount ?? 0
+  }
+
   /** The result columns of a statement. */
   async fields(sql: string): Promise<pg.FieldDef[]> {
     return (await this.run(sql, true)).fields

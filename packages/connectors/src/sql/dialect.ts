@@ -24,6 +24,8 @@ export interface SqlSession {
   query(sql: string): Promise<TextRow[]>
   /** Runs one statement and returns how many rows it touched. */
   execute(sql: string): Promise<number>
+  /** As `execute`, for a user's statement: it is sent once, and the server's warnings are no failure. */
+  executeAsWritten(sql: string): Promise<number>
   /** Streams a select list made of `selectExpression`s. If the loop is left early, the session must be destroyed. */
   read(sql: string, columns: readonly ColumnSchema[]): AsyncIterable<Batch>
   /** Bulk-loads into a quoted table, and fails unless the server took every row unchanged. */

@@ -61,7 +61,10 @@ export class SqlSink implements Sink {
       // Confirmed with the lock in hand, so that any later run will find this connection and end it.
       await takeOverJobSql(this.pool.dialect, session, turn.job)
       await turn.confirm()
-      for (const statement of statements) await session.query(statement)
+      for (const statement of statements) {
+        const rows = await session.executeAsWritten(statement)
+        await turn.ran?.(rows)
+      }
     } finally {
       // A user's statement may have changed the session's settings.
       this.pool.discard(session)

@@ -1,6 +1,7 @@
 import type * as z from 'zod'
 import type { WriteMode } from '../job/document.ts'
 import type { NameRules } from '../job/names.ts'
+import type { SqlRules } from '../job/sql-tokens.ts'
 import type { Localized } from '../localized.ts'
 import type { SampleMailing, ShownMessage } from './messages.ts'
 
@@ -45,7 +46,7 @@ export interface Manifest<Options extends z.ZodObject = z.ZodObject> {
   /** Where they differ from those of tables. */
   readonly columnNames?: NameRules
   /** Left out by a system that has no SQL, and so no queries, filters or statements. */
-  readonly sql?: { readonly backslashEscapes: boolean }
+  readonly sql?: SqlRules
   readonly source?: {
     readonly queries: boolean
     /** Of each table, wrapped in `option()`. */

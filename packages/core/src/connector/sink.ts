@@ -134,6 +134,8 @@ export interface Turn {
   readonly job: string
   /** Fails if a later run of the job has started. */
   readonly confirm: () => Promise<void>
+  /** Awaited after each statement, with the rows that it touched if the server says. */
+  readonly ran?: (rows?: number) => Promise<void>
 }
 
 /** One source table on its way to a sink. */

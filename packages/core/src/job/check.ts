@@ -5,6 +5,7 @@ import { isIncrementalTemplate, type JobDocument, type Shard, type SinkNode, typ
 import { checkGraph, readsIncrementally } from './check-graph.ts'
 import { endsOf, upstreamOf } from './graph.ts'
 import { Parameters } from './parameters.ts'
+import { checkScript, scriptOf } from './script.ts'
 import { isPerTableSql } from './user-sql.ts'
 
 /** Every connection id that the document names. */
@@ -130,6 +131,8 @@ function checkFeed(sources: readonly SourceNode[], sink: SinkNode, fault: Fault)
  * that includes what its connectors cannot do.
  */
 export function checkJob(document: JobDocument, manifestOf?: ManifestOf): Problem[] {
+  const script = scriptOf(document)
+  if (script) return [...checkScript(document, script, manifestOf), ...parameterProblems(document)]
   const problems: Problem[] = []
   const faultAt =
     (node?: string): Fault =>

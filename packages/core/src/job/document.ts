@@ -163,6 +163,8 @@ const sinkNodeSchema = z.strictObject({
   /** One statement each. One that holds `@table` runs in each table's own transaction; the others run once. */
   sqlBefore: z.array(sql).max(100).default([]),
   sqlAfter: z.array(sql).max(100).default([]),
+  /** Makes the job a SQL script, which runs here. It is then the only node, and no rows reach it. */
+  script: z.string().max(1_000_000).optional(),
   /** As a field's, for every field that does not say. */
   round: z.boolean().optional(),
   /** For a cursor and a sink that takes messages: with `from-now`, the rows that the first run finds are not sent. */
@@ -256,6 +258,7 @@ export const TEMPLATES = [
   'from-iotdb',
   'to-tsfile',
   'wecom-alert',
+  'sql-script',
 ] as const
 
 export function isIncrementalTemplate(template: Template | undefined): boolean {

@@ -4,7 +4,8 @@ import { listNames, say } from '../localized.ts'
 import { timeExpression } from '../values/time-expression.ts'
 import { TimeZone } from '../values/time-zone.ts'
 import type { JobDocument } from './document.ts'
-import { fillSql, type Piece, type SqlRules } from './sql-parameters.ts'
+import { fillSql, type Piece } from './sql-parameters.ts'
+import type { SqlRules } from './sql-tokens.ts'
 
 /** What differs from one run of a job to the next. */
 export interface RunInputs {
@@ -105,7 +106,7 @@ export class Parameters {
       if (typeof item === 'string') {
         if (!item.includes('$') || key === 'id' || key === 'label' || key === 'connection') return item
         if (key === 'body') return this.fillJson(item)
-        return /^(?:query|filter|condition|expression|sqlBefore|sqlAfter)$/.test(key)
+        return /^(?:query|filter|condition|expression|sqlBefore|sqlAfter|script)$/.test(key)
           ? this.fillSql(item, rules)
           : this.fill(item)
       }

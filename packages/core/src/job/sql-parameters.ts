@@ -1,11 +1,7 @@
 // Puts parameters' values into SQL so that they can never become SQL themselves.
 import { PenstockError } from '../errors.ts'
 import { say } from '../localized.ts'
-
-export interface SqlRules {
-  /** As in MySQL and Hive, where double quotes also make a string. */
-  readonly backslashEscapes: boolean
-}
+import { isSqlComment, sqlTokens, type SqlRules } from './sql-tokens.ts'
 
 /** Text as it was written, or the value of a placeholder. */
 export interface Piece {
@@ -16,10 +12,6 @@ export interface Piece {
 /** Stands for a value while the statement is scanned. No statement can hold it. */
 const HOLE = '\0'
 const WORD = /^[\p{L}\p{N}_]*$/u
-
-const BACKSLASH_TOKENS = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|(?:--\s|#)[^\n]*|\/\*.*?\*\/|[\p{L}\p{N}_.\0]+/gsu
-const STANDARD_TOKENS =
-  /[Ee]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|(\$\w*\$).*?\1|--[^\n]*|\/\*.*?\*\/|[\p{L}\p{N}_.\0]+/gsu
 
 function escaped(value: string, quote: string, backslashes: boolean): string {
   return backslashes ? value.replace(/[\\'"]/g, '\\$&') : value.replaceAll(quote, quote + quote)
@@ -40,7 +32,7 @@ function place(value: string, token: string, { backslashEscapes }: SqlRules): st
   if (/^[Ee]'/.test(token)) return escaped(value, "'", true)
   const quote = token[0]!
   if (quote === "'" || quote === '"' || quote === '`') return escaped(value, quote, backslashEscapes && quote !== '`')
-  if (/^(?:--|#|\/\*)/.test(token)) return ''
+  if (isSqlComment(token)) return ''
   if (token === HOLE) {
     // 007 is a code: as a number, MySQL would also match it with '7' and '07'.
     if (/^(?!0\d)\d+(?:\.\d+)?$/.test(value)) return value
@@ -64,7 +56,7 @@ export function fillSql(pieces: readonly Piece[], rules: SqlRules): string {
   return pieces
     .map(({ text, isValue }) => (isValue ? HOLE : text.replaceAll(HOLE, '')))
     .join('')
-    .replace(rules.backslashEscapes ? BACKSLASH_TOKENS : STANDARD_TOKENS, (token) =>
+    .replace(sqlTokens(rules, 'g'), (token) =>
       token.replaceAll(HOLE, () => place(values.next().value!.text, token, rules)),
     )
 }

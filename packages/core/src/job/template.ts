@@ -35,3 +35,9 @@ export function databaseSyncJob({
     ...(parameters && { parameters }),
   })
 }
+
+/** A new SQL script job, with no connection or statement yet. */
+export function sqlScriptJob(settings?: JobDocumentInput['settings']): JobDocument {
+  const nodes = [{ id: 'script', kind: 'sink', script: '' }]
+  return parseOrThrow(jobDocumentSchema, { template: 'sql-script', nodes, settings })
+}

@@ -12,6 +12,7 @@ import {
   type Source,
   type SourceNode,
 } from '@penstock/core'
+import type { ReadLimits } from '../limits/read-limits.ts'
 
 /** The engine's only way to a connector. */
 export interface Connectors {
@@ -45,10 +46,18 @@ export class Endpoints {
   private readonly connectors: Connectors
   private readonly connections: Readonly<Record<string, Connection>>
   private readonly context: ConnectorContext
+  /** Left out where a person waits for a few rows. */
+  private readonly limits: ReadLimits | undefined
   private readonly opened = new Map<string, Promise<Endpoint>>()
   private readonly others: Closable[] = []
 
-  constructor(connectors: Connectors, connections: Readonly<Record<string, Connection>>, context: ConnectorContext) {
+  constructor(
+    connectors: Connectors,
+    connections: Readonly<Record<string, Connection>>,
+    context: ConnectorContext,
+    limits?: ReadLimits,
+  ) {
+    this.limits = limits
     this.signal = context.signal
     this.connectors = connectors
     this.connections = connections
@@ -60,13 +69,15 @@ export class Endpoints {
     const [manifest, endpoint] = await this.open(node.id, place)
     if (!endpoint.source) throw cannot(manifest, 'be read', '作为来源')
     const { connection, database, schema, folder } = place
-    return { ...endpoint, node, place: { connection, database, schema, folder }, source: endpoint.source }
+    const source = this.queued(this.limits?.paced(endpoint.source) ?? endpoint.source, connection, endpoint)
+    return { ...endpoint, node, place: { connection, database, schema, folder }, source }
   }
 
   async sink(node: SinkNode): Promise<SinkEnd> {
     const [manifest, endpoint] = await this.open(node.id, node)
     if (!endpoint.sink) throw cannot(manifest, 'be written', '作为目标')
-    return { ...endpoint, node, manifest, sink: endpoint.sink }
+    const source = endpoint.source && this.queued(endpoint.source, node.connection, endpoint)
+    return { ...endpoint, node, manifest, source, sink: endpoint.sink }
   }
 
   manifestOf = (id: string): Manifest | undefined =>
@@ -83,6 +94,12 @@ export class Endpoints {
     const opened = [...this.opened.values()]
     this.opened.clear()
     await Promise.allSettled(opened.map(async (endpoint) => (await endpoint).close()))
+    await this.limits?.close()
+  }
+
+  private queued(source: Source, name: string, { address }: Endpoint): Source {
+    const place = { name, connection: this.connections[name]!, manifest: this.manifestOf(name)!, address }
+    return this.limits?.queued(source, place) ?? source
   }
 
   private async open(id: string, { connection: name, database, schema, folder }: Shard): Promise<[Manifest, Endpoint]> {

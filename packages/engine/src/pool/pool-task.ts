@@ -16,6 +16,8 @@ import { Counts } from '../graph/counts.ts'
 import { flowOf, type Flow } from '../graph/flow.ts'
 import { Flows } from '../graph/flows.ts'
 import { flowsInto, sinkParts } from '../graph/sink-parts.ts'
+import { SLICE_SECONDS } from '../limits/pace.ts'
+import { ReadLimits } from '../limits/read-limits.ts'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
 import { fillJob } from '../plan/fill-job.ts'
 import type { SourcePart } from '../plan/sources.ts'
@@ -34,6 +36,7 @@ class Reporter {
   readonly notices: Localized[] = []
   private readonly rejections: Rejection[] = []
   private characters = 0
+  private owed = 0
   private readonly line: TaskLine
   private readonly inTurn = pLimit(1)
 
@@ -47,6 +50,12 @@ class Reporter {
     if (this.characters >= MOST_WAITING_CHARACTERS) await this.tell()
   }
 
+  /** The run holds the allowance. Up to a slice is read on credit, which spares most batches a round trip. */
+  async spend(seconds: number): Promise<void> {
+    this.owed += seconds
+    if (this.owed >= SLICE_SECONDS) await this.tell()
+  }
+
   /** A failure here is met again by the task's next note. */
   tellIfIdle(): void {
     if (this.inTurn.activeCount === 0) this.tell().catch(() => {})
@@ -57,7 +66,9 @@ class Reporter {
     return this.inTurn(() => {
       const [notices, rejections] = [this.notices.splice(0), this.rejections.splice(0)]
       this.characters = 0
-      const note: Note = { notices, rejections, readings: this.part?.trace?.readings() ?? [], finishing }
+      const readings = this.part?.trace?.readings() ?? []
+      const note: Note = { notices, rejections, readings, owed: this.owed, finishing }
+      this.owed = 0
       return this.line.tell({ read: this.read, text: JSON.stringify(note) })
     })
   }
@@ -114,12 +125,14 @@ async function perform(request: TaskRequest, endpoints: Endpoints, reporter: Rep
 /** Never fails: what went wrong is in the outcome. */
 export async function runPoolTask(request: TaskRequest, line: TaskLine, connectors: Connectors): Promise<TaskOutcome> {
   const reporter = new Reporter(line)
-  const endpoints = new Endpoints(connectors, request.connections, {
+  const reach = {
     signal: line.signal,
     fileAccess: request.fileAccess,
     shared: line.shared,
-    notice: (message) => reporter.notices.push(message),
-  })
+    notice: (message: Localized) => reporter.notices.push(message),
+  }
+  const limits = new ReadLimits(reach, request.document.settings.rateLimit, (seconds) => reporter.spend(seconds))
+  const endpoints = new Endpoints(connectors, request.connections, reach, limits)
   const timer = setInterval(() => reporter.tellIfIdle(), REPORT_MILLISECONDS)
   try {
     return { receipt: await perform(request, endpoints, reporter) }

@@ -54,7 +54,7 @@ export class Spread {
   }
 
   /** As `runTask`. Whatever the task reads and rejects goes through `host`, as if it ran here. */
-  async run(unit: Unit, task: Task, host: TaskHost, { progress }: RunContext): Promise<Receipt> {
+  async run(unit: Unit, task: Task, host: TaskHost, { progress, spend }: RunContext): Promise<Receipt> {
     const { pool } = this
     host.signal.throwIfAborted()
     const id = await pool.submit({
@@ -70,12 +70,13 @@ export class Spread {
     ended.addEventListener('abort', stop)
 
     let [read, rejected] = [0, 0]
-    const hear = async (rows: number, { notices, rejections, readings, finishing }: Note): Promise<number> => {
+    const hear = async (rows: number, { notices, rejections, readings, owed, finishing }: Note): Promise<number> => {
       for (const notice of notices) progress.log('warn', notice)
       host.onRead(rows - read)
       read = rows
       unit.trace!.absorb(readings)
       for (const rejection of rejections) if (await host.reject(rejection)) rejected++
+      if (owed > 0) await spend(owed, ended)
       if (finishing) await host.beforeFinish({ ...finishing, rejected })
       return rejected
     }

@@ -28,6 +28,8 @@ export interface Note {
   readonly notices: readonly Localized[]
   readonly rejections: readonly Rejection[]
   readonly readings: Readings
+  /** What the rows since the last note cost under the rate limit, in seconds. The answer waits until that is paid. */
+  readonly owed: number
   /** Asks for leave to keep the rows. */
   readonly finishing?: Receipt
 }

@@ -1,4 +1,5 @@
 import type { JobSettings, RunAction, StateStore } from '@penstock/core'
+import type { Spend } from '../limits/pace.ts'
 import type { Spread } from '../pool/spread.ts'
 import type { CursorStates } from '../state/cursor-states.ts'
 import type { FileStates } from '../state/file-states.ts'
@@ -22,6 +23,8 @@ export interface RunContext {
   /** Runs a task or a commit under the run's one concurrency limit. */
   readonly inSlot: <Result>(work: () => Promise<Result>) => Promise<Result>
   readonly keptRows: KeptRows
+  /** The run's one allowance under its rate limit. */
+  readonly spend: Spend
   /** Set where tasks may run in other processes. */
   readonly spread?: Spread
 }

@@ -9,6 +9,8 @@ import {
   PenstockError,
   problemText,
   say,
+  scriptOf,
+  type Localized,
   type Problem,
   type RunAction,
   type RunHost,
@@ -18,6 +20,8 @@ import {
 } from '@penstock/core'
 import pLimit from 'p-limit'
 import { noteTablesGone } from '../incremental/new-files.ts'
+import { newAllowance } from '../limits/pace.ts'
+import { ReadLimits } from '../limits/read-limits.ts'
 import { messageRefusal } from '../messages/send-unit.ts'
 import { Endpoints, type Connectors } from '../plan/endpoints.ts'
 import { fillJob, type FilledJob } from '../plan/fill-job.ts'
@@ -35,6 +39,7 @@ import { KeptRows } from './kept-rows.ts'
 import { retryNotice, setAsideNotice } from './outcomes.ts'
 import { Progress } from './progress.ts'
 import { isRepeatable, problemOf, RETRY_SECONDS, runGroup } from './run-group.ts'
+import { runScript } from './run-script.ts'
 import { warnOfLostShards } from './target-checks.ts'
 import { runJobSql } from './user-sql.ts'
 
@@ -125,12 +130,10 @@ export async function runAction(
   const { runId, action = { kind: 'sync' }, fileAccess } = request
   const { settings } = request.document
   const progress = new Progress(onEvent)
-  const endpoints = new Endpoints(connectors, request.connections, {
-    signal,
-    fileAccess,
-    shared: store,
-    notice: (message) => progress.log('warn', message),
-  })
+  const reach = { signal, fileAccess, shared: store, notice: (message: Localized) => progress.log('warn', message) }
+  const spend = newAllowance()
+  const limits = new ReadLimits(reach, settings.rateLimit, spend)
+  const endpoints = new Endpoints(connectors, request.connections, reach, limits)
   const memories = new TableMemories(store)
   const plan = async (job: FilledJob, retries = 0): Promise<readonly Unit[]> => {
     try {
@@ -183,9 +186,16 @@ export async function runAction(
       progress,
       inSlot: pLimit(ownParallelism),
       spread,
+      spend,
       keptRows: new KeptRows((rows) => store.keepRejects(runId, rows)),
     }
     if (values) progress.log('info', say(`Parameters: ${values}`, `参数：${values}`))
+    if (scriptOf(document)) {
+      await runScript(job, endpoints, context)
+      const result = resultWith()
+      await journal.end(result.report, () => endpoints.close())
+      return result
+    }
     let units = await plan(job)
     if (action.kind === 'sync') await noteTablesGone(document, units, endpoints, context.files)
     await journal.start()

@@ -1,6 +1,7 @@
 import {
   formatCount,
   say,
+  scriptOf,
   type Localized,
   type RunEvent,
   type RunHost,
@@ -11,7 +12,7 @@ import type { Connectors } from '../plan/endpoints.ts'
 import { rowCount } from './outcomes.ts'
 import { runAction, statusOf } from './run-action.ts'
 
-function summary({ status, tables, seconds }: RunReport): Localized {
+function summary({ status, tables, seconds }: RunReport, isScript: boolean): Localized {
   const rows = tables.reduce((sum, { written }) => sum + written, 0)
   const landed = tables.filter((table) => table.status === 'done' || table.status === 'skipped').length
   const [en, zh] = {
@@ -19,6 +20,7 @@ function summary({ status, tables, seconds }: RunReport): Localized {
     failed: ['Failed', '运行失败'],
     stopped: ['Stopped', '运行已停止'],
   }[status]
+  if (isScript) return say(`${en} after ${seconds} s.`, `${zh}，用时 ${seconds} 秒。`)
   return say(
     `${en}: ${rowCount(rows)} written, ${landed} of ${tables.length} tables complete, in ${seconds} s.`,
     `${zh}：写入 ${formatCount(rows)} 行，${tables.length} 张表中已完成 ${landed} 张，用时 ${seconds} 秒。`,
@@ -62,7 +64,9 @@ async function verifyAfter(
 export async function runJob(request: RunRequest, host: RunHost, connectors: Connectors): Promise<RunReport> {
   const { verify } = request.document.settings
   const { report: ran, finishedRuns } = await runAction(request, host, connectors)
+  const isScript = scriptOf(request.document) !== undefined
   const isDue =
+    !isScript &&
     verify &&
     (request.action?.kind ?? 'sync') === 'sync' &&
     ran.status === 'succeeded' &&
@@ -72,7 +76,7 @@ export async function runJob(request: RunRequest, host: RunHost, connectors: Con
     kind: 'log',
     time: Date.now(),
     level: report.status === 'succeeded' ? 'info' : 'warn',
-    message: summary(report),
+    message: summary(report, isScript),
   })
   return report
 }

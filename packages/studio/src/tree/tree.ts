@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import {
   databaseSyncJob,
+  sqlScriptJob,
   sentFolder,
   type DatabaseSync,
   listNames,
@@ -107,7 +108,8 @@ export function createJob(
   user: User,
   { template, timeZone, document, ...place }: Parsed<'createJob', 'body'>,
 ): Promise<TreeNode> {
-  // Every template starts as one source joined to one sink.
+  if (template === 'sql-script') return createNode(studio, user, place, document ?? sqlScriptJob({ timeZone }))
+  // Every other template starts as one source joined to one sink.
   const sink = template && TEMPLATE_SINKS[template]
   return createNode(studio, user, place, document ?? databaseSyncJob({ template, sink, settings: { timeZone } }))
 }

@@ -61,7 +61,10 @@ export class CassandraSink implements Sink {
     try {
       await own.change(`USE ${quoteName((await own.keyspace()).name)}`)
       await turn.confirm()
-      for (const statement of statements) await own.change(statement, 'query')
+      for (const statement of statements) {
+        await own.change(statement, 'query')
+        await turn.ran?.()
+      }
     } finally {
       await own.close()
     }

@@ -76,7 +76,10 @@ export class IotdbSink implements Sink {
   async execute(statements: readonly string[], turn: Turn): Promise<void> {
     await this.server.pool.use(async (session) => {
       await turn.confirm()
-      for (const statement of statements) await session.execute(statement)
+      for (const statement of statements) {
+        await session.execute(statement)
+        await turn.ran?.()
+      }
       // A USE or SET must not outlive them.
       await session.end()
     })
