@@ -64,6 +64,7 @@ export const KEY_LABELS: ReadonlyMap<string, Localized> = new Map(
     mode: wizard.mode,
     create: wizard.create,
     onSchemaChange: wizard.onSchemaChange,
+    script: treeMessages['sql-script'],
     sqlBefore: wizard.sqlBefore,
     sqlAfter: wizard.sqlAfter,
     round: fields.round,

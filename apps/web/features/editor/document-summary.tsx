@@ -1,10 +1,12 @@
 import { Box, Code, Text } from '@mantine/core'
 import {
   routesOf,
+  scriptOf,
   wantedTableName,
   withoutStars,
   type JobDocument,
   type Route,
+  type ScriptNode,
   type SinkNode,
   type SourceNode,
   type SourceTable,
@@ -29,6 +31,46 @@ function usePlaceText(node: SourceNode | SinkNode): string {
   const place = usePlace(node)
   if (!place) return node.connection ? t.deletedConnection : t.notChosen
   return [place.connection.name, ...Object.values(place.namespace)].join(' / ')
+}
+
+function Facts({ facts }: { facts: readonly (readonly string[])[] }): ReactNode {
+  return (
+    <Box
+      component="dl"
+      m={0}
+      p="md"
+      display="grid"
+      style={{ gridTemplateColumns: 'auto minmax(0, 2fr) auto minmax(0, 1fr)', gap: '6px 14px' }}
+    >
+      {facts.map(([label, value]) => (
+        <Fragment key={label}>
+          <Text component="dt" c="dimmed">
+            {label}
+          </Text>
+          <Text component="dd" title={value} truncate>
+            {value}
+          </Text>
+        </Fragment>
+      ))}
+    </Box>
+  )
+}
+
+function ScriptSummary({ node, settings }: { node: ScriptNode; settings: JobDocument['settings'] }): ReactNode {
+  const wizard = useMessages(wizardMessages)
+  const facts = [
+    [wizard.connection, usePlaceText(node)],
+    [wizard.timeZone, settings.timeZone],
+    ...generalFacts(settings, useLocale().locale),
+  ]
+  return (
+    <>
+      <Facts facts={facts} />
+      <Code block className={layout.scroll} p="md" pt={0} bg="none" tabIndex={0}>
+        {node.script}
+      </Code>
+    </>
+  )
 }
 
 function RouteSummary({
@@ -83,24 +125,7 @@ function RouteSummary({
   ]
   return (
     <>
-      <Box
-        component="dl"
-        m={0}
-        p="md"
-        display="grid"
-        style={{ gridTemplateColumns: 'auto minmax(0, 2fr) auto minmax(0, 1fr)', gap: '6px 14px' }}
-      >
-        {facts.map(([label, value]) => (
-          <Fragment key={label}>
-            <Text component="dt" c="dimmed">
-              {label}
-            </Text>
-            <Text component="dd" title={value} truncate>
-              {value}
-            </Text>
-          </Fragment>
-        ))}
-      </Box>
+      <Facts facts={facts} />
       {readings.size > 0 && (
         <DataTable label={t.tables} rows={[...readings.values()]} columns={columns} rowHeight={30} />
       )}
@@ -110,6 +135,8 @@ function RouteSummary({
 
 /** A saved document, read-only: in brief, as its route or its graph, or in full as JSON. */
 export function DocumentSummary({ document, inFull }: { document: JobDocument; inFull: boolean }): ReactNode {
+  const script = scriptOf(document)
+  if (!inFull && script) return <ScriptSummary node={script} settings={document.settings} />
   if (!inFull && isCanvasJob(document)) return <GraphView document={document} />
   if (!inFull) return <RouteSummary route={routesOf(document)[0]!} settings={document.settings} />
   return (

@@ -1,6 +1,6 @@
-import { routesOf, type JobDocument } from '@penstock/core'
+import { routesOf, scriptOf, type JobDocument } from '@penstock/core'
 
-export const JOB_VIEWS = ['wizard', 'canvas', 'yaml'] as const
+export const JOB_VIEWS = ['wizard', 'canvas', 'script', 'yaml'] as const
 export type JobView = (typeof JOB_VIEWS)[number]
 
 /** The wizard edits one source joined to one target, and would hide anything else. */
@@ -8,8 +8,15 @@ export function fitsWizard(document: JobDocument): boolean {
   return document.nodes.length === 2 && document.edges.length === 1 && routesOf(document).length === 1
 }
 
+/** The views that can show it. */
+export function viewsOf(document: JobDocument): readonly JobView[] {
+  if (scriptOf(document)) return ['script', 'yaml']
+  return fitsWizard(document) ? ['wizard', 'canvas', 'yaml'] : ['canvas', 'yaml']
+}
+
 /** It was drawn on the canvas, or could be made in no wizard. */
 export function isCanvasJob(document: JobDocument): boolean {
+  if (scriptOf(document)) return false
   return !fitsWizard(document) || (document.template === undefined && document.layout !== undefined)
 }
 

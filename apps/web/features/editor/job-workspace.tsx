@@ -1,6 +1,6 @@
 import { Group } from '@mantine/core'
 import { useHotkeys } from '@mantine/hooks'
-import type { Problem } from '@penstock/core'
+import { scriptOf, type Problem } from '@penstock/core'
 import { isActive, type Job } from '@penstock/studio/contract'
 import { useQueryClient } from '@tanstack/react-query'
 import dynamic from 'next/dynamic'
@@ -16,6 +16,7 @@ import type { HistoryKind } from '@/features/compare/history.ts'
 import { RunWithDialog } from '@/features/parameters/run-with-dialog.tsx'
 import { noteStartedRun, useRuns } from '@/features/runs/run-queries.ts'
 import type { RunOptions, RunStarter } from '@/features/runs/run-starter.ts'
+import { ScriptEditor } from '@/features/script/script-editor.tsx'
 import { ExportDialog } from '@/features/transfer/export-dialog.tsx'
 import { Watermarks } from '@/features/watermarks/watermarks.tsx'
 import { Wizard } from '@/features/wizard/wizard.tsx'
@@ -31,7 +32,7 @@ import { useShortcuts } from '@/ui/use-shortcuts.ts'
 import { useUrlState } from '@/ui/use-url-state.ts'
 import { HistoryDialog } from './history-dialog.tsx'
 import { JobActions } from './job-actions.tsx'
-import { fitsWizard, isCanvasJob, JOB_VIEWS, type JobView } from './job-views.ts'
+import { isCanvasJob, JOB_VIEWS, viewsOf, type JobView } from './job-views.ts'
 import { editorMessages } from './messages.ts'
 import { ProblemsDialog } from './problems-dialog.tsx'
 import { RunPanel } from './run-panel.tsx'
@@ -70,9 +71,10 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
 
   // Fixed as the job opens, or a canvas would turn into the wizard as soon as it fitted one.
   const [firstView] = useState<JobView>(isCanvasJob(document) ? 'canvas' : 'wizard')
-  const hasWizard = fitsWizard(document)
+  const script = scriptOf(document)
+  const views = viewsOf(document)
   const wanted = JOB_VIEWS.find((known) => known === inUrl('view')) ?? firstView
-  const view = wanted === 'wizard' && !hasWizard ? 'canvas' : wanted
+  const view = views.includes(wanted) ? wanted : views[0]!
   const showView = (next: JobView): void => setInUrl({ view: next, node: undefined })
   const yaml = useYamlDraft(job.id, () => showView('yaml'))
 
@@ -126,14 +128,14 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
     <>
       <ViewSwitch
         view={view}
-        hasWizard={hasWizard}
+        offered={views}
         onChange={(next) => (next === 'yaml' ? showView(next) : yaml.guard(() => showView(next)))}
       />
       <JobActions
         dirty={editor.dirty || yaml.unapplied}
         saving={save.isPending}
         starting={run.isPending}
-        verifiable={!sendsOnlyMessages(document, connections)}
+        verifiable={!script && !sendsOnlyMessages(document, connections)}
         submittedId={job.latestVersion === null ? undefined : job.id}
         starter={starter}
         onHistory={(kind) => yaml.guard(() => setDialog(kind))}
@@ -144,7 +146,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
       />
     </>
   )
-  const wide = view !== 'wizard'
+  const wide = view === 'canvas' || view === 'yaml'
 
   return (
     <div className={classes.workspace} data-wide={wide || undefined}>
@@ -161,6 +163,7 @@ export function JobWorkspace({ job, editor }: { job: Job; editor: JobEditor }): 
           {view === 'canvas' && (
             <Canvas editor={editor} latestRunId={latestRun?.id} starter={starter} watermarks={watermarks} />
           )}
+          {view === 'script' && script && <ScriptEditor document={document} node={script} onChange={editor.edit} />}
           {view === 'yaml' && <YamlView document={document} onChange={editor.edit} draft={yaml} />}
         </JobParametersContext>
         <RunPanel runId={runs && (latestRun?.id ?? null)} open={panelOpen} onToggle={togglePanel} starter={starter} />

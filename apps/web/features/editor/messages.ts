@@ -10,6 +10,8 @@ export const editorMessages = {
   wizardHelp: say('Wizard: step by step', '向导：分步配置'),
   canvas: say('Canvas', '画布'),
   canvasHelp: say('Canvas: add transforms, sources and targets', '画布：添加转换、来源和目标'),
+  script: say('Script', '脚本'),
+  scriptHelp: say('Script: its SQL and settings', '脚本：SQL 与设置'),
   yaml: say('YAML', 'YAML'),
   yamlHelp: say('YAML: the job as text', 'YAML：以文本方式编辑作业'),
   openNode: say('Open', '打开'),

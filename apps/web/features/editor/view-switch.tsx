@@ -1,22 +1,22 @@
 import { SegmentedControl, Tooltip } from '@mantine/core'
-import { IconCode, IconListNumbers, IconSchema } from '@tabler/icons-react'
+import { IconCode, IconListNumbers, IconSchema, IconSql } from '@tabler/icons-react'
 import type { ReactNode } from 'react'
 import { useMessages } from '@/i18n/use-messages.ts'
-import { JOB_VIEWS, type JobView } from './job-views.ts'
+import type { JobView } from './job-views.ts'
 import { editorMessages } from './messages.ts'
 import classes from './workspace.module.css'
 
-const ICONS = { wizard: IconListNumbers, canvas: IconSchema, yaml: IconCode }
+const ICONS = { wizard: IconListNumbers, canvas: IconSchema, script: IconSql, yaml: IconCode }
 
 interface ViewSwitchProps {
   readonly view: JobView
-  readonly hasWizard: boolean
+  readonly offered: readonly JobView[]
   readonly onChange: (view: JobView) => void
 }
 
-export function ViewSwitch({ view, hasWizard, onChange }: ViewSwitchProps): ReactNode {
+export function ViewSwitch({ view, offered, onChange }: ViewSwitchProps): ReactNode {
   const t = useMessages(editorMessages)
-  const views = JOB_VIEWS.filter((each) => hasWizard || each !== 'wizard').map((value) => {
+  const views = offered.map((value) => {
     const Icon = ICONS[value]
     const label = (
       <Tooltip label={t[`${value}Help`]}>

@@ -3,6 +3,8 @@ import type { Run } from '@penstock/studio/contract'
 import { useMutation } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { api } from '@/data/api.ts'
+import { scriptMessages } from '@/features/script/messages.ts'
+import { useRunsScript } from '@/features/script/use-runs-script.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 import { FormDialog } from '@/ui/dialog.tsx'
 import { runMessages } from './messages.ts'
@@ -15,6 +17,9 @@ interface RerunButtonsProps {
 
 export function RerunButtons({ run, busy, onStarted }: RerunButtonsProps): ReactNode {
   const t = useMessages(runMessages)
+  const script = useMessages(scriptMessages)
+  const isScript = useRunsScript(run)
+  const [label, help] = isScript ? [script.rerun, script.rerunHelp] : [t.rerunAll, t.rerunAllHelp]
   const [asking, setAsking] = useState(false)
   const rerun = useMutation({
     mutationFn: (tables: 'failed' | 'all') => api.rerun({ params: { id: run.id }, body: { tables } }),
@@ -25,7 +30,7 @@ export function RerunButtons({ run, busy, onStarted }: RerunButtonsProps): React
   const isUnfinished = (run.status === 'failed' || run.status === 'stopped') && run.attempt > 0
   return (
     <>
-      {isUnfinished && (
+      {isUnfinished && !isScript && (
         <Tooltip label={t.rerunFailedHelp}>
           <Button disabled={disabled} onClick={() => rerun.mutate('failed')}>
             {t.rerunFailed}
@@ -33,11 +38,11 @@ export function RerunButtons({ run, busy, onStarted }: RerunButtonsProps): React
         </Tooltip>
       )}
       <Button variant="default" disabled={disabled} onClick={() => setAsking(true)}>
-        {t.rerunAll}
+        {label}
       </Button>
       {asking && (
         <FormDialog
-          title={t.rerunAll}
+          title={label}
           submitLabel={t.run}
           onClose={() => setAsking(false)}
           onSubmit={() => {
@@ -45,7 +50,7 @@ export function RerunButtons({ run, busy, onStarted }: RerunButtonsProps): React
             rerun.mutate('all')
           }}
         >
-          <Text>{t.rerunAllHelp}</Text>
+          <Text>{help}</Text>
         </FormDialog>
       )}
     </>

@@ -4,6 +4,7 @@ import type { RunProgress } from '@penstock/studio/contract'
 import { useState, type ReactNode } from 'react'
 import { parameterMessages } from '@/features/parameters/messages.ts'
 import { RunParameters } from '@/features/parameters/run-parameters.tsx'
+import { useRunsScript } from '@/features/script/use-runs-script.ts'
 import { verificationMessages } from '@/features/verification/messages.ts'
 import { VerificationTable } from '@/features/verification/verification-table.tsx'
 import { commonMessages } from '@/i18n/common.ts'
@@ -42,13 +43,14 @@ export function RunDetail({ run, starter: ofJob }: { run: RunProgress; starter: 
   const changes = schemaChangesOf(run.tables)
   const isVerify = run.action.kind === 'verify'
   const verifies = isVerify || run.tables.some((table) => table.verification)
+  const movesRows = !useRunsScript(run)
   const tabs = [
     verifies && 'verification',
     'log',
-    'tables',
+    movesRows && 'tables',
     'timeline',
     changes.length > 0 && 'schema',
-    'rejected',
+    movesRows && 'rejected',
     'parameters',
     'history',
   ] as const
@@ -62,16 +64,18 @@ export function RunDetail({ run, starter: ofJob }: { run: RunProgress; starter: 
           <Tabs.List px={4} flex="1 0 auto">
             {verifies && <Tabs.Tab value="verification">{verification.result}</Tabs.Tab>}
             <Tabs.Tab value="log">{t.log}</Tabs.Tab>
-            <Tabs.Tab value="tables">{t.progress}</Tabs.Tab>
+            {movesRows && <Tabs.Tab value="tables">{t.progress}</Tabs.Tab>}
             <Tabs.Tab value="timeline">{timeline}</Tabs.Tab>
             {changes.length > 0 && (
               <Tabs.Tab value="schema" rightSection={<Count of={changes.length} />}>
                 {t.schemaChanges}
               </Tabs.Tab>
             )}
-            <Tabs.Tab value="rejected" rightSection={rejected > 0 && <Count of={rejected} />}>
-              {t.rejectedRows}
-            </Tabs.Tab>
+            {movesRows && (
+              <Tabs.Tab value="rejected" rightSection={rejected > 0 && <Count of={rejected} />}>
+                {t.rejectedRows}
+              </Tabs.Tab>
+            )}
             <Tabs.Tab value="parameters">{parameters}</Tabs.Tab>
             <Tabs.Tab value="history">{common.runs}</Tabs.Tab>
           </Tabs.List>

@@ -5,6 +5,7 @@ import { IconPlayerStopFilled } from '@tabler/icons-react'
 import { useMutation, useQueryClient } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import { api } from '@/data/api.ts'
+import { useRunsScript } from '@/features/script/use-runs-script.ts'
 import { formatDuration } from '@/i18n/format.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -44,7 +45,7 @@ export function RunSummary({ run }: { run: Run }): ReactNode {
   const { locale } = useLocale()
   const seconds = runSeconds(run, useNow(500))
   const { tables, tablesDone, read, written, rejected, skipped, merged } = run.totals
-  const figures = [
+  const ofRows = [
     [t.tables, `${formatCount(tablesDone)} / ${formatCount(tables)}`],
     // Rows count as written only when their table lands, so a live run shows what it has read.
     isActive(run.status) ? [t.rowsRead, formatCount(read)] : [t.rowsWritten, formatCount(written)],
@@ -52,8 +53,9 @@ export function RunSummary({ run }: { run: Run }): ReactNode {
     ...(skipped ? [[t.skipped, formatCount(skipped), t.skippedHelp]] : []),
     ...(merged ? [[t.merged, formatCount(merged), t.mergedHelp]] : []),
     [t.rate, seconds ? formatCount(Math.round(read / seconds)) : '–'],
-    [t.duration, seconds === undefined ? '–' : formatDuration(seconds, locale)],
   ]
+  const duration = [t.duration, seconds === undefined ? '–' : formatDuration(seconds, locale)]
+  const figures = useRunsScript(run) ? [duration] : [...ofRows, duration]
   return (
     <Group gap={18} wrap="nowrap" flex={1} miw={0}>
       <Box role="status" aria-label={t.run} data-run={run.id} fw={600} flex="none">

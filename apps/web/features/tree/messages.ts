@@ -57,6 +57,11 @@ export const treeMessages = {
     'Posts each new row of a query or table to a WeCom group. The first run starts from now.',
     '将查询或表中新出现的行推送到企业微信群。首次运行从当前时刻开始。',
   ),
+  'sql-script': say('SQL script', 'SQL 脚本'),
+  'sql-script-help': say(
+    'Runs SQL on a database or Hive, for instance to transform what another job has loaded.',
+    '在数据库或 Hive 上执行 SQL，例如加工其他作业导入的数据。',
+  ),
   moveNamed: (name: string) => say(`Move ${name}`, `移动 ${name}`),
   folder: say('Folder', '文件夹'),
   topLevel: say('Top level', '根目录'),
