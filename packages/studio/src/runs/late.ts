@@ -9,7 +9,10 @@ export async function findLate(db: Queries, limit: number): Promise<{ count: num
   const rows = await db.$queryRaw<(Omit<LateJob, 'since'> & { since: Date })[]>`
     WITH overdue AS (SELECT now() - ${GRACE_MINUTES}::int * interval '1 min' AS before)
     SELECT DISTINCT ON ("jobId") "jobId", name AS "jobName", reason, since, "runId" FROM (
-      SELECT "jobId", 'deadline' AS reason, "lateSince" AS since, NULL AS "runId" FROM "JobHealth" WHERE "lateSince" IS NOT NULL
+      SELECT "jobId", 'deadline' AS reason, "lateSince" AS since, NULL AS "runId" FROM "JobHealth" AS health
+      WHERE "lateSince" IS NOT NULL AND EXISTS (
+        SELECT FROM "AlertRule" WHERE deadline IS NOT NULL AND coalesce("jobId" = health."jobId", true)
+      )
       UNION ALL
       SELECT "jobId", 'not-fired', "nextAt", NULL FROM "Schedule", overdue WHERE enabled AND "nextAt" < before
       UNION ALL
