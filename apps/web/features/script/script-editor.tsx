@@ -93,7 +93,7 @@ function SettingsStep({ document, onChange }: Omit<ScriptEditorProps, 'node'>): 
           onChange={(next) => onChange({ ...document, settings: next })}
         />
         <TimeZoneSelect
-          maw={260}
+          styles={{ wrapper: { maxWidth: 260 } }}
           label={t.timeZone}
           value={settings.timeZone}
           onChange={(timeZone) => onChange({ ...document, settings: { ...settings, timeZone } })}
