@@ -245,6 +245,23 @@ async function openJob(page: Page, api: Client, document: JobDocumentInput): Pro
   return id
 }
 
+function showView(page: Page, name: string): Promise<void> {
+  return page.getByRole('radiogroup', { name: 'View' }).locator('label', { hasText: name }).click()
+}
+
+test('what is typed in YAML shows on the canvas, and is undone there', async ({ page, api }) => {
+  await openJob(page, api, CHAIN)
+  await showView(page, 'YAML')
+  await page.locator('.cm-line', { hasText: 'label: In' }).click()
+  await page.keyboard.press('End')
+  await page.keyboard.insertText('box')
+  await showView(page, 'Canvas')
+  await expect(node(page, 'Inbox')).toBeVisible()
+  await page.keyboard.press('Control+z')
+  await expect(node(page, 'In')).toBeVisible()
+  await expect(saveState(page)).toHaveText('Draft 1')
+})
+
 test('an impossible link is refused with the reason', async ({ page, api }) => {
   await openJob(page, api, CHAIN)
   await hold(page, port(node(page, 'Union'), 'out'), node(page, 'Filter rows'))
@@ -289,7 +306,7 @@ test('unsaved work survives a reload, and never overwrites a newer draft unasked
   await page.reload()
   await expect(input(page, 'Parallelism')).toHaveValue('3')
 
-  await page.getByRole('radiogroup', { name: 'View' }).locator('label', { hasText: 'Canvas' }).click()
+  await showView(page, 'Canvas')
   await dragFromPalette(page, 'Deduplicate', link(page, 'Source', 'Target'))
   await expect(page.getByRole('radio', { name: 'Wizard' })).toHaveCount(0)
   const { document } = await api.getJob({ params })

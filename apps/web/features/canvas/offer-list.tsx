@@ -1,10 +1,10 @@
-import { Popover } from '@mantine/core'
+import { FocusTrap } from '@mantine/core'
+import { useClickOutside } from '@mantine/hooks'
 import { inputsOf, linkRefusal, type JobDocument, type JobNode } from '@penstock/core'
 import { useState, type ReactNode } from 'react'
 import { useConnections } from '@/data/studio.ts'
 import { useLocale } from '@/i18n/locale-context.tsx'
 import { useMessages } from '@/i18n/use-messages.ts'
-import layout from '@/ui/layout.module.css'
 import { SearchInput } from '@/ui/search-input.tsx'
 import { ChoiceList, leadIntoList } from './choice-list.tsx'
 import { searched, useChoices, type Choice } from './choices.ts'
@@ -15,6 +15,7 @@ import { canvasMessages } from './messages.ts'
 import { emblemOf } from './node-icon.tsx'
 import { nodeSummary } from './node-summary.ts'
 import { useNodeTitle } from './node-title.ts'
+import classes from './palette.module.css'
 
 interface OfferListProps {
   readonly document: JobDocument
@@ -34,6 +35,7 @@ export function OfferList({ document, slot, anchor, onAdd, onLink, onClose }: Of
   const titleOf = useNodeTitle()
   const fresh = useChoices()
   const [search, setSearch] = useState('')
+  const list = useClickOutside(onClose, ['pointerdown'])
   const port = 'port' in slot ? slot.port : undefined
 
   const existing = document.nodes
@@ -61,24 +63,20 @@ export function OfferList({ document, slot, anchor, onAdd, onLink, onClose }: Of
     if (port && existing.includes(choice)) onLink(port, choice.node)
     else onAdd(choice.node)
   }
+  // A popover would take the focus only after a frame or two, and lose the first letters that are typed.
   return (
-    <Popover
-      opened
-      position="right-start"
-      width={264}
-      shadow="md"
-      trapFocus
-      onDismiss={onClose}
-      transitionProps={{ duration: 0 }}
-      middlewares={{ flip: true, shift: { crossAxis: true, padding: 8 } }}
-    >
-      <Popover.Target>
-        <div aria-label={t.addNode} style={{ position: 'fixed', left: anchor.x, top: anchor.y }} />
-      </Popover.Target>
-      <Popover.Dropdown p={0} h={340} className={layout.column} onKeyDown={leadIntoList}>
-        <SearchInput label={t.search} value={search} onChange={setSearch} m={10} mb={2} data-autofocus />
+    <FocusTrap innerRef={list}>
+      <div
+        role="dialog"
+        tabIndex={-1}
+        aria-label={t.addNode}
+        className={classes.offer}
+        style={{ '--x': `${anchor.x}px`, '--y': `${anchor.y}px` }}
+        onKeyDown={(event) => (event.key === 'Escape' ? onClose() : leadIntoList(event))}
+      >
+        <SearchInput label={t.search} value={search} onChange={setSearch} m={10} mb={2} autoFocus data-autofocus />
         <ChoiceList label={t.addNode} choices={searched(choices, search)} onChoose={choose} />
-      </Popover.Dropdown>
-    </Popover>
+      </div>
+    </FocusTrap>
   )
 }
