@@ -28,7 +28,7 @@ export const generalMessages = {
   retryHelp: say('A retry skips the tables that were committed.', '重试时跳过已提交的表。'),
   retryInterval: say('Retry interval', '重试间隔'),
   timeout: say('Timeout', '超时时长'),
-  timeoutHelp: say('For each attempt, from when a worker takes it.', '每次尝试单独计时，不含排队时间。'),
+  timeoutHelp: say('For each attempt.', '每次尝试单独计时。'),
   timeoutAction: say('On timeout', '超时策略'),
   warn: say('Warn', '超时告警'),
   fail: say('Fail the run', '超时失败'),

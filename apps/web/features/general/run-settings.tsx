@@ -132,10 +132,12 @@ interface RunSettingsProps {
   /** A job that moves no rows has none to limit or to spread. */
   readonly movesRows?: boolean
   readonly onChange: (settings: JobSettings) => void
+  /** More inputs for the first group. */
+  readonly children?: ReactNode
 }
 
 /** How the studio runs a job. What is left at its default stays out of the document. */
-export function RunSettings({ settings, movesRows = true, onChange }: RunSettingsProps): ReactNode {
+export function RunSettings({ settings, movesRows = true, onChange, children }: RunSettingsProps): ReactNode {
   const t = useMessages(generalMessages)
   const change: PartProps['change'] = (changes) => onChange({ ...settings, ...changes })
   const deployment = settings.deployment ?? 'worker'
@@ -161,6 +163,7 @@ export function RunSettings({ settings, movesRows = true, onChange }: RunSetting
             onChange={(mode) => change({ deployment: mode === 'worker' ? undefined : mode })}
           />
         )}
+        {children}
       </SimpleGrid>
       <Section title={t.limits}>
         <SimpleGrid cols={3} spacing="md">

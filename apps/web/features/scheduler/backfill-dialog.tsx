@@ -60,7 +60,8 @@ function BackfillForm({ job, zone, onStarted, onClose }: BackfillDialogProps & {
   const [parallelism, setParallelism] = useState<number | string>(1)
   const [order, setOrder] = useState<(typeof ORDERS)[number]>('oldest-first')
   const [withDependents, setWithDependents] = useState(false)
-  const [start, end] = [instantOf(from, zone), instantOf(to, zone)]
+  // The input stops at seconds, and all of the last one is meant.
+  const [start, end] = [instantOf(from, zone), instantOf(to, zone) + 999]
   const range = useMemo(
     () =>
       Number.isNaN(start + end)
@@ -111,6 +112,7 @@ function BackfillForm({ job, zone, onStarted, onClose }: BackfillDialogProps & {
         <NumberInput
           {...WHOLE_NUMBER}
           label={t.parallelism}
+          description={t.parallelismHelp}
           placeholder="1"
           min={1}
           max={MAX_BACKFILL_PARALLELISM}

@@ -95,7 +95,7 @@ export const scheduleFormMessages = {
   missed: say('If firings were missed', '错过触发时'),
   missedHelp: say(
     'While no worker was up. Time switched off does not count.',
-    '指没有 Worker 在线期间；下线期间不算错过。',
+    '指没有 Worker 在线期间，不含下线期间。',
   ),
   allMissed: say(`Run them, up to ${MAX_WAITING_RUNS}`, `补跑，最多 ${MAX_WAITING_RUNS} 次`),
   latestMissed: say('Run the last one', '只补跑最近一次'),
@@ -137,6 +137,7 @@ export const backfillMessages = {
   from: say('From', '开始时间'),
   to: say('Through', '结束时间'),
   parallelism: say('Runs at once', '并行度'),
+  parallelismHelp: say('Only one run writes a table at a time.', '同一张表同一时刻只有一个运行在写入。'),
   order: say('Order', '执行顺序'),
   'oldest-first': say('Oldest first', '按时间升序'),
   'newest-first': say('Newest first', '按时间降序'),
@@ -144,7 +145,7 @@ export const backfillMessages = {
   chooseRange: say('Give both times to see the runs.', '填写开始和结束时间后显示将产生的运行。'),
   preview: say('Runs to be made', '将产生的运行'),
   firing: say('Firing', '调度时间'),
-  reloads: say('Reloads rows changed', '重载的数据范围'),
+  reloads: say('Reloads rows dated', '重载的数据范围'),
   reloadHelp: say(
     'Only rows that the target lacks are written, and the watermark stays.',
     '只写入目标缺少的行，水位保持不变。',

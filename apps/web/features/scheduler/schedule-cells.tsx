@@ -33,7 +33,7 @@ export function ScheduleSwitch({ job, labelled }: { job: ScheduledJob; labelled?
   const checked = flip.isPending ? flip.variables : job.schedule.enabled
   return (
     <Switch
-      pos="relative"
+      className={classes.raised}
       flex="none"
       aria-label={t.switchOf(job.jobName)}
       label={labelled && (checked ? t.on : t.off)}
@@ -59,7 +59,7 @@ export function ScheduleWords({
   return (
     <span className={classes.lines}>
       <Clipped>{describeCron(parseCron(cron))[locale]}</Clipped>
-      <Clipped dimmed>{[cron, timeZone, upstream].filter(Boolean).join(' · ')}</Clipped>
+      <Clipped dimmed>{[upstream, timeZone, cron].filter(Boolean).join(' · ')}</Clipped>
     </span>
   )
 }

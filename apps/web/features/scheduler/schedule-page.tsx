@@ -1,6 +1,7 @@
 'use client'
 
 import { Button, Tabs } from '@mantine/core'
+import { useSessionStorage } from '@mantine/hooks'
 import type { ScheduledJob } from '@penstock/studio/contract'
 import { IconCalendarRepeat, IconPlayerPlayFilled } from '@tabler/icons-react'
 import Link from 'next/link'
@@ -23,13 +24,19 @@ import { ScheduleForm } from './schedule-form.tsx'
 import { useJobZone, useRunNow, useSchedule } from './schedule-queries.ts'
 
 const TABS = ['schedule', 'runs', 'backfills'] as const
+const NO_EDITS: Partial<ScheduleDraft> = {}
 
 function JobSchedule({ job }: { job: ScheduledJob }): ReactNode {
   const t = useMessages(schedulerMessages)
   const backfill = useMessages(backfillMessages)
   const common = useMessages(commonMessages)
   const [inUrl, setInUrl] = useUrlState()
-  const [edits, setEdits] = useState<Partial<ScheduleDraft>>({})
+  // Following a link, as to an upstream job, loses no edit.
+  const [edits, setEdits] = useSessionStorage({
+    key: `penstock-schedule-${job.jobId}`,
+    defaultValue: NO_EDITS,
+    getInitialValueInEffect: false,
+  })
   const [backfilling, setBackfilling] = useState(false)
   const jobZone = useJobZone(job)
   const run = useRunNow(job.jobId)

@@ -1,4 +1,4 @@
-import { Checkbox, Group, NumberInput, SimpleGrid, Stack, Switch } from '@mantine/core'
+import { Checkbox, Group, NumberInput, Stack, Switch } from '@mantine/core'
 import { MAX_PARALLELISM, type JobSettings, type Parameter } from '@penstock/core'
 import type { ReactNode } from 'react'
 import { useJobParameters } from '@/data/job-parameters.ts'
@@ -14,7 +14,6 @@ import { wizardMessages } from './messages.ts'
 
 const MAX_ERROR_LIMIT = 1_000_000
 const MAX_VERIFY_EVERY = 100_000
-const SHORT_INPUT = { wrapper: { maxWidth: 260 } }
 
 interface SettingsProps {
   readonly settings: JobSettings
@@ -107,11 +106,9 @@ export function GeneralStep({ settings, unverifiable, onChange, onParameters }: 
   return (
     <PageBody>
       <Stack gap={24}>
-        <RunSettings settings={settings} onChange={onChange} />
-        <SimpleGrid cols={2} spacing="sm">
+        <RunSettings settings={settings} onChange={onChange}>
           <NumberInput
             {...WHOLE_NUMBER}
-            styles={SHORT_INPUT}
             label={t.parallelism}
             description={t.parallelismHelp}
             placeholder={t.automatic}
@@ -121,13 +118,12 @@ export function GeneralStep({ settings, unverifiable, onChange, onParameters }: 
             onChange={(tasks) => onChange({ ...settings, parallelism: Number(tasks) || undefined })}
           />
           <TimeZoneSelect
-            styles={SHORT_INPUT}
             label={t.timeZone}
             description={t.timeZoneHelp}
             value={settings.timeZone}
             onChange={(timeZone) => onChange({ ...settings, timeZone })}
           />
-        </SimpleGrid>
+        </RunSettings>
         {parameters && <ParametersSection parameters={parameters} onChange={onParameters} />}
         <ErrorLimit settings={settings} onChange={onChange} />
         {(!unverifiable || settings.verify) && <AutomaticVerify settings={settings} onChange={onChange} />}
