@@ -3,7 +3,7 @@ import { useMemo, type ReactNode } from 'react'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
 
-interface TimeZoneSelectProps extends Pick<SelectProps, 'label' | 'description'> {
+interface TimeZoneSelectProps extends Pick<SelectProps, 'label' | 'description' | 'styles'> {
   readonly value: string
   readonly onChange: (zone: string) => void
 }
