@@ -51,7 +51,10 @@ async function measure(): Promise<void> {
   const requests: Record<string, () => Promise<unknown>> = {
     'First page': list({}),
     'Last page': list({ cursor: 50 }),
-    'One status': list({ status: 'failed' }),
+    'A rare status': list({ status: 'failed' }),
+    'The usual status': list({ status: 'succeeded' }),
+    'One trigger': list({ trigger: 'schedule' }),
+    'One group': list({ workerGroup: 'default' }),
     'One job': list({ jobId: 'job7' }),
     'One job and a status with no runs': list({ jobId: 'job7', status: 'stopped' }),
     'One old day': list({ from: daysAgo(13), to: daysAgo(12) }),

@@ -139,7 +139,7 @@ export function createHandlers(studio: Studio, sessions: Sessions): Handlers {
     startRun: ({ user, params, body }) => startRun(studio, user, params.id, body),
     listRuns: ({ query }) => listRuns(studio, query),
     getRun: ({ params, query }) => getRunProgress(studio, params.id, query.since),
-    listRunGroups: () => listRunGroups(studio),
+    listRunGroups: () => listRunGroups(db),
     getRunTimeline: ({ params }) => getRunTimeline(studio, params.id),
     rerun: ({ user, params, body }) => rerun(studio, user, params.id, body),
     getRunDocument: ({ params }) => getRunDocument(db, params.id),

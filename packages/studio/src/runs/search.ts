@@ -1,23 +1,21 @@
 // The list of runs. Its cost follows the size of a page, however many runs are stored and however few match.
 import { RUN_STATUSES, RUN_TRIGGERS, type Output, type Parsed } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
-import { Prisma } from '../generated/client.ts'
 import type { Studio } from '../studio.ts'
 import { findRuns } from './read.ts'
 
 const MAX_NUMBER = 2 ** 31 - 1
 
 /** One step along the index for each group. */
-const GROUPS = Prisma.sql`
-  WITH RECURSIVE found (name) AS (
-    SELECT min("workerGroup") FROM "Run"
-    UNION ALL
-    SELECT (SELECT min("workerGroup") FROM "Run" WHERE "workerGroup" > name) FROM found WHERE name IS NOT NULL
-  )
-  SELECT name FROM found WHERE name IS NOT NULL`
-
-export async function listRunGroups({ db }: Studio): Promise<string[]> {
-  return (await db.$queryRaw<{ name: string }[]>(GROUPS)).map(({ name }) => name)
+export async function listRunGroups(db: Queries): Promise<string[]> {
+  const groups = await db.$queryRaw<{ name: string }[]>`
+    WITH RECURSIVE found (name) AS (
+      SELECT min("workerGroup") FROM "Run"
+      UNION ALL
+      SELECT (SELECT min("workerGroup") FROM "Run" WHERE "workerGroup" > name) FROM found WHERE name IS NOT NULL
+    )
+    SELECT name FROM found WHERE name IS NOT NULL`
+  return groups.map(({ name }) => name)
 }
 
 /** Numbers follow `queuedAt` to within the length of a transaction, so a span of time lies within a span of numbers. */
@@ -40,17 +38,19 @@ export async function listRuns({ db }: Studio, query: Parsed<'listRuns', 'query'
     return findRuns(db, { jobId, backfillId, status, trigger, workerGroup, number, queuedAt }, limit)
   }
   // One index serves every mix of these three: the newest runs of each combination that fits are merged.
+  // The group is in an array and in the order so that no other index will do: the planner would scan one to its end.
+  const groups = workerGroup ? [workerGroup] : await listRunGroups(db)
   const newest = await db.$queryRaw<{ number: number }[]>`
     SELECT number
-    FROM (${workerGroup ? Prisma.sql`SELECT ${workerGroup}::text AS name` : GROUPS}) AS groups,
-      unnest(${trigger ? [trigger] : RUN_TRIGGERS}::text[]::"RunTrigger"[]) AS triggers (wanted),
-      unnest(${status ? [status] : RUN_STATUSES}::text[]::"RunStatus"[]) AS statuses (wanted),
+    FROM unnest(${groups}::text[]) AS groups (name),
+      unnest(${trigger ? [trigger] : RUN_TRIGGERS}::"RunTrigger"[]) AS triggers (wanted),
+      unnest(${status ? [status] : RUN_STATUSES}::"RunStatus"[]) AS statuses (wanted),
       LATERAL (
         SELECT number FROM "Run"
-        WHERE "workerGroup" = groups.name AND trigger = triggers.wanted AND status = statuses.wanted
+        WHERE "workerGroup" = ANY(ARRAY[groups.name]) AND trigger = triggers.wanted AND status = statuses.wanted
           AND number > ${number.gt} AND number < ${number.lt}
           AND coalesce("queuedAt" >= ${from ?? null}, true) AND coalesce("queuedAt" < ${to ?? null}, true)
-        ORDER BY number DESC LIMIT ${limit + 1}
+        ORDER BY "workerGroup" DESC, number DESC LIMIT ${limit + 1}
       ) AS run
     ORDER BY number DESC LIMIT ${limit + 1}`
   return findRuns(db, { number: { in: newest.map((run) => run.number) } }, limit)
