@@ -100,7 +100,7 @@ export function RuleDialog({ rule, channels, onClose }: RuleDialogProps): ReactN
         value={events}
         onChange={(chosen) => setEvents(ALERT_EVENTS.filter((event) => chosen.includes(event)))}
       >
-        <Stack gap={6} mt={4}>
+        <Stack gap={10} mt={4}>
           {ALERT_EVENTS.map((event) => (
             <Checkbox key={event} value={event} label={names[event]} description={help[event]} />
           ))}

@@ -110,7 +110,9 @@ export function RulesAndChannels({ channels, rules }: { channels: AlertChannel[]
       width: '2fr',
       cell: ({ events, deadline }) =>
         events.map((event) => (
-          <Tag key={event}>{event === 'late' && deadline ? t.by(deadline.time) : names[event]}</Tag>
+          <Tag key={event} title={event === 'late' ? deadline?.timeZone : undefined}>
+            {event === 'late' && deadline ? t.by(deadline.time) : names[event]}
+          </Tag>
         )),
     },
     {

@@ -78,7 +78,7 @@ function Dashboard({ overview }: { overview: Overview }): ReactNode {
         </Notice>
       )}
       <Listing title={t.failing} description={t.failingHelp} shown={failingRuns.length} all={counts.failing}>
-        <RunsTable label={t.failing} runs={failingRuns} />
+        <RunsTable label={t.failing} runs={failingRuns} figures={false} />
       </Listing>
       <Listing title={t.late} shown={lateJobs.length} all={counts.late}>
         <LateTable jobs={lateJobs} />
@@ -109,7 +109,7 @@ export function OverviewPage(): ReactNode {
     <Page title={common.overview}>
       <Loaded query={useOverview()}>
         {(overview) => (
-          <PageBody>
+          <PageBody width={overview.recentRuns.length > 0 ? 1200 : undefined}>
             <Stack gap={24}>
               {overview.counts.workersOnline === 0 && <NoWorkerNotice />}
               {overview.recentRuns.length === 0 ? (

@@ -18,7 +18,14 @@ import { useRuns, type RunFilter } from './run-queries.ts'
 import { runSeconds } from './run-time.ts'
 import { shownStatus, Status } from './status.tsx'
 
-export function RunsTable({ label, runs }: { label: string; runs: readonly Run[] }): ReactNode {
+interface RunsTableProps {
+  readonly label: string
+  readonly runs: readonly Run[]
+  /** False leaves their room to the cause of a failure. */
+  readonly figures?: boolean
+}
+
+export function RunsTable({ label, runs, figures = true }: RunsTableProps): ReactNode {
   const t = useMessages(runMessages)
   const common = useMessages(commonMessages)
   const triggers = useMessages(triggerMessages)
@@ -62,7 +69,9 @@ export function RunsTable({ label, runs }: { label: string; runs: readonly Run[]
     { title: t.duration, width: 90, align: 'end', cell: duration },
     { title: t.started, width: 104, align: 'end', cell: ({ queuedAt }) => <TimeAgo time={queuedAt} /> },
   ]
-  return <DataTable label={label} rows={runs} columns={columns} keyOf={({ id }) => id} />
+  const hidden = figures ? [] : [t.tables, t.rowsWritten, t.duration]
+  const shown = columns.filter(({ title }) => !hidden.includes(title))
+  return <DataTable label={label} rows={runs} columns={shown} keyOf={({ id }) => id} />
 }
 
 /** Every run that fits the filter, newest first, a page at a time. */
