@@ -68,3 +68,16 @@ for (const name of ['mariadb', 'postgres'] as const) {
     })
   })
 }
+
+describeWith(['postgres'], 'a SQL script in a Postgres schema', () => {
+  test('takes a table that is named alone from that schema', async () => {
+    const database = await scratch(
+      'postgres',
+      'create schema "My Own"; create table "My Own".t (id int); create table t (id int)',
+    )
+    await graph({ script: sink(database, { schema: 'My Own', script: 'insert into t values (1)' }) }, []).ok()
+    expect(await lines(database, `select 'own', id from "My Own".t union all select 'public', id from t`)).toEqual([
+      'own|1',
+    ])
+  })
+})

@@ -147,6 +147,8 @@ export interface Dialect<Session extends SqlSession = SqlSession> {
   connect(): Promise<Session>
   /** Ends another session of the same user, if it is still there. */
   kill(session: Session, id: string): Promise<void>
+  /** Makes `text.namespace` the session's default, where connecting does not. */
+  readonly enterNamespace?: string
   readonly text: SqlText
   readonly catalog: CatalogDialect<Session>
   readonly source: SourceDialect

@@ -60,6 +60,8 @@ export class SqlSink implements Sink {
     try {
       // Confirmed with the lock in hand, so that any later run will find this connection and end it.
       await takeOverJobSql(this.pool.dialect, session, turn.job)
+      const { enterNamespace } = this.pool.dialect
+      if (turn.inNamespace && enterNamespace) await session.query(enterNamespace)
       await turn.confirm()
       for (const statement of statements) {
         const rows = await session.executeAsWritten(statement)

@@ -134,6 +134,8 @@ export interface Turn {
   readonly job: string
   /** Fails if a later run of the job has started. */
   readonly confirm: () => Promise<void>
+  /** A table named without its schema is in the endpoint's, whatever the login's own search path. */
+  readonly inNamespace?: boolean
   /** Awaited after each statement, with the rows that it touched if the server says. */
   readonly ran?: (rows?: number) => Promise<void>
 }

@@ -104,7 +104,7 @@ export async function runScript(job: FilledJob, endpoints: Endpoints, context: R
   try {
     await sink.execute(
       statements.map(({ sql }) => sql),
-      { job: journal.jobKey, confirm, ran },
+      { job: journal.jobKey, inNamespace: true, confirm, ran },
     )
   } catch (error) {
     if (since === undefined) throw error
