@@ -36,15 +36,15 @@ export interface ResultColumn {
 /** An object in the tree that DuckDB's `json_serialize_sql` gives. */
 export type SyntaxNode = Readonly<Record<string, unknown>>
 
-/** Runs a prepared query over one batch. Rows keep their order. */
-export type Step = (batch: Batch) => AsyncIterable<Batch>
+/** Runs a prepared query over these batches as one table. Rows keep their order. */
+export type Step = (...batches: readonly Batch[]) => AsyncIterable<Batch>
 
 /**
  * A connection with tables of its own. It takes one call at a time, and stays usable after a `SqlError`. Each query is
  * one SELECT, whose columns are cast to `results` and come in non-empty batches of bounded size.
  */
 export interface Session {
-  /** Makes `table`, which then holds only the batch that the step is running on. */
+  /** Makes `table`, which then holds only the batches that the step is running on. */
   prepare(table: SqlTable, sql: string, results: readonly ValueType[]): Promise<Step>
   /** Makes and fills a table, which spills to disk. Its `rowid` rises in the order of arrival. */
   load(table: SqlTable, batches: AsyncIterable<Batch> | Iterable<Batch>): Promise<void>

@@ -124,19 +124,19 @@ export class DuckSession implements Session {
     await this.define(table)
     const statement = await this.select(sql, results)
     const writer = new TableWriter(this.connection, table)
-    return (batch) => this.runOn(batch, writer, statement, results)
+    return (...batches) => this.runOn(batches, writer, statement, results)
   }
 
   /** Rolling back is the cheapest way to empty the table, and frees its memory at once. */
   private async *runOn(
-    batch: Batch,
+    batches: readonly Batch[],
     writer: TableWriter,
     statement: Statement,
     results: readonly ValueType[],
   ): AsyncGenerator<Batch> {
     await this.connection.run('BEGIN')
     try {
-      writer.append(batch)
+      writer.append(batches)
       yield* this.rows(statement, results)
     } finally {
       await this.connection.run('ROLLBACK')
@@ -150,7 +150,7 @@ export class DuckSession implements Session {
     let room = LONG_TABLE_BYTES
     for await (const batch of batches) {
       if (room > 0 && (room -= batchBytes(batch)) <= 0) await this.connection.run(this.owner.roomFor(streams))
-      writer.append(batch)
+      writer.append([batch])
     }
   }
 

@@ -42,21 +42,27 @@ export class TableWriter {
     })
   }
 
-  append(batch: Batch): void {
-    const { chunk, heap, appender } = this
-    this.connection.checkOpen()
-    const columns = this.storedColumns(batch)
-    try {
-      for (let start = 0; start < batch.length; start += VECTOR_ROWS) {
-        const end = Math.min(start + VECTOR_ROWS, batch.length)
-        for (const [i, column] of columns.entries()) {
-          writeVector(duckdb.data_chunk_get_vector(chunk, i), sliceColumn(column, start, end), heap)
-        }
-        duckdb.data_chunk_set_size(chunk, end - start)
-        duckdb.append_data_chunk(appender, chunk)
-        duckdb.data_chunk_reset(chunk)
-        heap.release()
+  private appendChunks(columns: readonly Column[]): void {
+    const { chunk, heap } = this
+    const { length } = columns[0]!
+    for (let start = 0; start < length; start += VECTOR_ROWS) {
+      const end = Math.min(start + VECTOR_ROWS, length)
+      for (const [i, column] of columns.entries()) {
+        writeVector(duckdb.data_chunk_get_vector(chunk, i), sliceColumn(column, start, end), heap)
       }
+      duckdb.data_chunk_set_size(chunk, end - start)
+      duckdb.append_data_chunk(this.appender, chunk)
+      duckdb.data_chunk_reset(chunk)
+      heap.release()
+    }
+  }
+
+  append(batches: readonly Batch[]): void {
+    const { chunk, appender } = this
+    this.connection.checkOpen()
+    const stored = batches.map((batch) => this.storedColumns(batch))
+    try {
+      for (const columns of stored) this.appendChunks(columns)
       duckdb.appender_flush_sync(appender)
     } catch (error) {
       duckdb.data_chunk_reset(chunk)

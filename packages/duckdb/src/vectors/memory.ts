@@ -26,10 +26,15 @@ export function putValidity(vector: Vector, validity: Uint8Array, rows: number):
   duckdb.copy_data_to_vector_validity(vector, 0, validity.buffer as ArrayBuffer, validity.byteOffset, (rows + 7) >> 3)
 }
 
+/** Some rows of `width` bytes each, valid until the vector changes. */
+function peekBytes(vector: Vector, width: number, start: number, end: number): Uint8Array {
+  if (start === end) return new Uint8Array(0)
+  return keepingShape(duckdb.vector_get_data(vector, end * width)).subarray(start * width)
+}
+
 /** A copy of some rows of `width` bytes each. */
 export function getBytes(vector: Vector, width: number, start: number, end: number): Uint8Array {
-  if (start === end) return new Uint8Array(0)
-  return new Uint8Array(keepingShape(duckdb.vector_get_data(vector, end * width)).subarray(start * width))
+  return new Uint8Array(peekBytes(vector, width, start, end))
 }
 
 /** A copy of the bitmap of the first `rows`; undefined where DuckDB keeps none. */
@@ -58,9 +63,13 @@ function addressAt(strings: DataView, at: number): number {
   return strings.getUint32(at + 8, true) + strings.getUint32(at + 12, true) * WORD
 }
 
+/** DuckDB copies from it at once. Each new buffer would bring the next full collection nearer. */
+const scratch = new Uint8Array(duckdb.vector_size() * STRING_BYTES)
+
 export function putStrings(vector: Vector, { data, offsets, length }: Column, heap: StringHeap): void {
   const from = viewOf(data)
-  const to = new DataView(new ArrayBuffer(length * STRING_BYTES))
+  const bytes = length * STRING_BYTES
+  const to = viewOf(bytes <= scratch.length ? scratch.subarray(0, bytes).fill(0) : new Uint8Array(bytes))
   let base = 0
   for (let row = 0, at = 0; row < length; row++, at += STRING_BYTES) {
     const start = offsets[row]!
@@ -79,9 +88,10 @@ export function putStrings(vector: Vector, { data, offsets, length }: Column, he
 
 /** The length of each string. What a row holds where `validity` is clear is never looked at. */
 export function stringSizes(vector: Vector, rows: number, validity: Uint8Array | undefined): Uint32Array {
-  const strings = new Uint32Array(getBytes(vector, STRING_BYTES, 0, rows).buffer)
+  const strings = viewOf(peekBytes(vector, STRING_BYTES, 0, rows))
   const sizes = new Uint32Array(rows)
-  for (let row = 0; row < rows; row++) if (isPresent(validity, row)) sizes[row] = strings[row * 4]!
+  for (let row = 0; row < rows; row++)
+    if (isPresent(validity, row)) sizes[row] = strings.getUint32(row * STRING_BYTES, true)
   return sizes
 }
 

@@ -30,16 +30,27 @@ interface ColumnReader extends Reader {
   read(start: number, end: number): Column
 }
 
+// Loops stay out of closures, which are made anew for each chunk and so would be compiled again and again.
+function addWidth(weights: Float64Array, width: number): void {
+  for (let row = 0; row < weights.length; row++) weights[row]! += width
+}
+
+function addSizes(weights: Float64Array, sizes: Uint32Array): void {
+  for (let row = 0; row < sizes.length; row++) weights[row]! += sizes[row]! + 4
+}
+
+function clearNulls(bytes: Uint8Array, width: number, validity: Uint8Array, start: number): void {
+  for (let row = start, at = 0; at < bytes.length; row++, at += width) {
+    if (!isPresent(validity, row)) for (let i = 0; i < width; i++) bytes[at + i] = 0
+  }
+}
+
 function fixedReader(vector: Vector, type: LogicalType, validity: Validity, { width, decode }: Layout): Reader {
   return {
-    weigh(weights) {
-      for (let row = 0; row < weights.length; row++) weights[row]! += width
-    },
+    weigh: (weights) => addWidth(weights, width),
     read(start, end) {
       const bytes = getBytes(vector, width, start, end)
-      for (let row = start, at = 0; validity && row < end; row++, at += width) {
-        if (!isPresent(validity, row)) for (let i = 0; i < width; i++) bytes[at + i] = 0
-      }
+      if (validity) clearNulls(bytes, width, validity, start)
       const outliers = isDated(type) ? takeInfinities(bytes, width) : undefined
       return { ...decode(bytes, end - start), outliers }
     },
@@ -49,9 +60,7 @@ function fixedReader(vector: Vector, type: LogicalType, validity: Validity, { wi
 function stringReader(vector: Vector, rows: number, validity: Validity): Reader {
   const sizes = stringSizes(vector, rows, validity)
   return {
-    weigh(weights) {
-      for (let row = 0; row < rows; row++) weights[row]! += sizes[row]! + 4
-    },
+    weigh: (weights) => addSizes(weights, sizes),
     read: (start, end) => getStrings(vector, start, sizes.subarray(start, end)),
   }
 }

@@ -3,6 +3,7 @@ import { frameBytes, type Frame } from './frame.ts'
 
 const MOST_BYTES = 4 << 20
 const MOST_ROWS = 100_000
+const MOST_FRAMES = 1_000
 /** So that the rows of a slow source are not held back. */
 const MOST_WAIT_MS = 500
 const GROWTH = 4
@@ -15,7 +16,8 @@ export async function* gathered(frames: AsyncIterable<Frame>): AsyncGenerator<Fr
     if (group.push(frame) === 1) since = performance.now()
     rows += frame.length
     bytes += frameBytes(frame)
-    if (rows < enough && bytes < MOST_BYTES && performance.now() - since < MOST_WAIT_MS) continue
+    const hasRoom = rows < enough && bytes < MOST_BYTES && group.length < MOST_FRAMES
+    if (hasRoom && performance.now() - since < MOST_WAIT_MS) continue
     yield group
     enough = Math.min(rows * GROWTH, MOST_ROWS)
     ;[group, rows, bytes] = [[], 0, 0]

@@ -3,8 +3,8 @@ import { rowNumbers, SqlError, type Duck, type Session, type SqlTable } from '@p
 import { columnsAt, type Frame } from './frame.ts'
 import type { Operand, Refuse } from './ops.ts'
 
-/** Gives one row for each row of the batch, in order, in one or more batches. */
-export type Statement = (operands: Batch) => AsyncIterable<Batch>
+/** Gives one row for each row of the operands, in order, in one or more batches. */
+export type Statement = (...operands: readonly Batch[]) => AsyncIterable<Batch>
 
 export function isAboutValue(error: unknown): error is SqlError {
   return error instanceof SqlError && error.isAboutValue
@@ -51,9 +51,9 @@ export class Statements {
       const table = operandTable(`operands_${tables++}`, operands)
       const types = results.map((type) => ({ type }))
       let prepared: Promise<Statement> | undefined
-      return async function* (batch) {
+      return async function* (...batches) {
         prepared ??= (session ??= open()).then((own) => own.prepare(table, sql(table.name), types))
-        yield* (await prepared)(batch)
+        yield* (await prepared)(...batches)
       }
     }
   }
