@@ -49,6 +49,8 @@ export interface ReadHost {
   count(table: Derived, rows: number): void
   /** It may throw, which ends the read. */
   fail(failure: RowFailure): void
+  /** A node has computed with this many more all-zero dates of a column as NULL. */
+  nulled?(node: string, column: string, count: number): void
   /** Aborting interrupts DuckDB, and the read fails as `stopped`. */
   readonly signal: AbortSignal
 }

@@ -31,6 +31,8 @@ export interface Reading {
   /** Batches of at least one column of an input, given by its place. */
   rowsOf(input: number, columns: readonly string[]): AsyncIterable<Batch>
   fail(failure: RowFailure): void
+  /** See `ReadHost.nulled`. */
+  nulled(column: string, count: number): void
   readonly signal: AbortSignal
 }
 

@@ -71,6 +71,7 @@ class DuckTransformer implements Transformer {
     const reading: Reading = {
       rowsOf: (input, asked) => this.rowsOf(table.inputs[input]!, asked, host, isFirst && input === 0),
       fail: (failure) => host.fail(failure),
+      nulled: (column, count) => host.nulled?.(table.node, column, count),
       signal: host.signal,
     }
     for await (const batch of table.output.read(columns, reading)) {

@@ -1,5 +1,14 @@
 // A table that transforms make, as a source like any other. So loading, resuming and comparing know nothing of them.
-import { nullColumn, type Batch, type Range, type ReadRequest, type Source } from '@penstock/core'
+import {
+  formatCount,
+  nullColumn,
+  say,
+  type Batch,
+  type Localized,
+  type Range,
+  type ReadRequest,
+  type Source,
+} from '@penstock/core'
 import type { Derived, ReadHost, Table, Transformer } from '@penstock/transforms'
 import type { Counts, Tally } from './counts.ts'
 import { FailureBox, splitFailures } from './failures.ts'
@@ -10,9 +19,23 @@ export interface Supplier {
   readonly transformer: () => Promise<Transformer>
   readonly counts: Counts
   readonly signal: AbortSignal
+  readonly notice: (message: Localized) => void
   /** Whether the table has a source of its own. Those between are made on the way. */
   supplies(table: Table): boolean
   sourceOf(table: Table): Source
+}
+
+interface Nulled {
+  readonly node: string
+  readonly column: string
+  readonly count: number
+}
+
+function nulledNotice({ node, column, count }: Nulled): Localized {
+  return say(
+    `The step "${node}" read all-zero dates in "${column}" as NULL: ${formatCount(count)}.`,
+    `步骤“${node}”把“${column}”中的 ${formatCount(count)} 个全零日期当作 NULL 读取。`,
+  )
 }
 
 export function derivedSource(table: Derived, supplier: Supplier): Source {
@@ -46,6 +69,7 @@ export function derivedSource(table: Derived, supplier: Supplier): Source {
     }
     const tallies = new Map<Derived, Tally>([...made].map((each) => [each, counts.begin(each, split, onlyFiles)]))
     const box = new FailureBox()
+    const nulled = new Map<string, Nulled>()
     const left = new AbortController()
     const host: ReadHost = {
       supplies: (each) => !isMadeHere(each),
@@ -66,12 +90,17 @@ export function derivedSource(table: Derived, supplier: Supplier): Source {
         counts.add(maker && tallies.get(maker), 0, 1)
         box.add(failure)
       },
+      nulled(node, column, count) {
+        const key = JSON.stringify([node, column])
+        nulled.set(key, { node, column, count: count + (nulled.get(key)?.count ?? 0) })
+      },
       signal: AbortSignal.any([supplier.signal, left.signal]),
     }
     const types = new Map(table.schema.columns.map(({ name, type }) => [name, type]))
     const empty = { length: 0, columns: columns.map((name) => nullColumn(types.get(name)!, 0)) }
     try {
       yield* box.mergedWith((await supplier.transformer()).read(table, columns, host), empty)
+      for (const each of nulled.values()) supplier.notice(nulledNotice(each))
     } finally {
       left.abort()
     }

@@ -46,7 +46,12 @@ export async function sinkParts(
   for (const flow of all) made.set(flow, await settled(flow))
   const tables = all.map((flow) => made.get(flow)!).flatMap((each) => ('table' in each ? [each.table] : []))
   const streams = endpoints.closeLater(
-    new Streams(tables, { transformer: flows.transformer, counts, signal: endpoints.signal }),
+    new Streams(tables, {
+      transformer: flows.transformer,
+      counts,
+      signal: endpoints.signal,
+      notice: endpoints.context.notice,
+    }),
   )
   return new Map([...wanted].map(([sink, own]) => [sink, own.map((flow) => partOf(flow, made.get(flow)!, streams))]))
 }

@@ -39,6 +39,7 @@ export class Streams implements Supplier {
   readonly transformer: () => Promise<Transformer>
   readonly counts: Counts
   readonly signal: AbortSignal
+  readonly notice: Supplier['notice']
   /** By table, how many tables and sinks take it directly. */
   private readonly takers = new Map<Table, number>()
   /** And how many of the sinks' tables that are still to be loaded need it, however far on. */
@@ -49,11 +50,12 @@ export class Streams implements Supplier {
   /** `wanted` has a table once for each sink that takes it. */
   constructor(
     wanted: readonly Table[],
-    { transformer, counts, signal }: Pick<Supplier, 'transformer' | 'counts' | 'signal'>,
+    { transformer, counts, signal, notice }: Omit<Supplier, 'supplies' | 'sourceOf'>,
   ) {
     this.transformer = transformer
     this.counts = counts
     this.signal = signal
+    this.notice = notice
     const add = (to: Map<Table, number>, tables: Iterable<Table>): void => {
       for (const table of tables) to.set(table, (to.get(table) ?? 0) + 1)
     }

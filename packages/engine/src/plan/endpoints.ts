@@ -45,7 +45,7 @@ export class Endpoints {
   readonly signal: AbortSignal
   private readonly connectors: Connectors
   private readonly connections: Readonly<Record<string, Connection>>
-  private readonly context: ConnectorContext
+  readonly context: ConnectorContext
   /** Left out where a person waits for a few rows. */
   private readonly limits: ReadLimits | undefined
   private readonly opened = new Map<string, Promise<Endpoint>>()

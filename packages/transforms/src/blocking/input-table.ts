@@ -15,6 +15,7 @@ import {
   type TableSchema,
 } from '@penstock/core'
 import type { Field, Session } from '@penstock/duckdb'
+import { zeroDateRows } from '../expression/operands.ts'
 import type { Refuse } from '../rows/ops.ts'
 import type { Reading, Step } from '../step.ts'
 import { bytesOf } from '../steps/explode.ts'
@@ -124,6 +125,10 @@ export class InputTable {
       makeColumn({ type: KINDS, length, data: kinds ?? new Uint8Array(length) }),
       ...(this.kept?.names ?? []).map((name) => given.get(name)!),
     ]
+    for (const name of new Set(this.feeds.flatMap(({ column, carried }) => (carried ? [] : column)))) {
+      const nulled = zeroDateRows(given.get(name)!).filter((row) => !refused.has(row))
+      if (nulled.length > 0) reading.nulled(name, nulled.length)
+    }
     return refused.size === 0
       ? { length, columns }
       : takeRows(

@@ -140,6 +140,9 @@ describe('free SQL', () => {
     ["  select '名', nothing from orders", 'nothing'],
     ["select * from read_csv('a.csv')", "read_csv('a.csv')"],
     ['select * from order_lines', 'order_lines'],
+    ["select id from orders where price = '0.104'", "'0.104'"],
+    ["with o as (from orders where due::date >= '2024-02-29 10:00') from o", "'2024-02-29 10:00'"],
+    ['from orders a join orders b on a.who = b.id', 'from orders a join orders b on a.who = b.id'],
   ])('underlines the fault in %s', async (query, part) => {
     const { at } = await bench.fault(both, 'sql', { query })
     expect(at).toEqual({ node: 'sql', path: ['options', 'query'], offset: query.indexOf(part), length: part.length })

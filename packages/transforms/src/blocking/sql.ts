@@ -13,7 +13,8 @@ import {
 } from '@penstock/core'
 import { SqlError, type ResultColumn, type SqlTable, type SyntaxNode, type ValueType } from '@penstock/duckdb'
 import { adopted, madeColumn, originOf, plainTable, renamed } from '../derive.ts'
-import { ALL_ZERO_DATE } from '../expression/operands.ts'
+import { checkQueryCasts } from '../expression/implicit-casts.ts'
+import { zeroDateRows } from '../expression/operands.ts'
 import { fault } from '../faults.ts'
 import type { Outputs, Planner, Reading, Step } from '../step.ts'
 import { asCarried, asOperand, type Form } from './forms.ts'
@@ -54,13 +55,13 @@ function distinctNames(names: readonly string[]): string[] {
 
 const areAlike = (a: Source, b: Source): boolean => isDeepStrictEqual(a.column.type, b.column.type)
 
-/** In a query nothing tells such a NULL from a real one afterwards, so it could not be counted. */
+/** A query gives back the column that it sorts or filters by, so a zero date that it saw as NULL would be lost. */
 function asExamined(column: ColumnSchema, zone: TimeZone): Form {
   const { type, prepare } = asOperand(column, zone)
   return {
     type,
     prepare(values, refuse) {
-      for (const [row, text] of values.outliers ?? []) if (ALL_ZERO_DATE.test(text)) refuse(row, ZERO_DATE, column.name)
+      for (const row of zeroDateRows(values)) refuse(row, ZERO_DATE, column.name)
       return prepare!(values, refuse)
     },
   }
@@ -127,7 +128,9 @@ async function plan(step: Step<'sql'>): Promise<Outputs> {
   const lineage: Lineage<Source> = root
     ? lineageOf(root, (table, place) => sources.get(table)?.[place], areAlike)
     : unknown
-  const varies = await duck.varies(await duck.parse(query))
+  const tree = await duck.parse(query)
+  await checkQueryCasts(step, duck, tree, tables)
+  const varies = await duck.varies(tree)
   const first = step.inputs[0]!.table.schema
   const names = distinctNames(described.map((result) => result.name))
 

@@ -1,8 +1,9 @@
 // DuckDB adds casts of its own to make types agree. Those that would round, or fail in every row, are refused.
 import { parseNumber, say, shortText } from '@penstock/core'
-import { nodesOf, quoteText, type Duck, type SqlTable } from '@penstock/duckdb'
+import { nodesOf, quoteText, SqlError, type Duck, type SqlTable } from '@penstock/duckdb'
+import type { Step } from '../step.ts'
 import { evaluate } from './evaluate.ts'
-import type { Source } from './source.ts'
+import { Source } from './source.ts'
 import { literalOf, mapChildren, print, type Node } from './syntax.ts'
 
 interface PlannedType {
@@ -79,15 +80,7 @@ async function checkTextCasts(source: Source, duck: Duck, written: Node, casts: 
   )
 }
 
-/** `tree` is what will run over `table`, and `written` what it was made from. */
-export async function checkImplicitCasts(
-  source: Source,
-  duck: Duck,
-  written: Node,
-  tree: Node,
-  table: SqlTable,
-): Promise<void> {
-  const plan = await duck.plan(`select ${await print(duck, await marked(tree))} from ${table.name}`, [table])
+async function checkPlan(source: Source, duck: Duck, written: Node, plan: Node): Promise<void> {
   const texts: TextCast[] = []
   for (const node of nodesOf(plan)) {
     if (node.type !== 'OPERATOR_CAST' || (node.function_data as Node | undefined)?.try_cast !== false) continue
@@ -100,4 +93,30 @@ export async function checkImplicitCasts(
       texts.push({ text: value.value, to })
   }
   await checkTextCasts(source, duck, written, texts)
+}
+
+/** `tree` is what will run over `table`, and `written` what it was made from. */
+export async function checkImplicitCasts(
+  source: Source,
+  duck: Duck,
+  written: Node,
+  tree: Node,
+  table: SqlTable,
+): Promise<void> {
+  const plan = await duck.plan(`select ${await print(duck, await marked(tree))} from ${table.name}`, [table])
+  await checkPlan(source, duck, written, plan)
+}
+
+export async function checkQueryCasts(
+  step: Step<'sql'>,
+  duck: Duck,
+  query: Node,
+  tables: readonly SqlTable[],
+): Promise<void> {
+  const plan = await duck
+    .print(await marked(query))
+    .then((sql) => duck.plan(sql, tables))
+    // The query itself is sound, but DuckDB cannot print every one in a form that it reads back.
+    .catch((error: unknown) => (error instanceof SqlError ? {} : Promise.reject(error)))
+  await checkPlan(new Source(step, ['query'], step.options.query, 0), duck, query, plan)
 }

@@ -26,7 +26,7 @@ import { newSlot, type Operand, type Refuse, type Slot } from '../rows/ops.ts'
 import { textAt } from '../rows/values.ts'
 
 export const TEXT: LogicalType = { kind: 'text' }
-export const ALL_ZERO_DATE = /^0000-00-00[ 0:.]*$/
+const ALL_ZERO_DATE = /^0000-00-00[ 0:.]*$/
 /** For a decimal with no fixed scale. A product of two still has 14 whole digits. */
 export const DEFAULT_SCALE = 12
 const MOST_SCALE = 18
@@ -56,6 +56,10 @@ function beyondReason(text: string | null, type: LogicalType): Localized {
     `${value} cannot be computed with, since SQL would hold it as ${name}. Cast the column first.`,
     `SQL 以 ${name} 计算，无法容纳 ${value}。请先转换该字段的类型。`,
   )
+}
+
+export function zeroDateRows({ outliers }: Column): number[] {
+  return [...(outliers ?? [])].flatMap(([row, text]) => (ALL_ZERO_DATE.test(text) ? row : []))
 }
 
 /** An all-zero date is NULL, as it is in every target but MySQL. */

@@ -65,8 +65,11 @@ export class Source {
   readonly step: Step
   readonly path: Path
   readonly text: string
+  /** The length of what stood before the text when it was parsed. */
+  private readonly shift: number
 
-  constructor(step: Step, path: Path, text: string) {
+  constructor(step: Step, path: Path, text: string, shift = BEFORE.length) {
+    this.shift = shift
     this.step = step
     this.path = path
     this.text = text
@@ -76,7 +79,7 @@ export class Source {
   spanOf(node?: Node): Span {
     const { offset, length } = spanIn(
       this.text,
-      Number(node?.query_location) - BEFORE.length,
+      Number(node?.query_location) - this.shift,
       Number(node?.query_location_length),
     )
     return offset !== undefined && length ? { offset, length } : { offset: 0, length: this.text.length }

@@ -1,6 +1,7 @@
 // Several expressions and filters as one query.
-import { concatBatches } from '@penstock/formats/columnar/rows'
+import { isDated } from '@penstock/core'
 import type { ReadHost } from '../contract.ts'
+import { zeroDateRows } from '../expression/operands.ts'
 import {
   columnsAt,
   concatFrames,
@@ -12,8 +13,8 @@ import {
   withOnly,
   type Frame,
 } from './frame.ts'
-import { inputsOf, type Operand, type Slot } from './ops.ts'
-import type { Fusable } from './schedule.ts'
+import { inputsOf, type Operand, type Slot, type SqlOp } from './ops.ts'
+import type { Fusable, Placed } from './schedule.ts'
 import { distinctOperands, isAboutValue, operandBatch, type Statement, type Statements } from './statements.ts'
 
 /**
@@ -35,11 +36,28 @@ function fusedSql(parts: readonly Fusable[], results: readonly Slot[], table: st
   return `select ${results.map(({ name }) => name).join(', ')} from ${level()}`
 }
 
+interface DateRead {
+  readonly node: string
+  readonly label: string
+  readonly slot: Slot
+}
+
+/** Once for each node and column. Read as text, a zero date stays what it is. */
+function datesReadBy(ops: readonly Placed<SqlOp>[]): DateRead[] {
+  const reads = ops.flatMap(({ table: { node }, operands }) =>
+    operands
+      .filter(({ type, inputs }) => type.kind !== 'text' && isDated(inputs[0]!.type))
+      .map(({ label, inputs }) => ({ node, label, slot: inputs[0]! })),
+  )
+  return [...new Map(reads.map((read) => [`${read.slot.name} ${read.node}`, read])).values()]
+}
+
 export class FusedQuery {
   private readonly parts: readonly Fusable[]
   private readonly needed: ReadonlySet<Slot>
   private readonly host: ReadHost
   private readonly operands: readonly Operand[]
+  private readonly dates: readonly DateRead[]
   private readonly results: readonly Slot[]
   private readonly statement: Statement
 
@@ -51,6 +69,7 @@ export class FusedQuery {
     this.needed = needed
     this.host = host
     this.operands = distinctOperands(ops.flatMap(({ operands }) => operands)).filter(({ name }) => !made.has(name))
+    this.dates = datesReadBy(ops)
     // DuckDB skips what is not selected, and with it the failures that reject rows.
     this.results = ops
       .filter(({ output, onFailure }) => needed.has(output) || conditions.has(output) || onFailure)
@@ -64,12 +83,13 @@ export class FusedQuery {
 
   /** Returns the rows that are left to do, if it fails on one of them. */
   async *run(frames: readonly Frame[]): AsyncGenerator<Frame, Frame | undefined> {
+    for (const frame of frames) this.countZeroDates(frame)
     let isRefused = false
     const operands = frames.map((frame) => operandBatch(this.operands, frame, () => (isRefused = true)))
     if (isRefused) return concatFrames(frames)
     const waiting = [...frames]
     try {
-      for await (const { length, columns } of this.statement(concatBatches(operands))) {
+      for await (const { length, columns } of this.statement(...operands)) {
         const made = withColumns({ length, columns: new Map(), kinds: undefined }, this.results, columns)
         for (let done = 0; done < length;) {
           const frame = waiting.shift()!
@@ -84,6 +104,14 @@ export class FusedQuery {
     } catch (error) {
       if (!isAboutValue(error)) throw error
       return concatFrames(waiting)
+    }
+  }
+
+  private countZeroDates({ columns }: Frame): void {
+    for (const { node, label, slot } of this.dates) {
+      const column = columns.get(slot)
+      const count = column ? zeroDateRows(column).length : 0
+      if (count > 0) this.host.nulled?.(node, label, count)
     }
   }
 

@@ -62,6 +62,8 @@ export interface Outcome {
   readonly failures: RowFailure[]
   /** By node. */
   readonly counts: Record<string, number>
+  /** All-zero dates that were read as NULL, by `node column`. */
+  readonly nulled: Record<string, number>
   /** Each call for rows. */
   readonly asked: { table: Table; columns: readonly string[]; isFirst: boolean }[]
 }
@@ -120,7 +122,12 @@ export class Bench {
 
   async read(derived: Derived, options: ReadOptions = {}): Promise<Outcome> {
     const { columns = derived.schema.columns.map(({ name }) => name), batchRows = Infinity, supplied } = options
-    const notes: Pick<Outcome, 'failures' | 'counts' | 'asked'> = { failures: [], counts: {}, asked: [] }
+    const notes: Pick<Outcome, 'failures' | 'counts' | 'nulled' | 'asked'> = {
+      failures: [],
+      counts: {},
+      nulled: {},
+      asked: [],
+    }
     const host: ReadHost = {
       supplies: (own) => 'batch' in own || supplied?.has(own) === true,
       async *rowsOf(own, names, isFirst) {
@@ -134,6 +141,8 @@ export class Bench {
       },
       count: ({ node }, rows) => (notes.counts[node] = (notes.counts[node] ?? 0) + rows),
       fail: (failure) => notes.failures.push(failure),
+      nulled: (node, column, count) =>
+        (notes.nulled[`${node} ${column}`] = (notes.nulled[`${node} ${column}`] ?? 0) + count),
       signal: options.signal ?? new AbortController().signal,
     }
     const batches = await Array.fromAsync(this.transformer.read(derived, columns, host))
