@@ -21,7 +21,9 @@ function mailError(error: unknown, target: MailTarget): PenstockError {
     )
   }
   const { password } = target
-  const said = password ? driverMessage(error).replaceAll(password, '***') : driverMessage(error)
+  // Masking a very short one would garble the words, and so give it away.
+  const said =
+    password && password.length >= 4 ? driverMessage(error).replaceAll(password, '***') : driverMessage(error)
   const reason = said.slice(0, MAX_REASON_LENGTH)
   return new PenstockError(
     'server',
