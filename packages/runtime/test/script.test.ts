@@ -75,7 +75,10 @@ describeWith(['postgres'], 'a SQL script in a Postgres schema', () => {
       'postgres',
       'create schema "My Own"; create table "My Own".t (id int); create table t (id int)',
     )
-    await graph({ script: sink(database, { schema: 'My Own', script: 'insert into t values (1)' }) }, []).ok()
+    const jobIn = (schema: string) =>
+      graph({ script: sink(database, { schema, script: 'insert into t values (1)' }) }, [])
+    await jobIn('My Own').ok()
+    expect((await jobIn('gone').run()).errors).toEqual([expect.stringMatching('"gone" does not exist')])
     expect(await lines(database, `select 'own', id from "My Own".t union all select 'public', id from t`)).toEqual([
       'own|1',
     ])

@@ -25,6 +25,7 @@ export const generalMessages = {
   poolHelp: say("Tables and splits are spread over the group's workers.", '各表和分片分散到分组内的所有 Worker。'),
   limits: say('Retries and limits', '重试与限制'),
   retryTimes: say('Retries', '失败重试次数'),
+  scriptRetryHelp: say('A retry starts again from the first statement.', '重试时从第一条语句重新开始。'),
   retryHelp: say('A retry skips the tables that were committed.', '重试时跳过已提交的表。'),
   retryInterval: say('Retry interval', '重试间隔'),
   timeout: say('Timeout', '超时时长'),

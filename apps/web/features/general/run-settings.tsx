@@ -29,7 +29,7 @@ interface PartProps {
 }
 
 // Retyping a number empties it for a moment, so these two remember what went with it.
-function Retries({ settings: { retry }, change }: PartProps): ReactNode {
+function Retries({ settings: { retry }, change, help }: PartProps & { help: string }): ReactNode {
   const t = useMessages(generalMessages)
   const [last, setLast] = useState(60)
   const intervalSeconds = retry?.intervalSeconds ?? last
@@ -42,7 +42,7 @@ function Retries({ settings: { retry }, change }: PartProps): ReactNode {
       <NumberInput
         {...WHOLE_NUMBER}
         label={t.retryTimes}
-        description={t.retryHelp}
+        description={help}
         placeholder="0"
         max={MAX_RETRIES}
         value={retry?.times || ''}
@@ -167,7 +167,7 @@ export function RunSettings({ settings, movesRows = true, onChange, children }: 
       </SimpleGrid>
       <Section title={t.limits}>
         <SimpleGrid cols={3} spacing="md">
-          <Retries settings={settings} change={change} />
+          <Retries settings={settings} change={change} help={movesRows ? t.retryHelp : t.scriptRetryHelp} />
           <Timeout settings={settings} change={change} />
           {movesRows && <RateLimit settings={settings} change={change} />}
         </SimpleGrid>

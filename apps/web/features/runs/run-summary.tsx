@@ -55,13 +55,14 @@ export function RunSummary({ run }: { run: Run }): ReactNode {
     [t.rate, seconds ? formatCount(Math.round(read / seconds)) : '–'],
   ]
   const duration = [t.duration, seconds === undefined ? '–' : formatDuration(seconds, locale)]
-  const figures = useRunsScript(run) ? [duration] : [...ofRows, duration]
+  const isScript = useRunsScript(run)
+  const figures = isScript ? [duration] : [...ofRows, duration]
   return (
     <Group gap={18} wrap="nowrap" flex={1} miw={0}>
       <Box role="status" aria-label={t.run} data-run={run.id} fw={600} flex="none">
         <Status status={shownStatus(run)} />
       </Box>
-      <ActionTag action={run.action} />
+      {!isScript && <ActionTag action={run.action} />}
       {run.timedOut && <Tag tone="warn">{t.timedOut}</Tag>}
       {run.attempt > 1 && <Tag tone="warn">{t.attempt(run.attempt)}</Tag>}
       <Group gap={18} wrap="nowrap" flex={1} miw={0} style={{ overflow: 'hidden', fontVariantNumeric: 'tabular-nums' }}>

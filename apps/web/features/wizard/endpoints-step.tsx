@@ -75,7 +75,7 @@ export function EndpointInputs<Node extends SourceNode | SinkNode>({
       {place && (
         <NamespacePicker
           place={place}
-          allowNew={node.kind === 'sink'}
+          allowNew={node.kind === 'sink' && node.script === undefined}
           onChange={(namespace) => onChange({ ...node, ...namespace })}
         />
       )}

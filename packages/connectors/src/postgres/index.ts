@@ -23,7 +23,8 @@ export const openEndpoint: OpenEndpoint = (given, namespace, context) => {
           `select pg_terminate_backend(pid) from pg_stat_activity where pid = ${Number(id)} and application_name = 'penstock'`,
         )
       },
-      enterNamespace: `select set_config('search_path', concat_ws(', ', quote_ident(${text.literal(text.namespace)}),
+      // The cast fails for a missing schema, which a search path would pass over.
+      enterNamespace: `select set_config('search_path', concat_ws(', ', ${text.literal(text.quote(text.namespace))}::regnamespace::text,
         nullif(current_setting('search_path'), '')), false)`,
       text,
       catalog: postgresCatalog(text.namespace),
