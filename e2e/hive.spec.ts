@@ -1,7 +1,6 @@
-import { scratchHive, skipReason, type ScratchHive } from '@penstock/testing'
 import { expect } from '@playwright/test'
 import { connect, makeJob } from './support/arrange.ts'
-import { test as base } from './support/fixtures.ts'
+import { test } from './support/hive.ts'
 import { CHANGES, FIRST, NEW, ORDERS, SECOND, UPDATED } from './support/orders.ts'
 import {
   button,
@@ -15,20 +14,6 @@ import {
   select,
   untilRunEnds,
 } from './support/screens.ts'
-
-const test = base.extend<{ hive: ScratchHive }>({
-  hive: [
-    async ({ context }, use, info) => {
-      const unavailable = await skipReason(['hive', 'hdfs'])
-      base.skip(Boolean(unavailable), unavailable)
-      const hive = await scratchHive({ on: 'hdfs' })
-      await use(hive)
-      if (info.status === 'passed') await Promise.all(context.pages().map((page) => page.close()))
-      await hive.drop()
-    },
-    { timeout: 600_000 },
-  ],
-})
 
 test.describe('in Chinese', () => {
   test.use({ locale: 'zh-CN' })
