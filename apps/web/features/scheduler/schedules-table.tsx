@@ -1,7 +1,7 @@
 import { Text } from '@mantine/core'
 import type { ScheduledJob } from '@penstock/studio/contract'
 import { IconCalendarRepeat, IconPlayerPlay } from '@tabler/icons-react'
-import { useMemo, useState, type ReactNode } from 'react'
+import { memo, useMemo, useState, type ReactNode } from 'react'
 import { useRouter } from 'next/navigation'
 import { commonMessages } from '@/i18n/common.ts'
 import { useMessages } from '@/i18n/use-messages.ts'
@@ -25,6 +25,14 @@ function RunNowButton({ job }: { job: ScheduledJob }): ReactNode {
     />
   )
 }
+
+/** The table draws itself again at each step of a scroll, and the rows that stay in view have not changed. */
+const Steady = memo(({ cell, job }: { cell: Column<ScheduledJob>['cell']; job: ScheduledJob }) => cell(job))
+
+const steadied = (column: Column<ScheduledJob>): Column<ScheduledJob> => ({
+  ...column,
+  cell: (job) => <Steady cell={column.cell} job={job} />,
+})
 
 export function SchedulesTable({
   jobs,
@@ -88,7 +96,13 @@ export function SchedulesTable({
   ]
   return (
     <>
-      <DataTable label={common.scheduler} rows={shown} columns={columns} keyOf={({ jobId }) => jobId} rowHeight={48} />
+      <DataTable
+        label={common.scheduler}
+        rows={shown}
+        columns={columns.map(steadied)}
+        keyOf={({ jobId }) => jobId}
+        rowHeight={48}
+      />
       {backfilled && (
         <BackfillDialog
           job={backfilled}

@@ -96,7 +96,8 @@ function nextFiring(cron: Cron, zone: TimeZone, after: number): number | undefin
 
 const zones = new Map<string, TimeZone>()
 
-function zoneCalled(name: string): TimeZone {
+/** Making a zone is slow, so each is made once. */
+export function zoneCalled(name: string): TimeZone {
   const known = zones.get(name)
   if (known) return known
   if (!isTimeZone(name)) {

@@ -1,18 +1,11 @@
 // Times are in milliseconds since 1970.
-import { TimeZone } from '@penstock/core'
+import { zoneCalled } from '@penstock/core/schedule'
 
 const HOUR = 3_600_000
-const zones = new Map<string, TimeZone>()
-
-function zoneOf(name: string): TimeZone {
-  const zone = zones.get(name) ?? new TimeZone(name)
-  zones.set(name, zone)
-  return zone
-}
 
 function wallClockOf(time: number, zone: string): number {
   const seconds = Math.floor(time / 1_000)
-  return time + (zoneOf(zone).toWallClock(seconds) - seconds) * 1_000
+  return time + (zoneCalled(zone).toWallClock(seconds) - seconds) * 1_000
 }
 
 /** As `2024-01-31 23:59:59.000`. */
