@@ -100,3 +100,33 @@ describeWith(['postgres'], 'work that a run with other parameters has set aside'
     expect(await daysInTurn({ sqlBefore: ['truncate a, b'] })).toEqual(['1'])
   })
 })
+
+describeWith(['postgres'], 'a firing that follows an unfinished one', () => {
+  /** The source holds only the day's rows. On the first day `a` lands and `b` fails. */
+  async function afterFailure() {
+    const from = await scratch(
+      'postgres',
+      `create table a (day int); create table b (v text); insert into a values (1); insert into b values ('long')`,
+    )
+    const to = await scratch('postgres', 'create table b (v varchar(1))')
+    const store = new MemoryStore()
+    await failure(from, to, { store, inputs: { ...on('2024-02-01'), isFiring: true } })
+    await to.sql('alter table b alter v type text')
+    return async (day: number, isFiring: boolean) => {
+      await from.sql(`update a set day = ${day}`)
+      await synced(from, to, { store, inputs: { ...on(`2024-02-0${day}`), isFiring } })
+      return (await lines(to, 'select day from a order by 1')).join()
+    }
+  }
+
+  test('appends every table, and leaves the old work to its rerun alone', async () => {
+    const run = await afterFailure()
+    expect(await run(2, true)).toBe('1,2')
+    expect(await run(3, false)).toBe('1,2,3')
+    expect(await run(1, true)).toBe('1,2,3')
+  })
+
+  test('differs from a run by hand, which finishes it', async () => {
+    expect(await (await afterFailure())(2, false)).toBe('1')
+  })
+})

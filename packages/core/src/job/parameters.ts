@@ -16,6 +16,8 @@ export interface RunInputs {
   readonly jobName?: string
   readonly jobId?: string
   readonly runId?: string
+  /** A firing, or a rerun of one. Its work is its own, so it goes on with no unfinished run for another time. */
+  readonly isFiring?: boolean
 }
 
 const SYSTEM_TIMES: Readonly<Record<string, string>> = {

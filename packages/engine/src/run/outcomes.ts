@@ -101,6 +101,12 @@ export function reportVerified(progress: Progress, unit: Unit, verification: Ver
 
 export function setAsideNotice(work: Readonly<Record<string, string>>): Localized {
   const values = describeValues(work)
+  if (values === '') {
+    return say(
+      'The last run did not finish, and was for another time, so this one skips no table. A rerun of it will go on with its work.',
+      '上次运行未完成，且时间与本次不同，因此本次不会跳过任何表。重跑上次运行即可继续其工作。',
+    )
+  }
   return say(
     `The last run did not finish, and had other parameters (${values}). A run with those values will go on with its work.`,
     `上次运行未完成，且参数与本次不同（${values}）。使用那些参数值再次运行即可继续其工作。`,

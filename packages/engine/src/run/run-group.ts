@@ -133,7 +133,7 @@ class GroupRun {
         action.kind === 'sync' &&
         isIncremental(unit) &&
         this.units.length === 1 &&
-        !journal.resumed &&
+        !journal.followsUnfinished &&
         this.begun.size === 0
       const isQuiet = unit.from.node.onlyNewFiles ? hasNoNewFiles : isUpToDate
       if (!mayBeQuiet || !(await context.inSlot(() => isQuiet(unit, context)))) return false
@@ -198,7 +198,7 @@ class GroupRun {
     // The journal speaks for attempts that could keep no record, whatever this one can.
     const receipt = claim.committed.get(key.id) ?? journal.load(key.id).commit ?? (await this.forgotten(unit, key))
     const takesFiles = action.kind === 'sync' && unit.from.node.onlyNewFiles === true
-    if (receipt === 'started' && (takesFiles ? journal.resumed || this.attempts > 0 : !repeatable))
+    if (receipt === 'started' && (takesFiles ? journal.followsUnfinished || this.attempts > 0 : !repeatable))
       throw unknownOutcome(unit)
     if (receipt === undefined || receipt === 'started') return unit
     await this.noteLanded(unit, receipt)

@@ -9,14 +9,18 @@ import { Entries } from './entries.ts'
 /** The values of the parameters that say which rows a run takes and where they go. */
 type Work = Readonly<Record<string, string>>
 
-/** Unfinished work with other parameters is kept for this many sets of values. */
+/** This many unfinished runs are kept whose parameters or time were other than the last run's. */
 const MOST_SET_ASIDE = 100
 
-type Lineage = JournalHead & Pick<RunState, 'lineage' | 'sqlDone' | 'landed' | 'work'>
+type Lineage = JournalHead & Pick<RunState, 'lineage' | 'sqlDone' | 'landed' | 'work' | 'times' | 'passedOver'>
 
 interface RunState extends JournalHead {
   readonly runId: string
   readonly work?: Work
+  /** Those of the lineage's first run and of its last. */
+  readonly times?: readonly number[]
+  /** A run with the same parameters has since done work of its own, so only a run for one of `times` goes on. */
+  readonly passedOver?: boolean
   readonly setAside?: readonly Lineage[]
   readonly fence: number
   /** Names the loads of every run up to and including the one that finishes. */
@@ -52,8 +56,10 @@ export class Journal {
   /** Whether an earlier run left work unfinished. */
   readonly resumed: boolean
   readonly crashed: boolean
-  /** The last run's parameters, if it did not finish and this run's differ. */
+  /** The last run's parameters, if it did not finish and this run's differ. Empty if only its time does. */
   readonly setAside: Work | undefined
+  /** Whether the last run may have left staging or a commit in doubt, even if its work is not this run's. */
+  readonly followsUnfinished: boolean
   /** Set when this very run has already finished, and only its caller did not hear of it. */
   readonly finishedReport: RunReport | undefined
   private readonly entries: Entries
@@ -67,7 +73,7 @@ export class Journal {
   private readonly earlier: string | undefined
   private state: RunState
 
-  private constructor(entries: Entries, { jobKey, runId, startOver, action }: RunRequest, work: Work) {
+  private constructor(entries: Entries, { jobKey, runId, startOver, action, inputs }: RunRequest, work: Work) {
     const kind = action?.kind ?? 'sync'
     this.entries = entries
     this.jobKey = jobKey
@@ -79,28 +85,36 @@ export class Journal {
     const unfinished = lineages.filter(({ status }) => status !== 'finished')
     const isSameWork = (other: Lineage): boolean =>
       Object.entries(other.work ?? {}).every(([name, value]) => (work[name] ?? value) === value)
-    const earlier = sameRun ? previous : unfinished.find(isSameWork)
+    const alike = unfinished.filter(isSameWork)
+    const time = inputs?.time
+    const earlier = sameRun
+      ? previous
+      : (alike.find(({ times }) => times === undefined || (time !== undefined && times.includes(time))) ??
+        alike.find(({ passedOver }) => !passedOver && !inputs?.isFiring))
     const goesOn = earlier !== undefined && earlier.status !== 'finished' && (sameRun || !startOver)
     const others = unfinished.filter((other) => other !== earlier)
-    this.setAside = previous && kind === 'sync' && others.includes(previous) ? previous.work : undefined
+    if (previous && kind === 'sync' && others.includes(previous))
+      this.setAside = alike.includes(previous) ? {} : previous.work
     this.earlier = (earlier ?? (previous?.status === 'finished' ? previous : undefined))?.lineage
     this.resumed = goesOn && kind === 'sync'
+    this.followsUnfinished = this.resumed || (this.setAside !== undefined && !startOver)
     this.crashed = goesOn && earlier.status === 'running'
     this.finishedReport = sameRun ? previous.report : undefined
     this.state = {
       runId,
       work,
       // As `ended` even after a crash, since this run may overwrite what they did.
-      setAside: others
-        .slice(0, MOST_SET_ASIDE)
-        .map(({ runId: last, lineage, sqlDone, landed, work: own }) => ({
-          runId: last,
-          status: 'ended',
-          lineage,
-          sqlDone,
-          landed,
-          work: own,
-        })),
+      setAside: others.slice(0, MOST_SET_ASIDE).map((other) => ({
+        runId: other.runId,
+        status: 'ended',
+        lineage: other.lineage,
+        sqlDone: other.sqlDone,
+        landed: other.landed,
+        work: other.work,
+        times: other.times,
+        passedOver: other.passedOver || alike.includes(other),
+      })),
+      times: [goesOn ? earlier.times?.[0] : undefined, time].filter((each) => each !== undefined),
       status: 'running',
       fence: (previous?.fence ?? 0) + 1,
       lineage: goesOn ? earlier.lineage : randomUUID(),

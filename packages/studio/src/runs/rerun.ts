@@ -6,6 +6,7 @@ import type { Studio } from '../studio.ts'
 import { listState } from '../worker/state-store.ts'
 import { repeatRun } from './control.ts'
 import { jobKeyOf } from './create.ts'
+import { storedInputs } from './inputs.ts'
 import { getRun, readTableReports } from './read.ts'
 
 /** Only the engine's journal keeps a committed table from being loaded again, so it must still hold the run's work. */
@@ -17,7 +18,9 @@ async function requireUnfinished(tx: Queries, id: string): Promise<void> {
   if (await holdsUnfinishedRun(state, jobKeyOf(run), kind, id)) return
   // It may have ended before the engine began.
   const landed = (await readTableReports(tx, id)).some(({ status }) => status === 'done' || status === 'skipped')
-  const later = { jobId, lane, number: { gt: number }, attempt: { gt: 0 } }
+  // Only a run for its own time does a firing's work.
+  const scheduledAt = storedInputs(run).isFiring ? run.scheduledAt : undefined
+  const later = { jobId, lane, scheduledAt, number: { gt: number }, attempt: { gt: 0 } }
   if (!landed && !(await tx.run.findFirst({ where: later, select: { id: true } }))) return
   throw conflict(
     say(

@@ -42,5 +42,6 @@ export async function submittedJob(db: Queries, id: string): Promise<SubmittedJo
 }
 
 export function runOf({ jobId, jobName, version, document }: SubmittedJob, trigger: RunTrigger, time: number): NewRun {
-  return { trigger, pinned: { version }, document, inputs: { time, jobName, jobId, runId: randomUUID() } }
+  const inputs = { time, jobName, jobId, runId: randomUUID(), isFiring: true }
+  return { trigger, pinned: { version }, document, inputs }
 }
