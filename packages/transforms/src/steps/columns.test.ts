@@ -193,6 +193,10 @@ describe('mask', () => {
     expect(await masked(EXACT.id, { keepLast: 4 })).toEqual([`${'*'.repeat(16)}1615`, `${'*'.repeat(12)}0993`, '*'])
   })
 
+  test.each(['partial', 'email'])('%s hides a value of any length', async (method) => {
+    expect(await masked(['text', 'secret'.repeat(2_000)], { method })).toEqual(['*'.repeat(12_000)])
+  })
+
   test('an email address keeps its first letter and its domain, and anything else nothing', async () => {
     const v = [
       'text',

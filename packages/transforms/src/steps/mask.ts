@@ -10,7 +10,8 @@ type Mask = TransformOptions<'mask'>['columns'][number]
 
 const HEX_DIGITS = { sha256: 64, md5: 32 }
 
-const stars = (count: string): string => `repeat('*', ${count})`
+/** Plain `repeat` has a limit, and a row that it rejected would be kept unmasked. */
+const stars = (count: string): string => `system.main.repeat('*', ${count})`
 
 /** A value that is no longer than what is kept would not be hidden at all, so none of it is kept. */
 function partial(text: string, { keepFirst, keepLast }: Mask): string {
