@@ -27,7 +27,10 @@ describeWith(['postgres'], 'a rate limit', () => {
     ['the pool', runSpread],
   ])('holds over all the tasks of %s', async (_, run) => {
     const { from, to, store, request } = await copy(500)
-    const report = await run(request, { store, signal: new AbortController().signal, onEvent: () => {} })
+    const log: string[] = []
+    const onEvent = (event: RunEvent) => event.kind === 'log' && log.push(event.message.en)
+    const report = await run(request, { store, signal: new AbortController().signal, onEvent })
+    expect(log.includes('numbers: spread over the pool as 3 tasks.')).toBe(run === runSpread)
     expect(errorsOf(report)).toEqual([])
     expect(report.seconds).toBeGreaterThan(1.15)
     expect(await lines(to, ALL)).toEqual(await lines(from, ALL))

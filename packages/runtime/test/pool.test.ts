@@ -111,14 +111,6 @@ describeWith(['postgres'], 'a run whose tasks go to the pool', () => {
     expect(both.log.filter((line) => line.includes('stays with the run’s worker'))).toHaveLength(2)
   })
 
-  test('keeps the tasks of a job with a rate limit', async () => {
-    const [from, to] = await Promise.all([scratch('postgres', NUMBERS), scratch('postgres')])
-    const settings = { rateLimit: { rowsPerSecond: 1_000_000 } }
-    const { errors, orders, log } = await spreadJob({ a: source(from, SPLIT), z: sink(to) }, ['a > z'], { settings })()
-    expect([errors, orders]).toEqual([[], []])
-    expect(log).toContain('numbers: stays with the run’s worker, since the job has a rate limit.')
-  })
-
   test('fails rather than mix in the rows of a connection that was edited meanwhile', async () => {
     const [from, elsewhere, to] = await Promise.all([
       scratch('postgres', NUMBERS),

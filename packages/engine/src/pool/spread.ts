@@ -1,5 +1,5 @@
 // The run's side of the pool: which tasks may leave, and how one that has left is followed.
-import { PenstockError, say, type JobSettings, type Localized, type Receipt, type TaskPool } from '@penstock/core'
+import { PenstockError, say, type Localized, type Receipt, type TaskPool } from '@penstock/core'
 import pLimit from 'p-limit'
 import type { Endpoints } from '../plan/endpoints.ts'
 import type { Unit } from '../plan/units.ts'
@@ -38,9 +38,8 @@ export class Spread {
   }
 
   /** Why the unit's tasks must run in this process. */
-  whyStays(unit: Unit, feed: Feed, recorded: boolean, { rateLimit }: JobSettings): Localized | undefined {
+  whyStays(unit: Unit, feed: Feed, recorded: boolean): Localized | undefined {
     const { manifest } = unit.into
-    if (rateLimit?.rowsPerSecond ?? rateLimit?.bytesPerSecond) return say('the job has a rate limit', '作业设置了限速')
     if (feed.verifier) return say('a repair compares the whole table at once', '修复需要一次比对整张表')
     if (manifest.sink?.idempotent)
       return say(`${manifest.title} cannot shut out a lost worker`, `${manifest.title} 无法阻止失联的 Worker 继续写入`)

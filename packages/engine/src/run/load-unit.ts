@@ -119,10 +119,10 @@ function spreadFor(
   tasks: number,
   feed: Feed,
   { claim, first }: Attempt,
-  { spread, progress, settings }: RunContext,
+  { spread, progress }: RunContext,
 ): Spread | undefined {
   if (!spread) return undefined
-  const reason = spread.whyStays(unit, feed, claim.recorded, settings)
+  const reason = spread.whyStays(unit, feed, claim.recorded)
   if (first && tasks > 0) progress.logTable(unit, 'info', reason ? staysNotice(reason) : spreadNotice(tasks))
   return reason ? undefined : spread
 }
