@@ -85,6 +85,49 @@ describeWith(['postgres'], 'a backfill', () => {
     expect([reports[0]?.jobId, daysOf(reports)]).toEqual([report.id, [3]])
   })
 
+  test('runs a dependent once when its failed upstream run is rerun, and starts none that it left out', async () => {
+    const { client } = studio
+    for (const withDependents of [true, false]) {
+      const [params, report] = [await studio.job(), await studio.job()]
+      await client.saveSchedule({ params: report, body: { after: [params.id], enabled: true } })
+      await client.startBackfill({ params, body: { ...WEEK, to: WEEK.from, withDependents } })
+      const load = await studio.take()
+      await studio.end(load, failure())
+      await client.rerun({ params: load!, body: { tables: 'all' } })
+      await studio.end(await studio.take())
+      expect((await studio.runsOf(report)).map(({ trigger }) => trigger)).toEqual(withDependents ? ['backfill'] : [])
+      await studio.takeAll()
+    }
+  })
+
+  test("takes the place of a dependent's firing that still waits for that date", async () => {
+    const [params, report] = [await studio.job(), await studio.job()]
+    const body = { cron: '0 0 * * *', enabled: true, endAt: WEEK.from }
+    await studio.client.saveSchedule({ params, body })
+    await studio.client.saveSchedule({ params: report, body: { ...body, after: [params.id] } })
+    await studio.app.studio.db.schedule.updateMany({ data: { nextAt: new Date(WEEK.from) } })
+    await studio.tick()
+    const load = await studio.take()
+    expect(storedInputs(load!).isFiring).toBe(true)
+    await studio.end(load, failure())
+    await studio.client.startBackfill({ params, body: { ...WEEK, to: WEEK.from, withDependents: true } })
+    await studio.end(await studio.take())
+    expect(await studio.takeAll()).toMatchObject([{ jobId: report.id }])
+  })
+
+  test('is refused for a job that sends new files as messages', async () => {
+    const { client } = studio
+    const files = await client.createConnection({ body: { name: 'In', connector: 'file', options: { path: 'in' } } })
+    const url = 'http://127.0.0.1/cgi-bin/webhook/send?key=unused'
+    const robot = await client.createConnection({ body: { name: 'Robot', connector: 'wecom', options: { url } } })
+    const params = await studio.job({
+      source: { connection: files.id, onlyNewFiles: true },
+      sink: { connection: robot.id, schema: undefined },
+    })
+    const { problem } = await refusalOf(client.startBackfill({ params, body: WEEK }))
+    expect(problem.message.en).toContain('cannot be backfilled')
+  })
+
   test('is refused for a range that is backwards, empty or too long', async () => {
     const params = await studio.job()
     const ranges = [

@@ -96,6 +96,22 @@ async function newRuns(tx: Queries, job: PlannedJob, all: readonly PlannedJob[])
   }))
 }
 
+const TAKEN_OVER = say("A backfill of this run's time takes its place.", '该时间的补数已取代本次运行。')
+
+/** The backfill's upstream run would otherwise release both its own dependent run and the firing that waits for it. */
+async function replaceWaitingFirings(tx: Queries, { jobId, runs }: PlannedJob): Promise<void> {
+  const times = runs.filter(({ reload }) => !reload).map(({ time }) => new Date(time))
+  const waiting = await tx.run.findMany({
+    where: { jobId, status: 'queued', held: true, trigger: { not: 'backfill' }, scheduledAt: { in: times } },
+    select: { id: true },
+  })
+  await requestStop(
+    tx,
+    waiting.map(({ id }) => id),
+    TAKEN_OVER,
+  )
+}
+
 export async function startBackfill(
   studio: Studio,
   user: User,
@@ -107,6 +123,7 @@ export async function startBackfill(
     const [from, to, { parallelism }] = [new Date(settings.from), new Date(settings.to), settings]
     const backfill = await tx.backfill.create({ data: { jobId, from, to, parallelism, startedById: user.id } })
     for (const job of jobs) {
+      if (settings.withDependents) await replaceWaitingFirings(tx, job)
       const runs = await newRuns(tx, job, jobs)
       await createRuns(
         tx,

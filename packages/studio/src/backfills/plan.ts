@@ -66,8 +66,10 @@ async function requireReloadable(db: Queries, { jobName, document }: SubmittedJo
   requireFinished(document, connections)
   const sendsMessages = (id: string): boolean =>
     connections.some((used) => used.id === id && manifestOf(used.connector)?.sink?.messages)
-  if (!hasCursor(document) || document.nodes.some((node) => node.kind === 'sink' && !sendsMessages(node.connection)))
-    return
+  const sinks = document.nodes.flatMap((node) => (node.kind === 'sink' ? [node.connection] : []))
+  // A reload leaves messages out. Any other run of a backfill has a journal that knows of no file as sent.
+  const takesNewFiles = document.nodes.some((node) => node.kind === 'source' && node.onlyNewFiles)
+  if (hasCursor(document) ? !sinks.every(sendsMessages) : !(takesNewFiles && sinks.some(sendsMessages))) return
   throw new PenstockError(
     'invalid',
     say(

@@ -23,7 +23,7 @@ export interface Firing {
   readonly overlap: Overlap
 }
 
-type Active = Pick<RunRow, 'id' | 'jobId' | 'held'>
+type Active = Pick<RunRow, 'id' | 'jobId' | 'held'> & { readonly scheduledAt: Date }
 
 /**
  * Makes one run for each firing, and stops those that the overlap policy does not keep. A schedule's policy never
@@ -37,7 +37,7 @@ export async function fire(tx: Queries, firings: readonly Firing[]): Promise<Set
   if (made.size === 0) return made
   const policies = new Map(firings.map(({ run, overlap }) => [run.inputs.jobId, overlap]))
   const active = await tx.$queryRaw<(Active & { isFiring: boolean })[]>`
-    SELECT id, "jobId", held, trigger IN ('schedule', 'dependency') AS "isFiring" FROM "Run"
+    SELECT id, "jobId", held, "scheduledAt", trigger IN ('schedule', 'dependency') AS "isFiring" FROM "Run"
     WHERE status IN ('queued', 'running') AND "jobId" = ANY(${[...policies.keys()]}::text[])
       AND lane = ${OWN_LANE} AND trigger <> 'backfill' AND NOT "stopRequested"
     ORDER BY number`
@@ -46,7 +46,9 @@ export async function fire(tx: Queries, firings: readonly Firing[]): Promise<Set
     const fresh = runs.filter(({ id }) => made.has(id))
     const policy = policies.get(jobId)
     if (fresh.length === 0) continue
-    if (policy === 'replace') stops.replace.push(...runs.filter((run) => run.isFiring).slice(0, -1))
+    // A rerun upstream fires for an old time, which must not replace a later one.
+    const isReplaced = ({ scheduledAt }: Active): boolean => fresh.some((run) => run.scheduledAt > scheduledAt)
+    if (policy === 'replace') stops.replace.push(...runs.filter((run) => run.isFiring && isReplaced(run)))
     // A run that only waits for other jobs is no overlap: one failed date would otherwise skip every later one.
     else if (policy === 'skip' && runs.some(({ held }) => !held)) stops.skip.push(...fresh)
     else stops.wait.push(...runs.filter(({ held }) => held).slice(0, -MAX_WAITING_RUNS))

@@ -213,6 +213,22 @@ describeWith(['postgres'], 'a schedule', () => {
     expect((await refusalOf(studio.client.deleteNode({ params: orders }))).status).toBe(409)
   })
 
+  test('without a cron fires for a failed hour that is rerun, which replaces no later one', async () => {
+    const [load, report] = [await studio.job(), await studio.job()]
+    await schedule(load, { cron: '0 * * * *' })
+    await schedule(report, { after: [load.id], overlap: 'replace' })
+    await studio.tick('2090-01-01T00:00Z')
+    const failed = await studio.take()
+    await studio.end(failed, failure())
+    await studio.tick('2090-01-01T01:00Z')
+    await studio.end(await studio.take())
+    await studio.take()
+    await studio.client.rerun({ params: failed!, body: { tables: 'failed' } })
+    await studio.end(await studio.take())
+    expect(await timesOf(report)).toEqual(['01-01T01:00', '01-01T00:00'])
+    expect(await studio.runsOf(report)).toMatchObject([{ stopRequested: false }, { status: 'queued' }])
+  })
+
   test('closes no cycle, even by edits at the same moment', async () => {
     const jobs = [await studio.job({}, 'A'), await studio.job({}, 'B'), await studio.job({}, 'C')]
     const edits = await Promise.allSettled(jobs.map((job, index) => schedule(job, { after: [jobs.at(index - 1)!.id] })))
