@@ -3,6 +3,7 @@ import {
   inputsOf,
   linkRefusal,
   PenstockError,
+  stemOf,
   type Edge,
   type JobDocument,
   type JobNode,
@@ -39,7 +40,7 @@ import {
   withPositions,
   type Selection,
 } from './graph-edits.ts'
-import { freeId, stemOf } from './ids.ts'
+import { freeId } from './ids.ts'
 import { withTitles } from './node-title.ts'
 import type { View } from './use-view.ts'
 

@@ -1,6 +1,6 @@
 import { Box } from '@mantine/core'
 import { useLocalStorage } from '@mantine/hooks'
-import type { JobDocument, JobNode } from '@penstock/core'
+import { isBlankSource, type JobDocument, type JobNode } from '@penstock/core'
 import { IconDragDrop } from '@tabler/icons-react'
 import { MiniMap, ReactFlowProvider } from '@xyflow/react'
 import { useCallback, useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
@@ -89,7 +89,13 @@ function Editor({ editor, latestRunId, starter, watermarks }: CanvasProps): Reac
     }),
     [latest, setInUrl],
   )
-  const append = useCallback((node: JobNode) => void latest.current?.append(node), [latest])
+  const append = useCallback(
+    (node: JobNode) => {
+      const id = latest.current?.append(node)
+      if (id !== undefined && isBlankSource(node)) actions.open(id)
+    },
+    [latest, actions],
+  )
 
   function searchPalette(): void {
     flushSync(() => showPalette(true))

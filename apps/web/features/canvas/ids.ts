@@ -1,11 +1,3 @@
-import type { JobNode } from '@penstock/core'
-
-/** What the id of a new node of this kind starts with. */
-export function stemOf(node: JobNode): string {
-  if (node.kind === 'transform') return node.transform
-  return node.kind === 'sink' ? 'target' : 'source'
-}
-
 /** `wanted`, or else the first of `wanted-2`, `wanted-3` and so on that is free. */
 export function freeId(wanted: string, taken: readonly { readonly id: string }[]): string {
   const ids = new Set(taken.map(({ id }) => id))

@@ -1,4 +1,5 @@
 // One line that says what a node is set to do.
+import { manifestOf } from '@penstock/connectors/manifests'
 import {
   optionFields,
   readsIncrementally,
@@ -80,7 +81,11 @@ function sourceParts(node: SourceNode, locale: Locale): (string | false)[] {
   ]
 }
 
-function sinkParts({ mode, options, folder, schema, database }: SinkNode, locale: Locale): (string | undefined)[] {
+function sinkParts(node: SinkNode, connector: string | undefined, locale: Locale): (string | undefined)[] {
+  const manifest = connector === undefined ? undefined : manifestOf(connector)
+  // Messages have no write mode.
+  if (manifest?.sink?.messages) return [manifest.title]
+  const { mode, options, folder, schema, database } = node
   const format = typeof options?.['format'] === 'string' ? formatTitle(options['format']) : undefined
   return format && mode === 'append' ? [format] : [format, wizardMessages[mode][locale], folder ?? schema ?? database]
 }
@@ -93,7 +98,7 @@ export function nodeSummary(
   locale: Locale,
 ): string {
   if (node.kind === 'transform') return transformSummary(node, locale).slice(0, LONGEST).replaceAll(/\s+/g, ' ')
-  const parts = node.kind === 'source' ? sourceParts(node, locale) : sinkParts(node, locale)
   const connection = connections?.find(({ id }) => id === node.connection)
+  const parts = node.kind === 'source' ? sourceParts(node, locale) : sinkParts(node, connection?.connector, locale)
   return [connection?.name, ...parts].filter((part) => part && part !== title).join(' · ')
 }

@@ -1,4 +1,4 @@
-import { formatCount, say } from '@penstock/core'
+import { formatCount, listNames, say } from '@penstock/core'
 import { plural, type Catalog } from '@/i18n/use-messages.ts'
 
 export const verificationMessages = {
@@ -71,6 +71,7 @@ export const verificationMessages = {
       `Compares ${plural(tables, 'table')} again and writes the rows that are missing or different, one transaction for each table. This run found ${plural(rows, 'such row')}.`,
       `重新比对 ${formatCount(tables)} 张表，并写入缺失和不一致的行，每张表一个事务。本次校验发现 ${formatCount(rows)} 行。`,
     ),
+  repairIn: (targets: readonly string[]) => say(`Only in ${listNames(targets)}.`, `仅修复目标 ${listNames(targets)}。`),
   deleteExtras: (rows: number) =>
     say(`Also delete extra rows (${formatCount(rows)} found)`, `同时删除多余的行（发现 ${formatCount(rows)} 行）`),
   cannotDelete: say(

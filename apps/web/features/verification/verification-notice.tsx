@@ -7,7 +7,7 @@ import { useMessages } from '@/i18n/use-messages.ts'
 import { Notice } from '@/ui/notice.tsx'
 import { verificationMessages } from './messages.ts'
 import { RepairDialog } from './repair-dialog.tsx'
-import { canRepair, differs, sumOf, tableNames } from './verified-tables.ts'
+import { canRepair, differs, sumOf, tableCount } from './verified-tables.ts'
 
 /** The verdict of a run that compared tables and has ended, with Repair where that would help. */
 export function VerificationNotice({
@@ -43,7 +43,7 @@ export function VerificationNotice({
     <>
       <Notice tone="warn" action={repair}>
         {mended}
-        {t.found(sumOf(differing, differencesLeft), tableNames(differing).length)} {!repair && t.onlyUnfit}
+        {t.found(sumOf(differing, differencesLeft), tableCount(differing))} {!repair && t.onlyUnfit}
       </Notice>
       {repairing && (
         <RepairDialog runId={id} tables={repairable} starter={starter} onClose={() => setRepairing(false)} />

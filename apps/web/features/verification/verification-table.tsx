@@ -27,7 +27,7 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
   const { locale } = useLocale()
   const targetName = useTargetName(useRunDocument(run.id).data)
   const [opened, setOpened] = useState<TableReport>()
-  const [repairing, setRepairing] = useState<string>()
+  const [repairing, setRepairing] = useState<TableReport>()
 
   function outcome(table: TableReport): ReactNode {
     if (!table.verification) return <Status status={table.status} />
@@ -95,7 +95,7 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
       )}
       {opened?.verification && (
         <SamplesDialog
-          table={opened.shard ?? opened.name}
+          table={opened.shard ?? targetName?.(opened) ?? opened.name}
           samples={samplesOf(opened)}
           onClose={() => setOpened(undefined)}
           action={
@@ -104,7 +104,7 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
                 disabled={starter.busy}
                 onClick={() => {
                   setOpened(undefined)
-                  setRepairing(opened.name)
+                  setRepairing(opened)
                 }}
               >
                 {t.repairTable}
@@ -113,10 +113,10 @@ export function VerificationTable({ run, starter }: { run: RunProgress; starter:
           }
         />
       )}
-      {repairing !== undefined && (
+      {repairing && (
         <RepairDialog
           runId={run.id}
-          tables={rows.filter(({ name }) => name === repairing)}
+          tables={rows.filter(({ name, sink }) => name === repairing.name && sink === repairing.sink)}
           starter={starter}
           onClose={() => setRepairing(undefined)}
         />

@@ -25,6 +25,11 @@ export function tableNames(tables: readonly TableReport[]): string[] {
   return [...new Set(tables.map(({ name }) => name))]
 }
 
+/** A table counts once for each target that it goes to. */
+export function tableCount(tables: readonly TableReport[]): number {
+  return new Set(tables.map(({ name, sink }) => JSON.stringify([name, sink]))).size
+}
+
 /** A table's samples, without the shard that leads each key: it is the same for all of them. */
 export function samplesOf({ verification, shard }: TableReport): Difference[] {
   const lead = `=${shard}, `

@@ -13,6 +13,8 @@ export const runActionSchema = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('verify'),
     tables,
+    /** Ids of sink nodes; all of them when left out. */
+    sinks: tables,
     repair: z.boolean().optional(),
     deleteExtras: z.boolean().optional(),
   }),

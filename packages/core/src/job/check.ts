@@ -1,7 +1,14 @@
 import { toProblem, type Problem } from '../errors.ts'
 import { listNames, say } from '../localized.ts'
 import { checkCapabilities, type ManifestOf } from './check-capabilities.ts'
-import { isIncrementalTemplate, type JobDocument, type Shard, type SinkNode, type SourceNode } from './document.ts'
+import {
+  isIncrementalTemplate,
+  type JobDocument,
+  type JobNode,
+  type Shard,
+  type SinkNode,
+  type SourceNode,
+} from './document.ts'
 import { checkGraph, readsIncrementally } from './check-graph.ts'
 import { endsOf, upstreamOf } from './graph.ts'
 import { Parameters } from './parameters.ts'
@@ -53,9 +60,16 @@ function parameterProblems(document: JobDocument): Problem[] {
 
 type Fault = (en: string, zh: string) => void
 
+export const NO_TABLES = say('Add at least one table.', '请至少添加一张表。')
+
+/** A source that has not been told what to read. */
+export function isBlankSource(node: JobNode): boolean {
+  return node.kind === 'source' && !node.allTables && node.tables.length === 0
+}
+
 function checkSource(node: SourceNode, template: JobDocument['template'], fault: Fault): void {
   if (!node.connection) fault('Choose the source connection.', '请选择来源数据源。')
-  if (!node.allTables && node.tables.length === 0) fault('Add at least one table.', '请至少添加一张表。')
+  if (isBlankSource(node)) fault(NO_TABLES.en, NO_TABLES.zh)
   for (const name of repeatedNames(node.tables.map((table) => table.name))) {
     fault(`Table "${name}" is listed twice. Remove one.`, `表“${name}”重复出现，请删除其中一个。`)
   }

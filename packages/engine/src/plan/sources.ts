@@ -2,7 +2,9 @@
 import {
   findByName,
   fitsPattern,
+  isBlankSource,
   listNames,
+  NO_TABLES,
   PenstockError,
   repeatedNames,
   say,
@@ -192,6 +194,7 @@ export async function checkedParts(endpoints: Endpoints, node: SourceNode, mayBe
   const parts = await sourceParts(endpoints, node)
   if (parts.length === 0 && !mayBeEmpty) {
     const { address } = await endpoints.source(node, node)
+    if (isBlankSource(node)) throw new PenstockError('invalid', NO_TABLES)
     throw nothingToRead(address, endpoints.manifestOf(node.connection)?.levels.includes('folder') === true)
   }
   const { splitColumn } = node

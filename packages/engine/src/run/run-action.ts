@@ -50,11 +50,19 @@ function defaultParallelism(): number {
   return Math.min(Math.max(availableParallelism(), 2), MOST_DEFAULT_PARALLELISM)
 }
 
+function unitsInto(sinks: readonly string[], planned: readonly Unit[]): Unit[] {
+  const units = planned.filter(({ into }) => sinks.includes(into.node.id))
+  const list = listNames(sinks.filter((id) => !units.some(({ into }) => into.node.id === id)))
+  if (!list) return units
+  throw new PenstockError('invalid', say(`This job has no target called ${list}.`, `此作业没有目标 ${list}。`))
+}
+
 function unitsFor(action: RunAction, planned: readonly Unit[]): readonly Unit[] {
   if (action.kind === 'sync') return planned
+  const chosen = action.kind === 'verify' && action.sinks ? unitsInto(action.sinks, planned) : planned
   // Where a job also fills tables, the action is for those.
-  const all = planned.filter((unit) => !messageRefusal(unit, action))
-  if (planned[0] && all.length === 0) throw messageRefusal(planned[0], action)!
+  const all = chosen.filter((unit) => !messageRefusal(unit, action))
+  if (chosen[0] && all.length === 0) throw messageRefusal(chosen[0], action)!
   const applies = (unit: Unit): boolean =>
     action.kind === 'reset' || action.kind === 'adopt'
       ? isIncremental(unit)

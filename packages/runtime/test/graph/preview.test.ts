@@ -20,11 +20,13 @@ describeWith(['postgres'], 'a draft', () => {
         loose: step('filter'),
         gone: source(from, ['nothing']),
         blank: { kind: 'source' },
+        unchosen: { ...source(from, []), allTables: false },
         to: sink(from),
       },
       ['from > twice > wrong > after > to', 'after > twice'],
     )
     const { nodes, inputs, outputs } = await job.ask('shapes', { node: 'twice' })
+    expect(nodes.unchosen.problems[0]).toMatchObject({ code: 'invalid', message: { en: 'Add at least one table.' } })
     expect([names(inputs.in[0]), names(outputs.out[0])]).toEqual([
       ['id', 'kind'],
       ['id', 'kind', 'twice'],

@@ -29,6 +29,17 @@ describeWith(['mariadb', 'postgres'], 'a graph', () => {
     expect(await lines(b, 'select id, u from v order by id')).toEqual(await lines(a, 'select id, u from v order by id'))
   })
 
+  test('a repair of one target leaves the others as they are', async () => {
+    const from = await scratch('postgres', 'create table t (id int primary key); insert into t values (1)')
+    const stray = 'create table t (id int primary key); insert into t values (9)'
+    const [a, b] = [await scratch('postgres', stray), await scratch('postgres', stray)]
+    const job = graph({ from: source(from, ['t']), a: sink(a), b: sink(b) }, ['from > a', 'from > b'])
+    await job.ok({ kind: 'verify', sinks: ['b'], repair: true, deleteExtras: true })
+    expect([await lines(a, 'select id from t'), await lines(b, 'select id from t')]).toEqual([['9'], ['1']])
+    const { report } = await job.run({ kind: 'verify', sinks: ['b', 'c'] })
+    expect(report.error?.message.en).toContain('no target called')
+  })
+
   test('a target that fails leaves the others whole', async () => {
     const from = await scratch(
       'mariadb',

@@ -1,9 +1,8 @@
 // A worker's side of one task: its lease, and its line to the run.
 import { toProblem, type TaskLine, type TaskNote, type TaskOutcome, type TaskRequest } from '@penstock/core'
-import { loadConnectionsOf } from '../connections/connections.ts'
 import type { RunTask as TaskRow } from '../generated/client.ts'
 import { logFault } from '../log.ts'
-import { getRunDocument } from '../runs/read.ts'
+import { loadJobOf } from '../runs/load-job.ts'
 import type { Studio } from '../studio.ts'
 import { patiently } from '../worker/patiently.ts'
 import { pause } from '../worker/pause.ts'
@@ -95,9 +94,7 @@ class Line {
 }
 
 async function requestOf(studio: Studio, { runId, work }: Claimed): Promise<TaskRequest> {
-  const document = await getRunDocument(studio.db, runId)
-  const connections = await loadConnectionsOf(studio, document)
-  return { document, connections, work, fileAccess: studio.settings.fileAccess }
+  return { ...(await loadJobOf(studio, runId)), work, fileAccess: studio.settings.fileAccess }
 }
 
 /** Carries one task from its claim to its recorded end, or until it has been given up for lost. */

@@ -1,13 +1,12 @@
 // Every write to a run's status, log and progress. The caller's transaction holds the run's row.
 import { sentFolder, type Localized, type LogLevel, type Problem, type TableReport } from '@penstock/core'
 import { alertOfEnd } from '../alerts/raise.ts'
-import { isFinding, type PortFlow } from '../api/contract.ts'
+import { isFinding, type PortFlow, type RunTotals } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
 import { removeState } from '../worker/state-store.ts'
 import { jobKeyOf, OWN_LANE } from './create.ts'
 import { readTableReports } from './read.ts'
-import { totalsOf } from './totals.ts'
 
 const MAX_LINE_LENGTH = 20_000
 
@@ -47,17 +46,19 @@ export async function appendLog(tx: Queries, runId: string, lines: readonly NewL
     ) WITH ORDINALITY AS line (time, level, en, zh, place)`
 }
 
-/** Stores the `changed` ones of `all` the run's tables under a new cursor. */
+/** Stores the `changed` ones of `all` the run's tables under a new cursor. Without `totals`, those stay. */
 export async function writeProgress(
   tx: Queries,
   runId: string,
   all: readonly TableReport[],
   changed: readonly TableReport[],
+  totals?: RunTotals,
 ): Promise<void> {
   if (changed.length === 0) return
   await tx.$executeRaw`
     WITH run AS (
-      UPDATE "Run" SET "progressCursor" = "progressCursor" + 1, totals = ${JSON.stringify(totalsOf(all))}::jsonb
+      UPDATE "Run" SET "progressCursor" = "progressCursor" + 1,
+        totals = coalesce(${totals ? JSON.stringify(totals) : null}::jsonb, totals)
       WHERE id = ${runId} RETURNING id, "progressCursor"
     ), unplanned AS (
       DELETE FROM "RunTable" WHERE "runId" = ${runId} AND index >= ${all.length}::int
@@ -104,7 +105,7 @@ export async function endRun(tx: Queries, runId: string, { status, error, resume
       status = ${status}::"RunStatus", error = ${cause ? JSON.stringify(cause) : null},
       resumed = resumed OR ${resumed ?? false}, "finishedAt" = now(), "leaseUntil" = NULL,
       "wakesDependents" = ${status === 'succeeded'} AND "businessDate" IS NOT NULL AND trigger <> 'backfill'
-        AND EXISTS (SELECT FROM "Dependency" WHERE "upstreamId" = "Run"."jobId")
+        AND lane = ${OWN_LANE} AND EXISTS (SELECT FROM "Dependency" WHERE "upstreamId" = "Run"."jobId")
     WHERE id = ${runId} RETURNING "jobId", lane`
   await alertOfEnd(tx, runId, status, cause, tables)
   // A backfill's journal is there only to finish its work.

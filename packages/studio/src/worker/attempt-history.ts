@@ -1,6 +1,7 @@
 import type { TableReport, TableStatus } from '@penstock/core'
 import type { Queries } from '../database/database.ts'
 import { storableText } from '../database/text.ts'
+import { rowsRead } from '../runs/totals.ts'
 import type { Attempt } from './attempt.ts'
 
 const FIRST_SAMPLE_GAP_MS = 500
@@ -21,7 +22,7 @@ export class AttemptHistory {
   readonly #startedAt = Date.now()
   readonly #spans = new Map<number, Span>()
   readonly #unwritten = new Set<Span>()
-  readonly #read = new Map<number, number>()
+  readonly #read = new Map<number, Pick<TableReport, 'sink' | 'read'>>()
   #samples: [milliseconds: number, rows: number][] = [[0, 0]]
   #gap = FIRST_SAMPLE_GAP_MS
   #writtenAt = 0
@@ -30,9 +31,9 @@ export class AttemptHistory {
     this.#attempt = attempt
   }
 
-  note({ index, name, shard, status, read, seconds }: TableReport): void {
+  note({ index, name, shard, sink, status, read, seconds }: TableReport): void {
     if (status === 'waiting' || status === 'skipped') return
-    this.#read.set(index, Math.max(read, this.#read.get(index) ?? 0))
+    this.#read.set(index, { sink, read: Math.max(read, this.#read.get(index)?.read ?? 0) })
     const before = this.#spans.get(index)
     if (before ? before.status === status : status === 'stopped' && seconds === 0) return
     const now = Date.now()
@@ -50,10 +51,10 @@ export class AttemptHistory {
   }
 
   /** Writes what is new, if it is time to. Call the result once the transaction has committed. */
-  async write(tx: Queries, outcome?: string): Promise<() => void> {
+  async write(tx: Queries, fromSources: number, outcome?: string): Promise<() => void> {
     const now = Date.now()
     const spans = [...this.#unwritten]
-    this.#sample(now - this.#startedAt, outcome !== undefined)
+    this.#sample(now - this.#startedAt, fromSources, outcome !== undefined)
     if (!outcome && now - this.#writtenAt < WRITE_EVERY_MS) return () => {}
     const { id, attempt } = this.#attempt
     await tx.$executeRaw`
@@ -76,9 +77,10 @@ export class AttemptHistory {
   }
 
   /** The longer an attempt lasts, the further apart its samples lie. */
-  #sample(elapsed: number, isLast: boolean): void {
+  #sample(elapsed: number, fromSources: number, isLast: boolean): void {
     if (elapsed - this.#samples.at(-1)![0] < (isLast ? 1 : this.#gap)) return
-    this.#samples.push([elapsed, this.#read.values().reduce((sum, rows) => sum + rows, 0)])
+    const rows = rowsRead(this.#read.values(), fromSources)
+    this.#samples.push([elapsed, Math.max(rows, this.#samples.at(-1)![1])])
     if (this.#samples.length <= MOST_SAMPLES) return
     this.#samples = this.#samples.filter((_, place) => place % 2 === 0)
     this.#gap *= 2

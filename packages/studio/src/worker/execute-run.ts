@@ -7,11 +7,10 @@ import {
   type RunReport,
   type RunRequest,
 } from '@penstock/core'
-import { loadConnectionsOf } from '../connections/connections.ts'
 import { logFault } from '../log.ts'
 import { jobKeyOf } from '../runs/create.ts'
 import { storedInputs } from '../runs/inputs.ts'
-import { getRunDocument } from '../runs/read.ts'
+import { loadJobOf } from '../runs/load-job.ts'
 import { logLine, problemLine, type Ending } from '../runs/write.ts'
 import type { Studio } from '../studio.ts'
 import type { Attempt } from './attempt.ts'
@@ -36,8 +35,8 @@ async function runEngine(
   if (attempt.attempt > 1) await recorder.takeOver()
   let request: RunRequest
   try {
-    const document = await getRunDocument(studio.db, attempt.id)
-    const connections = await loadConnectionsOf(studio, document)
+    const { document, connections } = await loadJobOf(studio, attempt.id)
+    recorder.follow(document)
     const { id: runId, startOver } = attempt
     request = {
       jobKey: jobKeyOf(attempt),

@@ -1,4 +1,5 @@
-import type { PortCount, RunEvent, TableReport } from '@penstock/core'
+import type { JobDocument, PortCount, RunEvent, TableReport } from '@penstock/core'
+import type { RunTotals } from '../api/contract.ts'
 import { storableText } from '../database/text.ts'
 import { log } from '../log.ts'
 import { readTableReports } from '../runs/read.ts'
@@ -24,6 +25,7 @@ export class Recorder {
   readonly #meter = new FlowMeter()
   readonly #history: AttemptHistory
   #ports: readonly PortCount[] = []
+  #sources = new Set<string>()
   #landedEarlier = new Map<string, TableReport>()
 
   constructor(studio: Studio, attempt: Attempt) {
@@ -42,6 +44,11 @@ export class Recorder {
       const names = landed.map(({ name }) => storableText(name))
       await tx.$executeRaw`DELETE FROM "RejectedRow" WHERE "runId" = ${runId} AND "table" <> ALL(${names}::text[])`
     })
+  }
+
+  /** Learns which of the counted ports are those of sources. */
+  follow({ nodes }: JobDocument): void {
+    this.#sources = new Set(nodes.filter(({ kind }) => kind === 'source').map(({ id }) => id))
   }
 
   record(event: RunEvent): void {
@@ -71,18 +78,20 @@ export class Recorder {
     const all = [...this.#tables.values()]
     const changed = [...this.#unwritten]
     const flow = this.#meter.measure(this.#ports, performance.now())
+    const fromSources = flow.reduce((sum, { node, rows }) => sum + (this.#sources.has(node) ? rows : 0), 0)
+    const totals = totalsOf(all, fromSources)
     const { run, noteWritten } = await writeAs(this.#studio, this.#attempt, async (tx, held) => {
       await appendLog(tx, id, lines)
-      await writeProgress(tx, id, all, changed)
+      await writeProgress(tx, id, all, changed, totals)
       if (flow.length > 0) await writeFlow(tx, id, flow)
-      const noteWritten = await this.#history.write(tx, ending?.status)
+      const noteWritten = await this.#history.write(tx, fromSources, ending?.status)
       if (ending) await endAttempt(tx, id, ending)
       return { run: held, noteWritten }
     })
     this.#lines.splice(0, lines.length)
     for (const table of changed) this.#unwritten.delete(table)
     noteWritten()
-    if (ending) this.#logEnd(ending, all)
+    if (ending) this.#logEnd(ending, all, totals)
     return run
   }
 
@@ -92,8 +101,7 @@ export class Recorder {
   }
 
   /** An error's own words may quote a row, so they stay in the run's log. */
-  #logEnd({ status, error }: Ending, tables: readonly TableReport[]): void {
-    const { read, written, rejected } = totalsOf(tables)
+  #logEnd({ status, error }: Ending, tables: readonly TableReport[], { read, written, rejected }: RunTotals): void {
     const code = (error ?? tables.find((table) => table.error)?.error)?.code
     const message = status === 'stopped' ? 'An attempt was stopped.' : `An attempt ${status}.`
     log(status === 'failed' ? 'warn' : 'info', 'attempt-ended', message, {

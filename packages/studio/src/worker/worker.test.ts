@@ -100,6 +100,25 @@ describeWith(['postgres'], 'a run', () => {
     expect((await flow())[0]!.rate).toBeGreaterThan(0)
   })
 
+  test('counts a row once however many sinks take it, and has nodes called as on the canvas', async () => {
+    await using app = await testStudio()
+    const worker = await handDrivenWorker(app)
+    const params = await app.client.startRun({ params: await app.addJob() })
+    const { request, host, end } = await worker.next()
+    const source = request.document.nodes.find((node) => node.kind === 'source')!
+    const sink = request.document.nodes.find((node) => node.kind === 'sink')!
+    expect(sink.label).toContain((await app.client.getConnection({ params: { id: sink.connection } })).name)
+
+    // Of ten rows, seven go to two sinks and three to a third.
+    const ports = [source.id, 'check'].map((node) => ({ node, port: 'out', rows: 10, rejected: 0 }))
+    host.onEvent({ kind: 'flow', ports })
+    const tables = [7, 7, 3].map((read, index) =>
+      table(index, { sink: `s${index}`, status: 'done', read, written: read }),
+    )
+    end(report('succeeded', tables))
+    expect((await runEnd(app.client, params)).totals).toMatchObject({ read: 10, written: 17 })
+  })
+
   test('reports only what changed among 5,000 tables, and pages 100,000 log lines', async () => {
     await using app = await testStudio()
     const worker = await handDrivenWorker(app)
