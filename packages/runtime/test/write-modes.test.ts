@@ -1,7 +1,9 @@
+import { tableIdentity } from '@penstock/core'
 import { describeWith } from '@penstock/testing/vitest'
 import { expect, test } from 'vitest'
-import { lines, numbers, scratch, SQL_SERVERS, tableNames } from './support/databases.ts'
+import { lines, numbers, scratch, SQL_SERVERS, synced, tableNames } from './support/databases.ts'
 import { jobOf } from './support/job.ts'
+import { MemoryStore, runSync } from './support/run.ts'
 
 const SOURCE = `create table t (id int primary key, v varchar(9)); insert into t values (1, 'a'), (2, 'b')`
 const ROWS = 'select id, v from t order by id, v'
@@ -125,3 +127,17 @@ for (const server of SQL_SERVERS) {
     })
   })
 }
+
+describeWith(['mariadb', 'postgres'], 'a rerun of failed tables', () => {
+  test('leaves alone an overwritten table that did not fail', async () => {
+    const from = await scratch('mariadb', 'create table a as select 1 as n; create table b as select 1 as n')
+    const to = await scratch('postgres', 'create table b (n int constraint big check (n > 5))')
+    const job = { store: new MemoryStore(), sink: { mode: 'overwrite' as const } }
+    const { tables } = (await runSync(from, to, job)).report
+    await Promise.all([from.sql('update a set n = 2'), to.sql('alter table b drop constraint big')])
+    const landed = tables.filter(({ status }) => status === 'done').map(tableIdentity)
+    const { report } = await synced(from, to, { ...job, inputs: { time: Date.now(), landed } })
+    expect(report.tables.map(({ status }) => status)).toEqual(['skipped', 'done'])
+    expect(await lines(to, 'select a.n, b.n from a, b')).toEqual(['1|1'])
+  })
+})

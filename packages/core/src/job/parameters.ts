@@ -18,6 +18,8 @@ export interface RunInputs {
   readonly runId?: string
   /** A firing, or a rerun of one. Its work is its own, so it goes on with no unfinished run for another time. */
   readonly isFiring?: boolean
+  /** For a rerun of failed tables: the `tableIdentity` of those that need not be loaded again. */
+  readonly landed?: readonly string[]
 }
 
 const SYSTEM_TIMES: Readonly<Record<string, string>> = {

@@ -69,6 +69,11 @@ export interface TableReport {
   readonly error?: Problem
 }
 
+/** Tells a table from the others of its job, in any run. */
+export function tableIdentity({ name, shard, sink, target }: TableReport): string {
+  return JSON.stringify([name, shard, sink, target])
+}
+
 export type LogLevel = 'info' | 'warn' | 'error'
 
 export type RunEvent =

@@ -37,6 +37,7 @@ import { TableMemories } from '../state/table-memory.ts'
 import type { RunContext } from './context.ts'
 import { KeptRows } from './kept-rows.ts'
 import { retryNotice, setAsideNotice } from './outcomes.ts'
+import { withoutLanded } from './landed.ts'
 import { Progress } from './progress.ts'
 import { isRepeatable, problemOf, RETRY_SECONDS, runGroup } from './run-group.ts'
 import { runScript } from './run-script.ts'
@@ -221,7 +222,7 @@ export async function runAction(
       say(`Tables: ${count}. Parallelism: ${parallelism}.`, `共 ${count} 张表，并行度 ${parallelism}。`),
     )
     progress.list(units)
-    await runUnits(units, context)
+    await runUnits(withoutLanded(units, request.inputs?.landed, context), context)
     await warnOfLostShards(
       units.filter(({ into }) => action.kind === 'verify' || into.node.mode === 'overwrite'),
       context,

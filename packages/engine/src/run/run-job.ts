@@ -1,6 +1,7 @@
 import {
   formatCount,
   say,
+  tableIdentity,
   scriptOf,
   type Localized,
   type RunEvent,
@@ -42,11 +43,9 @@ async function verifyAfter(
     { ...host, onEvent: logOnly },
     connectors,
   )
-  const identity = ({ name, shard, sink, target }: RunReport['tables'][number]): string =>
-    JSON.stringify([name, shard, sink, target])
-  const checks = new Map(report.tables.map((table) => [identity(table), table]))
+  const checks = new Map(report.tables.map((table) => [tableIdentity(table), table]))
   const tables = synced.tables.map((table) => {
-    const { verification, error } = checks.get(identity(table)) ?? {}
+    const { verification, error } = checks.get(tableIdentity(table)) ?? {}
     return { ...table, verification, error, status: error ? 'failed' : table.status }
   })
   host.onEvent({ kind: 'progress', tables })

@@ -61,6 +61,7 @@ export function repeatRun(
   changes: {
     readonly action?: RunAction
     readonly startOver?: boolean
+    readonly landed?: readonly string[]
     /** May refuse the run, once no other can come between it and the earlier one. */
     readonly confirm?: (tx: Queries) => Promise<void>
   } = {},
@@ -77,7 +78,7 @@ export function repeatRun(
         trigger: 'rerun',
         pinned: draft === null ? { version: version ?? 0 } : { draft },
         document,
-        inputs: { ...storedInputs(earlier), jobId, runId },
+        inputs: { ...storedInputs(earlier), jobId, runId, landed: changes.landed },
         action: changes.action ?? (JSON.parse(earlier.action) as RunAction),
         startOver: changes.startOver,
         startedById: user.id,

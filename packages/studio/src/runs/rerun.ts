@@ -1,4 +1,4 @@
-import { holdsUnfinishedRun, say, type RunAction } from '@penstock/core'
+import { holdsUnfinishedRun, say, tableIdentity, type RunAction, type TableReport } from '@penstock/core'
 import type { Parsed, Run, User } from '../api/contract.ts'
 import type { Queries } from '../database/database.ts'
 import { conflict } from '../refusal.ts'
@@ -9,6 +9,8 @@ import { jobKeyOf } from './create.ts'
 import { storedInputs } from './inputs.ts'
 import { getRun, readTableReports } from './read.ts'
 
+const hasLanded = ({ status }: TableReport): boolean => status === 'done' || status === 'skipped'
+
 /** Only the engine's journal keeps a committed table from being loaded again, so it must still hold the run's work. */
 async function requireUnfinished(tx: Queries, id: string): Promise<void> {
   const run = await tx.run.findUniqueOrThrow({ where: { id } })
@@ -17,7 +19,7 @@ async function requireUnfinished(tx: Queries, id: string): Promise<void> {
   const state = { list: (prefix: string) => listState(tx, prefix) }
   if (await holdsUnfinishedRun(state, jobKeyOf(run), kind, id)) return
   // It may have ended before the engine began.
-  const landed = (await readTableReports(tx, id)).some(({ status }) => status === 'done' || status === 'skipped')
+  const landed = (await readTableReports(tx, id)).some(hasLanded)
   // Only a run for its own time does a firing's work.
   const scheduledAt = storedInputs(run).isFiring ? run.scheduledAt : undefined
   const later = { jobId, lane, scheduledAt, number: { gt: number }, attempt: { gt: 0 } }
@@ -40,5 +42,6 @@ export async function rerun(studio: Studio, user: User, id: string, { tables }: 
       say('Wait for it to end, or rerun every table.', '请等待其结束，或重跑全部表。'),
     )
   }
-  return repeatRun(studio, user, id, { confirm: (tx) => requireUnfinished(tx, id) })
+  const landed = (await readTableReports(studio.db, id)).filter(hasLanded).map(tableIdentity)
+  return repeatRun(studio, user, id, { landed, confirm: (tx) => requireUnfinished(tx, id) })
 }
