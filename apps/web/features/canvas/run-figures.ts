@@ -56,8 +56,10 @@ export function runFigures(document: JobDocument, run: RunProgress): RunFigures 
     }
   }
 
+  const chosen = run.action.kind === 'verify' ? run.action.sinks?.map((id) => upstreamOf(document, id)) : undefined
+  const involved = document.nodes.filter(({ id }) => chosen?.some((nodes) => nodes.has(id)) ?? true)
   return new Map(
-    document.nodes.map((node) => {
+    involved.map((node) => {
       const tables = feeders.filter(({ nodes }) => nodes.has(node.id)).flatMap((feeder) => feeder.tables)
       const ports = new Map(flows.get(node.id)?.map((flow) => [flow.port, flow]))
       const failure = failures.get(node.id)

@@ -313,7 +313,7 @@ describeWith(['postgres'], 'a run', () => {
 
   test('keeps engine state by compare-and-set, with literal prefixes', async () => {
     await using app = await testStudio()
-    const run = await app.client.startRun({ params: await app.addJob() })
+    await app.client.startRun({ params: await app.addJob() })
     const store = new PrismaStateStore(app.studio, (await claimRun(app.studio, LOST_WORKER))!)
     expect((await Promise.all([store.put('a%/1', '1', 0), store.put('a%/1', '1', 0)])).filter(Boolean)).toHaveLength(1)
     expect([
