@@ -71,7 +71,9 @@ async function startPool(queue: 'postgres' | 'redis') {
         const ended = await runEnd(client, run)
         expect(ended).toMatchObject({ status: 'succeeded', totals: { written: ROWS } })
         expect(await target.sql(digest)).toEqual(expected)
-        expect(await target.sql("select tablename from pg_tables where tablename ~ '^_penstock_[0-9a-f]'")).toEqual([])
+        // The scheduled job may be staging its own table just now.
+        const staging = "select tablename from pg_tables where tablename ~ '^_penstock_[0-9a-f]'"
+        await expect.poll(() => target.sql(staging)).toEqual([])
         return ended
       },
     }
