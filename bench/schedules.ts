@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
-import { leavingServersAsFound } from '@penstock/servers'
+import { leavingServersAsFound, sharedServer } from '@penstock/servers'
 import { testStudio, type TestStudio } from '@penstock/studio/testing'
 import { scratchDatabase, type ScratchDatabase } from '@penstock/testing'
 import { LAUNCHER } from './tools/penstock-cli.ts'
@@ -54,6 +54,7 @@ async function measure(queue: 'postgres' | 'redis'): Promise<void> {
   await using cleanup = new AsyncDisposableStack()
   const folder = cleanup.use(await mkdtempDisposable(join(tmpdir(), 'penstock-bench-')))
   const data = cleanup.adopt(await scratchDatabase('postgres'), ({ drop }) => drop())
+  await sharedServer(queue).up()
   const app = cleanup.use(await testStudio({ queue }))
   const { db } = app.studio
   for (let started = 1; started <= workers; started++) {
